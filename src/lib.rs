@@ -1,0 +1,4 @@
+//! mmuscope shows what garbage collection costs a program.
+
+mod model;
+mod read;

@@ -1,0 +1,26 @@
+//! What a collector did, in terms that fit every runtime.
+//!
+//! Readers produce a [`Trace`]; everything else consumes one and knows no file format.
+
+mod category;
+mod collection;
+mod id;
+mod nanos;
+mod phase;
+mod program;
+mod span;
+mod trace;
+mod track;
+
+pub use category::{Category, CategorySet, Coverage, Fidelity, PerCategory};
+pub use collection::{
+    Collection, CollectionKind, Copying, HeapChange, HeapSample, IncrementalMarking, OwnSpeed,
+    Speed, Trigger,
+};
+pub use id::{CollectionId, Interner, LaneId, NameId, PhaseId, StackId};
+pub use nanos::Nanos;
+pub use phase::{Phase, PhaseRole, PhaseTiming, PhaseTotal, Phases, TooManyPhases, Workers};
+pub use program::{Frame, Task};
+pub use span::{Reach, Safepoint, Span};
+pub use trace::{Collector, Runtime, Trace, Warning};
+pub use track::{Application, Placement, ProcessorCount, Track};

@@ -1,0 +1,83 @@
+//! Stretches of time that the collector took from the program.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Category, CollectionId, LaneId, NameId, Nanos, StackId};
+
+/// One stretch of GC work.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: Nanos,
+    pub end: Nanos,
+    pub category: Category,
+    pub reach: Reach,
+    /// The runtime's own word for the work: `Pause Young (Normal)`, `GC (dedicated)`.
+    pub label: NameId,
+    /// The processor or thread that it ran on. Spans that overlap on one lane take it only once.
+    pub lane: Option<LaneId>,
+    /// The processors it takes: 1 for one measured thread, total ÷ length for a spread total.
+    pub intensity: f32,
+    pub collection: Option<CollectionId>,
+    /// The code that was made to do the work.
+    pub stack: Option<StackId>,
+}
+
+/// Whom a span takes time from. The reader decides, so that analysis needs to know no runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    /// Everyone: the world is stopped.
+    World,
+    /// The application on the span's own lane.
+    Lane,
+    /// All processors evenly, because the file has only a total for all threads.
+    Spread,
+    /// The machine, but no lane of the application: it counts in the `system` view alone.
+    Machine,
+}
+
+impl Span {
+    /// A span of intensity 1 on no lane; set the rest with `Span { lane, ..Span::new(…) }`.
+    pub fn new(category: Category, reach: Reach, label: NameId, start: Nanos, end: Nanos) -> Self {
+        Self {
+            start,
+            end,
+            category,
+            reach,
+            label,
+            lane: None,
+            intensity: 1.0,
+            collection: None,
+            stack: None,
+        }
+    }
+
+    /// A stop-the-world GC pause.
+    pub fn pause(label: NameId, start: Nanos, end: Nanos) -> Self {
+        Self::new(Category::Stw, Reach::World, label, start, end)
+    }
+
+    /// This span with `total` of processor time spread evenly over it.
+    pub fn holding(self, total: Nanos) -> Self {
+        Self { intensity: total.share_of(self.length()).unwrap_or(0.0) as f32, ..self }
+    }
+
+    pub fn length(&self) -> Nanos {
+        self.end - self.start
+    }
+}
+
+/// A stop of the world as the application felt it, from the request to the release.
+///
+/// [`Track::close`](super::Track::close) turns whatever of it lies outside the GC's own pauses
+/// into `safepoint` spans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Safepoint {
+    pub start: Nanos,
+    pub end: Nanos,
+    /// How long the threads took to stop.
+    pub reaching: Option<Nanos>,
+    /// The operation: `G1CollectForAllocation`, `ThreadDump`, `read mem stats`.
+    pub label: NameId,
+    /// Whether it holds GC pauses, and so is their gross time.
+    pub for_gc: bool,
+}

@@ -1,0 +1,97 @@
+//! Everything read from one upload.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Track;
+
+/// One recording: at least one track, and whatever the reader has to confess.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub runtime: Runtime,
+    /// What the file turned out to be, for people: `Go 1.26 execution trace`.
+    pub format: String,
+    pub tracks: Vec<Track>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Trace {
+    /// About how much memory it holds, for the cache's budget.
+    pub fn size_in_bytes(&self) -> usize {
+        self.tracks.iter().map(Track::size_in_bytes).sum()
+    }
+}
+
+/// The runtime that wrote a recording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Runtime {
+    Go,
+    Jvm,
+    V8,
+    Ark,
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Go => "Go",
+            Self::Jvm => "JVM",
+            Self::V8 => "V8",
+            Self::Ark => "Ark",
+        })
+    }
+}
+
+/// A track's collector, which decides the knobs worth advising.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Collector {
+    Go,
+    Serial,
+    Parallel,
+    Cms,
+    G1,
+    Shenandoah,
+    Zgc,
+    /// One of HotSpot's, in a log too plain to tell which.
+    HotSpot,
+    V8,
+    Panda,
+    ArkTs,
+}
+
+impl fmt::Display for Collector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Go => "Go",
+            Self::Serial => "Serial",
+            Self::Parallel => "Parallel",
+            Self::Cms => "CMS",
+            Self::G1 => "G1",
+            Self::Shenandoah => "Shenandoah",
+            Self::Zgc => "ZGC",
+            Self::HotSpot => "HotSpot",
+            Self::V8 => "V8",
+            Self::Panda => "Panda",
+            Self::ArkTs => "ArkTS",
+        })
+    }
+}
+
+/// Something that was skipped, cut off or doubtful. It is shown with every answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    /// Stable and in kebab case, for scripts: `cut-off`, `lines-not-understood`.
+    pub code: String,
+    /// Whole sentences: what was found, and what it means for the answers.
+    pub message: String,
+}
+
+impl Warning {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+}
