@@ -1,6 +1,8 @@
 //! The hotspot readers.
 
 #![allow(unused_imports)]
+pub(super) mod vocabulary;
+
 use super::ReadError;
 use super::format::{FileFormat, LogFormat};
 pub const UNIFIED: LogFormat =
