@@ -1,6 +1,7 @@
 //! Bytes to model: unpacks an upload, recognises it by content and hands it to its reader.
 
 mod ark;
+mod bundle;
 mod error;
 mod format;
 mod go;
@@ -12,6 +13,7 @@ mod v8;
 
 use std::io::{BufRead, BufReader, Read};
 
+pub use bundle::{bundle, folder_files};
 pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
@@ -33,7 +35,15 @@ const LOG_FORMATS: &[LogFormat] =
 pub fn trace(input: impl Read + Send, limits: Limits) -> Result<Trace, ReadError> {
     let _ = limits;
     let mut input = BufReader::with_capacity(1 << 16, input);
-    let head = input.fill_buf()?;
+    let mut input: Box<dyn Read + Send> = match input.fill_buf()? {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(input)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::new(input)?),
+        _ => Box::new(input),
+    };
+    let mut head = Vec::new();
+    input.by_ref().take(1 << 16).read_to_end(&mut head)?;
+    let head = &*head;
+    let mut input = head.chain(input);
     if let Some(format) = FILE_FORMATS.iter().find(|format| (format.recognises)(head)) {
         return (format.read)(&mut input);
     }
