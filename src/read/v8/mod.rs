@@ -1,9 +1,57 @@
-//! The v8 readers.
+//! V8, as Node and Chromium record it: `--trace-gc`, `--trace-gc-nvp` and trace events.
+//!
+//! A pause stops only its own isolate's thread, so each isolate is a track.
 
-#![allow(unused_imports)]
+mod events;
+mod log;
+mod nvp;
+mod report;
+
 use super::ReadError;
 use super::format::{FileFormat, LogFormat};
+use super::limits::MAX_TRACKS;
+use crate::model::{Application, Category, Collector, Coverage, LaneId, Nanos, Reach, Span, Track};
+
 pub const TRACE_EVENTS: FileFormat =
-    FileFormat { recognises: |_| false, read: |_| Err(ReadError::Unusable(String::new())) };
-pub const LOG: LogFormat =
-    LogFormat { recognises: |_| false, mark: |_| None, reader: || unreachable!() };
+    FileFormat { recognises: events::recognises, read: events::read };
+
+pub const LOG: LogFormat = LogFormat {
+    recognises: log::recognises,
+    mark: log::mark,
+    reader: || Box::<log::Reader>::default(),
+};
+
+const RECORD_EVENTS: &str =
+    "Record with node --trace-event-categories v8,disabled-by-default-v8.gc.";
+
+/// The label of helper threads' marking, whichever form of file tells of it.
+const CONCURRENT_MARKING: &str = "Concurrent marking";
+/// The same for their sweeping.
+const CONCURRENT_SWEEPING: &str = "Concurrent sweeping";
+
+/// An isolate's track, with its own thread as the first lane.
+fn isolate_track(name: String) -> Track {
+    let mut track = Track::new(name, Collector::V8, Application::OneThread);
+    track.lanes.intern("JavaScript thread");
+    track.coverage.stw = Coverage::MEASURED;
+    track.coverage.safepoint = Coverage::NOT_APPLICABLE;
+    track
+}
+
+/// GC work that the isolate's own thread did between pauses.
+fn own_work(track: &mut Track, category: Category, label: &str, start: Nanos, end: Nanos) -> Span {
+    let span = Span::new(category, Reach::Lane, track.names.intern(label), start, end);
+    Span { lane: Some(LaneId::from(0)), ..span }
+}
+
+fn check_isolate_count(count: usize) -> Result<(), ReadError> {
+    if count > MAX_TRACKS {
+        return Err(ReadError::PastLimit(format!(
+            "the file holds more than {MAX_TRACKS} V8 isolates; split it by process"
+        )));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;

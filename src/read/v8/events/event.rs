@@ -1,0 +1,125 @@
+//! The few fields of a trace event that matter here.
+//!
+//! ```text
+//! Node 16  {"pid":32214,"tid":32214,"ts":1004637944,"tts":46607,"ph":"X","cat":"v8",
+//!           "name":"V8.GCScavenger","dur":483,"tdur":251,"args":{}}
+//! ```
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::model::Nanos;
+
+#[derive(Debug, Deserialize)]
+pub struct Event<'a> {
+    #[serde(default)]
+    pub pid: Id,
+    #[serde(default)]
+    pub tid: Id,
+    /// The type: `X` is a whole span, `B` and `E` its two ends, `I` an instant, `M` a name.
+    #[serde(default, borrow)]
+    pub ph: Cow<'a, str>,
+    #[serde(default, borrow)]
+    pub name: Cow<'a, str>,
+    pub ts: Option<Micros>,
+    pub dur: Option<Micros>,
+    /// CPU time.
+    pub tdur: Option<Micros>,
+    #[serde(borrow)]
+    args: Option<&'a RawValue>,
+    /// Fails on an array, so that a document in mid-file is not swallowed whole as one event.
+    #[serde(default, rename = "traceEvents")]
+    _document: (),
+}
+
+impl<'a> Event<'a> {
+    /// Arguments are parsed only on demand, since most events' are of no use.
+    pub fn args(&self) -> Args<'a> {
+        self.args.and_then(|args| serde_json::from_str(args.get()).ok()).unwrap_or_default()
+    }
+}
+
+/// A process or a thread.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(untagged)]
+pub enum Id {
+    Number(i64),
+    Text(Box<str>),
+}
+
+impl Default for Id {
+    fn default() -> Self {
+        Self::Number(0)
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Micros(f64);
+
+impl Micros {
+    pub fn nanos(self) -> Nanos {
+        // The whole part is exact even for times since 1970, which the product would not be.
+        Nanos::from_micros(self.0 as u64) + Nanos::from_f64(self.0.fract() * 1e3)
+    }
+}
+
+/// The arguments of all the events whose arguments are read.
+#[derive(Debug, Default, Deserialize)]
+pub struct Args<'a> {
+    /// Of `MinorGC` and `MajorGC`.
+    #[serde(rename = "type", default, borrow)]
+    pub cause: Cow<'a, str>,
+    #[serde(rename = "usedHeapSizeBefore")]
+    pub before: Option<u64>,
+    #[serde(rename = "usedHeapSizeAfter")]
+    pub after: Option<u64>,
+    /// Of `V8.GCTraceGCNVP`: the name-value record, as a string of JSON.
+    pub value: Option<String>,
+    /// Of `V8.GC_Heap_Stats`: a string of JSON, left escaped.
+    #[serde(borrow)]
+    stats: Option<&'a RawValue>,
+    /// Of `V8.GCSpeedSummary`.
+    pub old_generation_speed: Option<f64>,
+    /// Of `process_name` and `thread_name`.
+    pub name: Option<String>,
+    /// Of `version`.
+    pub node: Option<String>,
+    /// Of `num_cpus`.
+    pub number: Option<u32>,
+}
+
+impl Args<'_> {
+    /// A figure near the start of the heap statistics, which run to kilobytes.
+    pub fn statistic(&self, name: &str) -> Option<u64> {
+        let (_, rest) = self.stats?.get().split_once(name)?;
+        Some(crate::read::text::take_integer(rest.strip_prefix(r#"\":"#)?)?.0)
+    }
+}
+
+/// What Chromium and its DevTools write beside the events.
+#[derive(Deserialize)]
+pub struct Metadata {
+    #[serde(rename = "cpu-num-cores")]
+    cores: Option<u32>,
+    #[serde(rename = "hardwareConcurrency")]
+    concurrency: Option<u32>,
+}
+
+impl Metadata {
+    pub fn cpus(json: &[u8]) -> Option<u32> {
+        let metadata: Self = serde_json::from_slice(json).ok()?;
+        metadata.cores.or(metadata.concurrency)
+    }
+}

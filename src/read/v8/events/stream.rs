@@ -1,0 +1,282 @@
+//! Cuts a trace-event file into events, holding about one at a time.
+//!
+//! The file is `{"traceEvents":[…],…}` or a bare array, or several of these in a row. Where it is
+//! broken, reading goes on from the next `{` that opens an event.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::event::{Event, Metadata};
+use crate::read::ReadError;
+
+/// One event, or one value beside the array of events.
+pub const MAX_VALUE_BYTES: usize = 128 << 20;
+pub const MAX_NESTING: usize = 256;
+const BLOCK_BYTES: usize = 256 << 10;
+/// How often, on average, the search for an event may look at a byte.
+const MAX_REREADS: u64 = 8;
+
+/// What a file held besides its events.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub cpus: Option<u32>,
+    pub is_cut: bool,
+    pub breaks: u64,
+    pub first_break: u64,
+}
+
+/// Calls `each` with every readable event and the number of breaks before it.
+pub fn read(input: impl Read, mut each: impl FnMut(&Event, u64)) -> Result<Outcome, ReadError> {
+    let mut stream = Stream {
+        input,
+        buffer: Vec::new(),
+        at: 0,
+        dropped: 0,
+        ended: false,
+        reread: 0,
+        outcome: Outcome::default(),
+    };
+    let mut place = Place::Between;
+    while let Some(byte) = stream.peek()? {
+        place = match (place, byte) {
+            (Place::Between, b'{') => stream.step(Place::Object),
+            (Place::Between, b'[') => stream.step(Place::Array { is_bare: true }),
+            (Place::Object | Place::Array { .. }, b',') => stream.step(place),
+            (Place::Object, b'"') => stream.member()?,
+            (Place::Object, b'}') | (Place::Array { is_bare: true }, b']') => {
+                stream.step(Place::Between)
+            }
+            (Place::Array { .. }, b']') => stream.step(Place::Object),
+            (Place::Array { .. } | Place::Lost, b'{') => stream.event(place, &mut each)?,
+            _ => stream.lose(place),
+        };
+    }
+    stream.outcome.is_cut |= matches!(place, Place::Array { .. });
+    Ok(stream.outcome)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// Outside any document.
+    Between,
+    /// Among the members of the outer object.
+    Object,
+    Array {
+        is_bare: bool,
+    },
+    /// After a break.
+    Lost,
+}
+
+enum Parsed<T> {
+    /// A value, and its length in bytes.
+    Whole(T, usize),
+    Unfinished,
+    /// The text went wrong after this many bytes.
+    Broken(usize),
+}
+
+struct Stream<R> {
+    input: R,
+    buffer: Vec<u8>,
+    at: usize,
+    /// Bytes that came before the buffer.
+    dropped: u64,
+    ended: bool,
+    reread: u64,
+    outcome: Outcome,
+}
+
+impl<R: Read> Stream<R> {
+    fn event(
+        &mut self,
+        place: Place,
+        each: &mut impl FnMut(&Event, u64),
+    ) -> Result<Place, ReadError> {
+        loop {
+            match self.parse::<Event>(0)? {
+                Parsed::Whole(event, length) => {
+                    let is_found = place == Place::Lost && !event.ph.is_empty();
+                    each(&event, self.outcome.breaks);
+                    self.at += length;
+                    return Ok(if is_found { Place::Array { is_bare: false } } else { place });
+                }
+                Parsed::Broken(length) => {
+                    self.count_rereading(length)?;
+                    return Ok(self.lose(place));
+                }
+                Parsed::Unfinished => {}
+            }
+            if !self.read_more()? {
+                return Ok(self.cut());
+            }
+        }
+    }
+
+    /// Reads a member of the outer object, or enters it if it holds the events.
+    fn member(&mut self) -> Result<Place, ReadError> {
+        loop {
+            match self.parse_member()? {
+                Parsed::Whole((place, cpus), length) => {
+                    self.outcome.cpus = self.outcome.cpus.or(cpus);
+                    self.at += length;
+                    return Ok(place);
+                }
+                Parsed::Broken(length) => {
+                    self.count_rereading(length)?;
+                    return Ok(self.lose(Place::Object));
+                }
+                Parsed::Unfinished if self.read_more()? => {}
+                Parsed::Unfinished => return Ok(self.cut()),
+            }
+        }
+    }
+
+    /// Where the member leaves the reader, and the CPU count if it gives one.
+    fn parse_member(&self) -> Result<Parsed<(Place, Option<u32>)>, ReadError> {
+        let (key, length) = match self.parse::<Cow<str>>(0)? {
+            Parsed::Whole(key, length) => (key, length),
+            Parsed::Unfinished => return Ok(Parsed::Unfinished),
+            Parsed::Broken(length) => return Ok(Parsed::Broken(length)),
+        };
+        let rest = &self.buffer[self.at..];
+        let value = match rest[length..].trim_ascii_start() {
+            [] => return Ok(Parsed::Unfinished),
+            [b':', value @ ..] => value.trim_ascii_start(),
+            _ => return Ok(Parsed::Broken(length)),
+        };
+        let offset = rest.len() - value.len();
+        if key == "traceEvents" && value.starts_with(b"[") {
+            return Ok(Parsed::Whole((Place::Array { is_bare: false }, None), offset + 1));
+        }
+        Ok(match self.parse::<IgnoredAny>(offset)? {
+            // A number that touches the buffer's end may go on.
+            Parsed::Whole(_, length) if length == value.len() && !self.ended => Parsed::Unfinished,
+            Parsed::Whole(_, length) => {
+                let cpus = (key == "metadata").then(|| Metadata::cpus(&value[..length])).flatten();
+                Parsed::Whole((Place::Object, cpus), offset + length)
+            }
+            Parsed::Unfinished => Parsed::Unfinished,
+            Parsed::Broken(length) => Parsed::Broken(offset + length),
+        })
+    }
+
+    /// The value that starts `offset` bytes ahead.
+    fn parse<'a, T: Deserialize<'a>>(&'a self, offset: usize) -> Result<Parsed<T>, ReadError> {
+        let text = &self.buffer[self.at + offset..];
+        let mut values = serde_json::Deserializer::from_slice(text).into_iter();
+        let parsed = match values.next() {
+            Some(Ok(value)) => Parsed::Whole(value, values.byte_offset()),
+            Some(Err(error)) if !error.is_eof() => Parsed::Broken(offset_of(&error, text)),
+            _ => Parsed::Unfinished,
+        };
+        let looked_at = match parsed {
+            Parsed::Whole(_, length) | Parsed::Broken(length) => &text[..length],
+            Parsed::Unfinished => text,
+        };
+        if looked_at.len() > MAX_NESTING && nests_too_deep(looked_at) {
+            return Err(self.refusal(&format!("nests more than {MAX_NESTING} deep")));
+        }
+        Ok(parsed)
+    }
+
+    /// The next byte that is not white space.
+    fn peek(&mut self) -> Result<Option<u8>, ReadError> {
+        loop {
+            let rest = self.buffer[self.at..].trim_ascii_start();
+            self.at = self.buffer.len() - rest.len();
+            if let Some(&byte) = rest.first() {
+                return Ok(Some(byte));
+            }
+            if !self.read_more()? {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn step(&mut self, to: Place) -> Place {
+        self.at += 1;
+        to
+    }
+
+    /// Notes a break, and moves on to the next `{`.
+    fn lose(&mut self, from: Place) -> Place {
+        if from != Place::Lost {
+            if self.outcome.breaks == 0 {
+                self.outcome.first_break = self.position();
+            }
+            self.outcome.breaks += 1;
+        }
+        let rest = &self.buffer[self.at + 1..];
+        self.at += 1 + memchr::memchr(b'{', rest).unwrap_or(rest.len());
+        Place::Lost
+    }
+
+    fn cut(&mut self) -> Place {
+        self.at = self.buffer.len();
+        self.outcome.is_cut = true;
+        Place::Lost
+    }
+
+    /// At least doubles what is at hand, so that a long value is parsed only a few times.
+    fn read_more(&mut self) -> Result<bool, ReadError> {
+        if self.ended {
+            return Ok(false);
+        }
+        self.buffer.drain(..self.at);
+        self.dropped += std::mem::take(&mut self.at) as u64;
+        let held = self.buffer.len();
+        if held >= MAX_VALUE_BYTES {
+            return Err(self.refusal(&format!("is longer than {} MiB", MAX_VALUE_BYTES >> 20)));
+        }
+        let wanted = held.max(BLOCK_BYTES).min(MAX_VALUE_BYTES - held);
+        self.ended = (&mut self.input).take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
+        Ok(true)
+    }
+
+    fn count_rereading(&mut self, length: usize) -> Result<(), ReadError> {
+        self.reread += length as u64;
+        if self.reread / MAX_REREADS > self.dropped + self.buffer.len() as u64 {
+            return Err(self.refusal("is broken in too many ways to find the events in it"));
+        }
+        Ok(())
+    }
+
+    fn position(&self) -> u64 {
+        self.dropped + self.at as u64
+    }
+
+    fn refusal(&self, fault: &str) -> ReadError {
+        ReadError::PastLimit(format!(
+            "the JSON value at byte {} {fault}; record again with only the categories \
+             v8,disabled-by-default-v8.gc",
+            self.position()
+        ))
+    }
+}
+
+fn offset_of(error: &serde_json::Error, text: &[u8]) -> usize {
+    let newline = error.line().checked_sub(2).and_then(|n| memchr::memchr_iter(b'\n', text).nth(n));
+    (newline.map_or(0, |at| at + 1) + error.column()).min(text.len())
+}
+
+fn nests_too_deep(json: &[u8]) -> bool {
+    if memchr::memchr2_iter(b'{', b'[', json).nth(MAX_NESTING).is_none() {
+        return false;
+    }
+    let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
+    json.iter().any(|byte| {
+        match (byte, in_string) {
+            _ if is_escaped => is_escaped = false,
+            (b'\\', true) => is_escaped = true,
+            (b'"', _) => in_string = !in_string,
+            (b'{' | b'[', false) => depth += 1,
+            (b'}' | b']', false) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_NESTING
+    })
+}

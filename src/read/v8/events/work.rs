@@ -1,0 +1,145 @@
+//! Nests a thread's scopes by time into phases, and makes spans of the work outside pauses.
+//!
+//! Nothing counts twice: time inside a pause is the pause's, and elsewhere the outermost scope that
+//! means something decides the category.
+
+use super::pauses::Pauses;
+use super::scope::{Meaning, Names, Scope};
+use super::threads::Thread;
+use crate::model::{
+    Category, CollectionId, CollectionKind, IncrementalMarking, Nanos, PhaseId, PhaseRole,
+    PhaseTiming, Reach, Span, Track,
+};
+use crate::read::ReadError;
+use crate::read::v8::own_work;
+
+/// The phase name of a `MajorGC` that is no pause.
+const WRAPPED_STEP: &str = "MajorGC (marking step)";
+
+/// Adds threads' work to one isolate's track.
+pub struct Work<'a> {
+    pub track: &'a mut Track,
+    pub pauses: &'a Pauses,
+    pub names: &'a Names,
+}
+
+/// A scope that encloses the one at hand.
+#[derive(Clone, Copy)]
+struct Open {
+    end: Nanos,
+    phase: PhaseId,
+    collection: Option<CollectionId>,
+}
+
+impl Work<'_> {
+    /// The phases, marking steps and sweeping of the isolate's own thread.
+    pub fn add_own(&mut self, scopes: &[Scope]) -> Result<(), ReadError> {
+        let mut open = Vec::new();
+        let mut counted_until = Nanos::ZERO;
+        for scope in scopes {
+            let (meaning, name) = (self.names.meaning(scope.name), self.names.text(scope.name));
+            if let Some((id, _)) = self.pauses.during(scope.start) {
+                self.add_phase(&mut open, scope, name, PhaseRole::Pause, Some(id))?;
+                continue;
+            }
+            let category = match meaning {
+                Meaning::Sweeping => Some(Category::Sweep),
+                _ if meaning.is_marking() || meaning.is_wrapper() => Some(Category::Assist),
+                _ => None,
+            };
+            let served = |category| self.pauses.served(scope.start, category == Category::Sweep);
+            let collection = category.and_then(served);
+            let name = if meaning.is_wrapper() { WRAPPED_STEP } else { name };
+            self.add_phase(&mut open, scope, name, PhaseRole::Application, collection)?;
+            if let Some(id) = collection.filter(|_| meaning.is_marking()) {
+                self.count_step(id, scope, meaning);
+            }
+            if let Some(category) = category.filter(|_| scope.start >= counted_until) {
+                counted_until = scope.end;
+                for (start, end) in self.pauses.outside(scope.start, scope.end) {
+                    let span = own_work(self.track, category, name, start, end);
+                    self.track.spans.push(Span { collection, ..span });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn add_helper_phases(&mut self, helper: &Thread) -> Result<(), ReadError> {
+        let mut open = Vec::new();
+        for scope in &helper.scopes {
+            let name = self.names.text(scope.name);
+            let helps_pauses = name.contains("SCAVENGE") || name.contains("EVACUATE");
+            let role = if helps_pauses { PhaseRole::WorkerSum } else { PhaseRole::Concurrent };
+            self.add_phase(&mut open, scope, name, role, self.served_by_helper(scope))?;
+        }
+        Ok(())
+    }
+
+    /// What a helper does during a pause only helps the pause along, and is left out.
+    pub fn add_helper_spans(&mut self, helper: &Thread, has_cpu_times: bool) {
+        let mut lane = None;
+        let mut counted_until = Nanos::ZERO;
+        for scope in &helper.scopes {
+            if scope.start < counted_until {
+                continue;
+            }
+            counted_until = scope.end;
+            let group = self.names.helper_group(scope.name);
+            let Some((group, (start, end))) = group.zip(self.pauses.trim(scope.start, scope.end))
+            else {
+                continue;
+            };
+            let label = self.track.names.intern(group);
+            let name_lane = || self.track.lanes.intern(&format!("helper thread {}", helper.tid));
+            let span = Span {
+                lane: Some(*lane.get_or_insert_with(name_lane)),
+                intensity: if has_cpu_times { scope.busy } else { 1.0 },
+                collection: self.served_by_helper(scope),
+                ..Span::new(Category::Background, Reach::Machine, label, start, end)
+            };
+            self.track.spans.push(span);
+        }
+    }
+
+    fn served_by_helper(&self, scope: &Scope) -> Option<CollectionId> {
+        self.pauses.served(scope.start, self.names.meaning(scope.name) == Meaning::Sweeping)
+    }
+
+    fn add_phase(
+        &mut self,
+        open: &mut Vec<Open>,
+        scope: &Scope,
+        name: &str,
+        role: PhaseRole,
+        collection: Option<CollectionId>,
+    ) -> Result<(), ReadError> {
+        open.retain(|outer| outer.end > scope.start);
+        let outer = open.last().copied();
+        let name = self.track.names.intern(name);
+        let phase = self.track.phases.node(outer.map(|outer| outer.phase), name, role)?;
+        let collection = collection.or(outer.and_then(|outer| outer.collection));
+        let timing = PhaseTiming { phase, collection, at: scope.start, duration: scope.length() };
+        self.track.phases.record(timing, None);
+        open.push(Open { end: scope.end, phase, collection });
+        Ok(())
+    }
+
+    /// Counts a scope of marking towards the collection that ends its cycle.
+    fn count_step(&mut self, id: CollectionId, scope: &Scope, meaning: Meaning) {
+        let collection = &mut self.track.collections[id.index()];
+        let wall_time = Some(collection.end - scope.start);
+        collection.kind = CollectionKind::Concurrent;
+        let marking = collection.marking.get_or_insert_with(|| {
+            Box::new(IncrementalMarking { steps: Some(0), wall_time, ..Default::default() })
+        });
+        if meaning == Meaning::MarkingStep {
+            marking.duration += scope.length();
+            *marking.steps.get_or_insert(0) += 1;
+            marking.longest_step = marking.longest_step.max(Some(scope.length()));
+        } else if meaning == Meaning::FinalizationStep {
+            *marking.finalization_steps.get_or_insert(0) += 1;
+            *marking.finalization_duration.get_or_insert_default() += scope.length();
+        }
+    }
+}
