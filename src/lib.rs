@@ -1,4 +1,11 @@
 //! mmuscope shows what garbage collection costs a program.
 
+mod analysis;
+mod answers;
+mod cli;
 mod model;
+mod plot;
 mod read;
+mod table;
+
+pub use cli::run;

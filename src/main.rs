@@ -1,1 +1,5 @@
-fn main() {}
+//! The `mmuscope` command.
+
+fn main() -> std::process::ExitCode {
+    mmuscope::run()
+}

@@ -64,6 +64,11 @@ impl Span {
     pub fn length(&self) -> Nanos {
         self.end - self.start
     }
+
+    /// Its length times its intensity.
+    pub fn processor_time(&self) -> Nanos {
+        Nanos::from_f64(self.length().as_f64() * f64::from(self.intensity))
+    }
 }
 
 /// A stop of the world as the application felt it, from the request to the release.

@@ -1,0 +1,143 @@
+//! What an answer rests on. Every answer carries one, so that no gap passes for a good result.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::utilization::Weighing;
+use super::{Subject, View};
+use crate::model::{Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Reach, Warning};
+
+/// What an answer rests on: the stretch of the track, and what the file lacks or only estimates.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Basis {
+    /// The trace's name, with the track's where there are several.
+    pub subject: String,
+    pub track: usize,
+    pub from_ns: Nanos,
+    pub to_ns: Nanos,
+    pub cpus: Option<u32>,
+    pub fidelity: PerCategory<Fidelity>,
+    /// Results for shorter windows are approximate, because the file's stamps are coarse.
+    pub approximate_below_ns: Option<Nanos>,
+    /// What is estimated or absent among the categories used, and how to record it better.
+    pub caveats: Vec<String>,
+    pub warnings: Vec<Warning>,
+    #[serde(skip)]
+    whole_track: bool,
+}
+
+impl Basis {
+    /// The basis of an answer that weighs the `used` categories against the processors.
+    pub fn new(
+        subject: &Subject<'_>,
+        used: impl IntoIterator<Item = Category>,
+        view: View,
+    ) -> Self {
+        let coverage = PerCategory::from_fn(|category| subject.coverage(category, view));
+        let used: Vec<Category> = used.into_iter().collect();
+        let mut basis = Self::with_coverage(subject, &coverage, &used);
+        let takes_no_lane = || {
+            subject.track.spans_of(Category::Background).any(|span| span.reach == Reach::Machine)
+        };
+        if view == View::PerProc && used.contains(&Category::Background) && takes_no_lane() {
+            basis.caveats.push(
+                "Threads dedicated to the collector count only in the system view.".to_owned(),
+            );
+        }
+        basis
+    }
+
+    /// The basis of an answer that only adds up the `used` categories, and so needs no CPU count.
+    pub fn of_totals(subject: &Subject<'_>, used: impl IntoIterator<Item = Category>) -> Self {
+        Self::with_coverage(subject, &subject.track.coverage, &used.into_iter().collect::<Vec<_>>())
+    }
+
+    fn with_coverage(
+        subject: &Subject<'_>,
+        coverage: &PerCategory<Coverage>,
+        used: &[Category],
+    ) -> Self {
+        let (source, track) = (subject.source, subject.track);
+        Self {
+            subject: match source.trace.tracks.len() {
+                1 => source.name.clone(),
+                _ => format!("{}, {}", source.name, track.name),
+            },
+            track: subject.index,
+            from_ns: subject.range.from,
+            to_ns: subject.range.to,
+            cpus: subject.cpu_count(),
+            fidelity: PerCategory::from_fn(|category| coverage[category].fidelity),
+            approximate_below_ns: match track.placement {
+                Placement::Coarse { below } => Some(below),
+                Placement::Exact | Placement::Unplaced { .. } => None,
+            },
+            caveats: used
+                .iter()
+                .filter_map(|&category| caveat(category, &coverage[category]))
+                .collect(),
+            warnings: source.trace.warnings.clone(),
+            whole_track: subject.range.length() == track.duration,
+        }
+    }
+
+    /// The trace and track, with the range unless that is all of it.
+    pub fn title(&self) -> String {
+        if self.whole_track {
+            return self.subject.clone();
+        }
+        let length = self.to_ns - self.from_ns;
+        format!("{}, {length} from {:.6} s", self.subject, self.from_ns.as_secs_f64())
+    }
+
+    /// The caveats and warnings, to print under an answer.
+    pub fn notes(&self) -> Vec<String> {
+        let warnings = self.warnings.iter().map(|warning| format!("Warning: {}", warning.message));
+        self.caveats.iter().cloned().chain(warnings).collect()
+    }
+
+    /// [`Self::notes`] for an answer made of windows: first what it includes, and how exactly.
+    pub fn window_notes(&self, include: &[Category], view: View) -> Vec<String> {
+        let named = include.iter().map(|&category| match self.fidelity[category] {
+            Fidelity::Measured => category.to_string(),
+            fidelity => format!("{category} ({fidelity})"),
+        });
+        let list = if include.is_empty() {
+            "nothing".to_owned()
+        } else {
+            named.collect::<Vec<_>>().join(", ")
+        };
+        let mut line = format!("Includes {list}, in the {view} view.");
+        if let Some(below) = self.approximate_below_ns {
+            line += &format!(
+                " The file's stamps are coarse, so results under {below} are approximate."
+            );
+        }
+        std::iter::once(line).chain(self.notes()).collect()
+    }
+}
+
+fn caveat(category: Category, coverage: &Coverage) -> Option<String> {
+    let advice = coverage.advice.as_deref().unwrap_or_default();
+    let sentence = match coverage.fidelity {
+        Fidelity::Estimated => format!("{category} is estimated. {advice}"),
+        Fidelity::Absent => format!("{category} is absent, so its cost is not counted. {advice}"),
+        Fidelity::Measured | Fidelity::NotApplicable => return None,
+    };
+    Some(sentence.trim_end().to_owned())
+}
+
+impl Subject<'_> {
+    /// The file's coverage of a category, or absent where it needs a CPU count that nobody gave.
+    pub fn coverage(&self, category: Category, view: View) -> Coverage {
+        let weighing = Weighing::new(self.track, view, self.cpus);
+        if self.cpu_count().is_none()
+            && self.track.spans_of(category).any(|span| weighing.needs_cpus(span))
+        {
+            return Coverage::absent(
+                "The file has no CPU count to weigh it against: give one as `cpus`.",
+            );
+        }
+        self.track.coverage[category].clone()
+    }
+}

@@ -1,0 +1,120 @@
+//! The steps themselves, and the plain pass that slides a window over them.
+//!
+//! As a window slides, its loss is linear until one of its edges crosses a step. So one pass with
+//! two cursors visits every corner, and between corners there is nothing to find.
+
+use super::Windows;
+
+/// The level at which everything is lost. It divides evenly among all common processor counts.
+pub const FULL: u32 = 720_720 * 4096;
+
+/// A level multiplied by nanoseconds.
+pub type Loss = u128;
+
+/// From `at` until the next step, `level` is lost.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub at: u64,
+    pub level: u32,
+    pub lost_before: Loss,
+}
+
+impl Step {
+    fn lost_until(&self, time: u64) -> Loss {
+        self.lost_before + Loss::from(self.level) * Loss::from(time - self.at)
+    }
+}
+
+/// At least one step, then one that marks the end, then one that no cursor reaches.
+#[derive(Debug)]
+pub struct Steps(Vec<Step>);
+
+impl Steps {
+    /// The steps and the one that marks their end.
+    pub fn all(&self) -> &[Step] {
+        &self.0[..self.0.len() - 1]
+    }
+
+    pub fn start(&self) -> u64 {
+        self.0[0].at
+    }
+
+    pub fn end(&self) -> u64 {
+        self.0[self.0.len() - 2].at
+    }
+
+    /// The index of the step in force at `time`, which is not before the start.
+    pub fn index_at(&self, time: u64) -> usize {
+        self.0.partition_point(|step| step.at <= time).saturating_sub(1)
+    }
+
+    pub fn lost_between(&self, from: u64, to: u64) -> Loss {
+        self.0[self.index_at(to)].lost_until(to) - self.0[self.index_at(from)].lost_until(from)
+    }
+
+    /// The stretches of one level that make up `from..to`: start, end and level.
+    pub fn stretches(&self, from: u64, to: u64) -> impl Iterator<Item = (u64, u64, u32)> {
+        let pairs =
+            self.all()[self.index_at(from)..].windows(2).take_while(move |pair| pair[0].at < to);
+        pairs.map(move |pair| (pair[0].at.max(from), pair[1].at.min(to), pair[0].level))
+    }
+
+    /// Calls `visit` with the start and the loss of the window at every corner, in time order.
+    ///
+    /// `near` and `far` are steps at or shortly before the first window's start and end.
+    #[inline]
+    pub fn slide(
+        &self,
+        windows: Windows,
+        mut near: usize,
+        mut far: usize,
+        mut visit: impl FnMut(u64, Loss),
+    ) {
+        let (steps, length, mut start) = (&self.0[..], windows.length, windows.first);
+        near += steps[near + 1..].iter().take_while(|step| step.at <= start).count();
+        far += steps[far + 1..].iter().take_while(|step| step.at <= start + length).count();
+        loop {
+            visit(start, steps[far].lost_until(start + length) - steps[near].lost_until(start));
+            if start >= windows.last {
+                return;
+            }
+            let (near_corner, far_corner) = (steps[near + 1].at, steps[far + 1].at - length);
+            start = near_corner.min(far_corner).min(windows.last);
+            near += usize::from(near_corner == start);
+            far += usize::from(far_corner == start);
+        }
+    }
+}
+
+/// Collects levels in time order.
+#[derive(Debug)]
+pub struct StepsBuilder(Vec<Step>);
+
+impl StepsBuilder {
+    /// A function that loses nothing from `start` on.
+    pub fn new(start: u64) -> Self {
+        Self(vec![Step { at: start, level: 0, lost_before: 0 }])
+    }
+
+    /// Sets the level from `at` on. Of several calls for one instant, the last counts.
+    pub fn set(&mut self, at: u64, level: u32) {
+        match self.0.as_mut_slice() {
+            [.., before, last] if last.at >= at && before.level == level => drop(self.0.pop()),
+            [.., last] if last.at >= at => last.level = level,
+            [.., last] if last.level != level => {
+                let lost_before = last.lost_until(at);
+                self.0.push(Step { at, level, lost_before });
+            }
+            _ => {}
+        }
+    }
+
+    /// The function up to `end`, unless that leaves nothing of it.
+    pub fn finish(mut self, end: u64) -> Option<Steps> {
+        self.0.truncate(self.0.partition_point(|step| step.at < end));
+        let lost_before = self.0.last()?.lost_until(end);
+        self.0.extend([end, u64::MAX].map(|at| Step { at, level: 0, lost_before }));
+        self.0.shrink_to_fit();
+        Some(Steps(self.0))
+    }
+}

@@ -1,0 +1,132 @@
+//! What the collector alone does to a request that needs some amount of CPU time.
+
+use clap::Args;
+use rayon::prelude::*;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::function::Latencies;
+use super::parameters::{self, MAX_QUANTILES};
+use super::{Answer, AnswerError, Basis, Lens, Subject, TimeRange, Utilization, View};
+use crate::model::{Category, Nanos};
+
+#[derive(Clone, Debug, Args)]
+pub struct LatencyQuery {
+    #[command(flatten)]
+    pub lens: Lens,
+    /// The CPU time that a request needs
+    #[arg(long, value_name = "TIME", default_value = "1ms", value_parser = parameters::length)]
+    pub work: Nanos,
+    /// Give the latency that these shares of the requests stay within
+    #[arg(long, value_name = "SHARES", default_value = "0.5,0.9,0.99,0.999", value_delimiter = ',', value_parser = parameters::quantile)]
+    pub quantiles: Vec<f64>,
+}
+
+/// The latency of a request, over all the instants at which it could start and still finish.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Latency {
+    pub include: Vec<Category>,
+    pub view: View,
+    #[serde(flatten)]
+    pub asked: RequestLatency,
+    /// The same for other amounts of work, in ascending order, for the plot.
+    pub by_work: Vec<RequestLatency>,
+    /// What the model takes for granted.
+    pub assumes: String,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+/// The latency of requests of one size, their own work included.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct RequestLatency {
+    pub work_ns: Nanos,
+    pub worst_ns: Nanos,
+    pub quantiles: Vec<LatencyQuantile>,
+}
+
+/// The latency that a share of the requests stay within.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct LatencyQuantile {
+    pub quantile: f64,
+    pub latency_ns: Nanos,
+}
+
+impl RequestLatency {
+    /// `None` if no request of this size can finish inside the range.
+    pub fn of(
+        utilization: &Utilization,
+        range: TimeRange,
+        work: Nanos,
+        shares: &[f64],
+    ) -> Option<Self> {
+        let mut latencies = Latencies::new(work.0);
+        for (series, life) in utilization.series_in(range) {
+            latencies.add(series.function.steps(), life.from.0, life.to.0);
+        }
+        let quantiles = shares.iter().zip(latencies.quantiles(shares)?);
+        Some(Self {
+            work_ns: work,
+            worst_ns: Nanos::from_f64(latencies.worst()?),
+            quantiles: quantiles
+                .map(|(&quantile, latency)| LatencyQuantile {
+                    quantile,
+                    latency_ns: Nanos::from_f64(latency),
+                })
+                .collect(),
+        })
+    }
+}
+
+impl Answer for Latency {
+    const NAME: &str = "latency";
+    const ABOUT: &str = "What the GC alone does to a request that needs some amount of CPU time";
+    type Query = LatencyQuery;
+
+    fn compute(subject: &Subject<'_>, query: &LatencyQuery) -> Result<Self, AnswerError> {
+        AnswerError::at_most(MAX_QUANTILES, "quantiles", query.quantiles.len())?;
+        let (lens, range) = (&query.lens, subject.range);
+        let utilization = subject.utilization(lens)?;
+        let of_work = |work| RequestLatency::of(&utilization, range, work, &query.quantiles);
+        let by_work: Vec<RequestLatency> =
+            works_around(query.work).into_par_iter().filter_map(of_work).collect();
+        let asked = by_work.iter().find(|latency| latency.work_ns == query.work).cloned().ok_or_else(|| {
+            let (work, length) = (query.work, range.length());
+            AnswerError::CannotTell(format!("No request that needs {work} can finish in these {length}; ask for less `work`."))
+        })?;
+        let assumes = match lens.view {
+            View::System => {
+                "Assumes that requests never queue, and that the program would keep every processor busy."
+            }
+            View::PerProc => {
+                "Assumes that requests never queue, and that each stays on one processor or thread."
+            }
+        };
+        Ok(Self {
+            include: lens.include().iter().collect(),
+            view: lens.view,
+            asked,
+            by_work,
+            assumes: assumes.to_owned(),
+            basis: Basis::new(subject, lens.include().iter(), lens.view),
+        })
+    }
+}
+
+impl Latency {
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.basis.window_notes(&self.include, self.view);
+        notes.insert(1, self.assumes.clone());
+        notes
+    }
+}
+
+/// From a hundredth of `work` to a hundred times it.
+fn works_around(work: Nanos) -> Vec<Nanos> {
+    let scaled =
+        |factor: f64| if factor == 1.0 { work } else { Nanos::from_f64(work.as_f64() * factor) };
+    let mut works = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0].map(scaled).to_vec();
+    works.retain(|&work| work > Nanos::ZERO);
+    works.dedup();
+    works
+}

@@ -1,0 +1,33 @@
+//! Model to answers: pure functions, one module an answer, each a serialisable struct.
+
+mod attribution;
+mod basis;
+pub mod causes;
+mod error;
+mod function;
+pub mod latency;
+pub mod mmu;
+pub mod parameters;
+mod subject;
+mod summary;
+mod utilization;
+pub mod worst;
+
+pub use basis::Basis;
+pub use error::AnswerError;
+pub use parameters::{Lens, Scope, View};
+pub use subject::{Source, Subject, TimeRange};
+pub use summary::{Summary, TrackSummary};
+pub use utilization::{FunctionCache, FunctionKey, LocalCache, Utilization};
+
+/// A question about one track, and the struct that answers it.
+pub trait Answer: serde::Serialize + utoipa::ToSchema + Sized {
+    /// The last part of its route, and its command.
+    const NAME: &str;
+    /// One sentence, for the help and the API's description.
+    const ABOUT: &str;
+    /// Its own parameters, which are both the URL's and the command's flags.
+    type Query: clap::Args;
+
+    fn compute(subject: &Subject<'_>, query: &Self::Query) -> Result<Self, AnswerError>;
+}

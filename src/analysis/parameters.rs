@@ -1,0 +1,104 @@
+//! The parameters that several answers share.
+
+use std::fmt;
+
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::model::{Category, CategorySet, Nanos, ProcessorCount};
+
+/// Which part of a trace a question is about.
+#[derive(Clone, Copy, Debug, Default, Args)]
+pub struct Scope {
+    /// The track's index [default: the one with most GC time]
+    #[arg(long, value_name = "INDEX")]
+    pub track: Option<usize>,
+    /// Leave out what comes before this time, counted from the track's start
+    #[arg(long, value_name = "TIME")]
+    pub from: Option<Nanos>,
+    /// Leave out what comes after this time
+    #[arg(long, value_name = "TIME")]
+    pub to: Option<Nanos>,
+    /// The number of CPUs, where the file lacks it or has it wrong
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..=i64::from(ProcessorCount::MAX)))]
+    pub cpus: Option<u32>,
+}
+
+/// Which work counts as lost, and to whom.
+#[derive(Clone, Debug, Args)]
+pub struct Lens {
+    /// The work that counts as lost: any of stw, background, assist, sweep and safepoint
+    #[arg(long, value_name = "CATEGORIES", default_value = "stw,background,assist", value_parser = categories)]
+    include: Vec<CategorySet>,
+    /// The machine as a whole, or each processor or thread by itself
+    #[arg(long, default_value = "system")]
+    pub view: View,
+}
+
+impl Lens {
+    pub fn new(include: impl IntoIterator<Item = Category>, view: View) -> Self {
+        Self { include: vec![include.into_iter().collect()], view }
+    }
+
+    pub fn include(&self) -> CategorySet {
+        self.include.iter().flat_map(|set| set.iter()).collect()
+    }
+}
+
+impl Default for Lens {
+    fn default() -> Self {
+        Self::new([Category::Stw, Category::Background, Category::Assist], View::System)
+    }
+}
+
+/// Whose utilization is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum View {
+    System,
+    PerProc,
+}
+
+impl fmt::Display for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::System => "system",
+            Self::PerProc => "per-proc",
+        })
+    }
+}
+
+/// Reads a comma list of categories, which may be empty.
+pub fn categories(list: &str) -> Result<CategorySet, String> {
+    let unknown = |name| {
+        format!(
+            "`{name}` is no category; the categories are {}",
+            Category::ALL.map(Category::name).join(", ")
+        )
+    };
+    let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
+    names.map(|name| Category::named(name).ok_or_else(|| unknown(name))).collect()
+}
+
+/// Reads a duration above zero.
+pub fn length(text: &str) -> Result<Nanos, String> {
+    match text.trim().parse()? {
+        Nanos::ZERO => Err("expected a duration above zero".to_owned()),
+        length => Ok(length),
+    }
+}
+
+/// Reads a quantile: above 0, and at most 1.
+pub fn quantile(text: &str) -> Result<f64, String> {
+    let share = text.trim().parse().ok().filter(|&share| share > 0.0 && share <= 1.0);
+    share.ok_or_else(|| "expected a number above 0 and at most 1, such as 0.99".to_owned())
+}
+
+/// The most quantiles that one request may ask for.
+pub const MAX_QUANTILES: usize = 16;
+
+/// How people name a quantile: `p99.9`.
+pub fn quantile_name(quantile: f64) -> String {
+    format!("p{}", (quantile * 1e8).round() / 1e6)
+}

@@ -1,0 +1,160 @@
+//! What a question is asked of: a trace, narrowed to a stretch of one track.
+
+use std::sync::Arc;
+
+use super::{AnswerError, FunctionCache, FunctionKey, Lens, LocalCache, Scope, Utilization};
+use crate::model::{Category, Collection, Fidelity, Nanos, Placement, Span, Trace, Track};
+
+/// A parsed trace, with its name and the cache of its utilization functions.
+#[derive(Clone)]
+pub struct Source {
+    pub name: String,
+    /// The path of its page, where a server has one.
+    pub url: Option<String>,
+    pub trace: Arc<Trace>,
+    pub functions: Arc<dyn FunctionCache>,
+}
+
+impl Source {
+    /// A trace that no server holds.
+    pub fn local(name: impl Into<String>, trace: Trace) -> Self {
+        Self {
+            name: name.into(),
+            url: None,
+            trace: Arc::new(trace),
+            functions: Arc::new(LocalCache::default()),
+        }
+    }
+
+    pub fn subject(&self, scope: Scope) -> Result<Subject<'_>, AnswerError> {
+        let tracks = &self.trace.tracks;
+        let index = scope.track.unwrap_or_else(|| self.busiest_track());
+        let track = tracks.get(index).ok_or_else(|| {
+            let last = tracks.len().saturating_sub(1);
+            AnswerError::BadQuery(format!(
+                "there is no `track` {index}; this trace's run from 0 to {last}"
+            ))
+        })?;
+        let from = scope.from.unwrap_or(Nanos::ZERO);
+        let to = scope.to.unwrap_or(track.duration).min(track.duration);
+        if from >= to && (scope.from.is_some() || scope.to.is_some()) {
+            return Err(AnswerError::BadQuery(format!(
+                "`from` and `to` leave nothing of the track, which runs from 0 to {}",
+                track.duration
+            )));
+        }
+        Ok(Subject { source: self, index, track, range: TimeRange { from, to }, cpus: scope.cpus })
+    }
+
+    /// The first of the tracks with most GC time.
+    pub fn busiest_track(&self) -> usize {
+        let gc_time = |track: &Track| -> Nanos {
+            let work = track.spans.iter().filter(|span| span.category != Category::Safepoint);
+            work.map(Span::processor_time).sum()
+        };
+        match self.trace.tracks.as_slice() {
+            [_] => 0,
+            tracks => {
+                (0..tracks.len()).rev().max_by_key(|&index| gc_time(&tracks[index])).unwrap_or(0)
+            }
+        }
+    }
+}
+
+/// A stretch of a track.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeRange {
+    pub from: Nanos,
+    pub to: Nanos,
+}
+
+impl TimeRange {
+    pub fn length(self) -> Nanos {
+        self.to - self.from
+    }
+
+    /// What lies both in this range and between `start` and `end`, if anything.
+    pub fn overlap(self, start: Nanos, end: Nanos) -> Option<Self> {
+        let (from, to) = (self.from.max(start), self.to.min(end));
+        (from < to).then_some(Self { from, to })
+    }
+}
+
+/// A stretch of one track, ready to be asked about.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub source: &'a Source,
+    pub index: usize,
+    pub track: &'a Track,
+    pub range: TimeRange,
+    /// The CPU count that the user gave.
+    pub cpus: Option<u32>,
+}
+
+impl<'a> Subject<'a> {
+    /// Whether something that starts at `start` belongs to the range.
+    pub fn holds(&self, start: Nanos) -> bool {
+        start >= self.range.from && (start < self.range.to || self.range.to == self.track.duration)
+    }
+
+    /// Those of `items`, which are in time order, that start in the range.
+    pub fn within<T>(&self, items: &'a [T], start: impl Fn(&T) -> Nanos) -> &'a [T] {
+        let rest = &items[items.partition_point(|item| start(item) < self.range.from)..];
+        &rest[..rest.partition_point(|item| self.holds(start(item)))]
+    }
+
+    /// The spans of one category that start in the range.
+    pub fn spans(&self, category: Category) -> impl Iterator<Item = &'a Span> + Clone + use<'a> {
+        self.within(&self.track.spans, |span| span.start)
+            .iter()
+            .filter(move |span| span.category == category)
+    }
+
+    /// The spans that take any time inside the range, in the order of their starts.
+    pub fn overlapping_spans(&self) -> impl Iterator<Item = &'a Span> + Clone + use<'a> {
+        let (spans, range) = (&self.track.spans, self.range);
+        let started = &spans[..spans.partition_point(|span| span.start < range.to)];
+        started.iter().filter(move |span| span.end > range.from && span.end > span.start)
+    }
+
+    /// The collections that start in the range.
+    pub fn collections(&self) -> &'a [Collection] {
+        self.within(&self.track.collections, |collection| collection.start)
+    }
+
+    /// The user's CPU count, or else the file's highest. It is never guessed.
+    pub fn cpu_count(&self) -> Option<u32> {
+        self.cpus.or_else(|| self.track.processors.iter().map(|change| change.count).max())
+    }
+
+    /// Refuses a track whose pauses are missing or have no times: it would pass for a good one.
+    pub fn require_placed_pauses(&self) -> Result<(), AnswerError> {
+        let pauses = &self.track.coverage.stw;
+        let (fault, advice) = match &self.track.placement {
+            _ if pauses.fidelity == Fidelity::Absent => {
+                ("does not record its pauses", pauses.advice.as_deref())
+            }
+            Placement::Unplaced { advice } => {
+                ("does not say when its pauses happened", Some(advice.as_str()))
+            }
+            _ if self.track.duration == Nanos::ZERO => {
+                ("covers no time", Some("Record for longer."))
+            }
+            _ => return Ok(()),
+        };
+        let advice = advice.unwrap_or_default();
+        Err(AnswerError::CannotTell(format!("This track {fault}, so it has no curve. {advice}")))
+    }
+
+    /// The whole track's utilization function, from the cache if it was built before.
+    pub fn utilization(&self, lens: &Lens) -> Result<Arc<Utilization>, AnswerError> {
+        self.require_placed_pauses()?;
+        let key = FunctionKey {
+            track: self.index,
+            include: lens.include(),
+            view: lens.view,
+            cpus: self.cpus,
+        };
+        self.source.functions.get_or_build(key, &|| Utilization::build(self.track, key))
+    }
+}

@@ -1,0 +1,88 @@
+//! What a trace holds, track by track.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Scope, Source, Subject, View};
+use crate::model::{Category, Collector, Fidelity, Nanos, PerCategory, Runtime, Span, Warning};
+
+/// What a trace holds.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Summary {
+    pub runtime: Runtime,
+    /// What the file turned out to be, for people.
+    pub format: String,
+    /// The track that answers are about unless `track` is given: the one with most GC time.
+    pub default_track: usize,
+    pub tracks: Vec<TrackSummary>,
+    pub warnings: Vec<Warning>,
+}
+
+/// One heap over one run.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct TrackSummary {
+    pub index: usize,
+    pub name: String,
+    pub collector: Collector,
+    pub duration_ns: Nanos,
+    /// The track's start in RFC 3339 form, where the file gives it.
+    pub started_at: Option<String>,
+    pub cpus: Option<u32>,
+    pub fidelity: PerCategory<Fidelity>,
+    /// How to record each category better, where that is possible.
+    pub advice: PerCategory<Option<String>>,
+    /// Why the track has no curve, if it has none.
+    pub no_curve: Option<String>,
+    pub collections: usize,
+    pub pauses: usize,
+    pub pause_total_ns: Nanos,
+    pub pause_max_ns: Option<Nanos>,
+}
+
+impl Summary {
+    /// `cpus` is the user's count, which can make an absent category known.
+    pub fn of(source: &Source, cpus: Option<u32>) -> Self {
+        let trace = &source.trace;
+        let scopes = (0..trace.tracks.len()).map(|index| Scope {
+            track: Some(index),
+            cpus,
+            ..Scope::default()
+        });
+        Self {
+            runtime: trace.runtime,
+            format: trace.format.clone(),
+            default_track: source.busiest_track(),
+            tracks: scopes
+                .flat_map(|scope| source.subject(scope))
+                .map(|subject| TrackSummary::of(&subject))
+                .collect(),
+            warnings: trace.warnings.clone(),
+        }
+    }
+}
+
+impl TrackSummary {
+    pub fn of(subject: &Subject<'_>) -> Self {
+        let track = subject.track;
+        let coverage = PerCategory::from_fn(|category| subject.coverage(category, View::System));
+        let pauses: Vec<Nanos> = subject.spans(Category::Stw).map(Span::length).collect();
+        let started_at = track
+            .wall_clock_start
+            .and_then(|start| jiff::Timestamp::from_nanosecond(start.0.into()).ok());
+        Self {
+            index: subject.index,
+            name: track.name.clone(),
+            collector: track.collector,
+            duration_ns: track.duration,
+            started_at: started_at.map(|start| start.to_string()),
+            cpus: subject.cpu_count(),
+            fidelity: PerCategory::from_fn(|category| coverage[category].fidelity),
+            advice: PerCategory::from_fn(|category| coverage[category].advice.clone()),
+            no_curve: subject.require_placed_pauses().err().map(|error| error.to_string()),
+            collections: subject.collections().len(),
+            pauses: pauses.len(),
+            pause_total_ns: pauses.iter().copied().sum(),
+            pause_max_ns: pauses.into_iter().max(),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Utilization over time: the share of processors that the included GC work leaves to the program.
+
+mod cache;
+mod edges;
+mod lanes;
+mod load;
+mod worst;
+
+use rayon::prelude::*;
+
+pub use cache::{FunctionCache, FunctionKey, LocalCache};
+pub use edges::{Change, edges};
+pub use lanes::Series;
+pub use load::{Load, Weighing};
+pub use worst::Dip;
+
+use super::function::{Distribution, FULL, Loss, Windows};
+use super::{AnswerError, TimeRange};
+use crate::model::{Nanos, Track};
+
+/// One step function for the `system` view, or one for each lane.
+#[derive(Debug)]
+pub struct Utilization {
+    series: Vec<Series>,
+}
+
+impl Utilization {
+    pub fn build(track: &Track, key: FunctionKey) -> Result<Self, AnswerError> {
+        Ok(Self { series: lanes::build(track, key)? })
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        self.series.iter().map(|series| size_of::<Series>() + series.function.size_in_bytes()).sum()
+    }
+
+    /// Each series that lives in `range`, with that part of its life.
+    pub fn series_in(&self, range: TimeRange) -> impl Iterator<Item = (&Series, TimeRange)> {
+        self.series.iter().filter_map(move |series| {
+            let steps = series.function.steps();
+            Some((series, range.overlap(Nanos(steps.start()), Nanos(steps.end()))?))
+        })
+    }
+
+    /// The mean over the range and the lanes.
+    pub fn mean(&self, range: TimeRange) -> f64 {
+        let (mut lost, mut length) = (0.0, 0.0);
+        for (series, life) in self.series_in(range) {
+            lost += series.function.steps().lost_between(life.from.0, life.to.0) as f64;
+            length += life.length().as_f64();
+        }
+        if length > 0.0 { 1.0 - lost / (length * f64::from(FULL)) } else { 1.0 }
+    }
+
+    /// For each length, the lowest mean of any window in any lane.
+    pub fn mmu(&self, range: TimeRange, lengths: &[Nanos]) -> Vec<f64> {
+        let mut longest_first: Vec<usize> = (0..lengths.len()).collect();
+        longest_first.sort_by_key(|&index| std::cmp::Reverse(lengths[index]));
+        let mut lowest = vec![1.0_f64; lengths.len()];
+        for (series, life) in self.series_in(range) {
+            // The worst window of one length is a good first guess for the next.
+            let mut guess = life.from.0;
+            for &index in &longest_first {
+                let windows = windows_in(life, lengths[index]);
+                guess = guess.min(windows.last);
+                let guessed = series.function.steps().lost_between(guess, guess + windows.length);
+                // Just short of what another lane has lost, since that was rounded.
+                let elsewhere =
+                    (1.0 - lowest[index] - 1e-9) * f64::from(FULL) * windows.length as f64;
+                let found = series.function.worst(windows, guessed.max(elsewhere as Loss));
+                guess = found.map_or(guess, |found| found.start);
+                let loss = found.map_or(guessed, |found| found.loss);
+                lowest[index] = lowest[index].min(mean_of_window(loss, windows.length));
+            }
+        }
+        lowest
+    }
+
+    /// For each quantile and length, the mean that such a share of the windows reach. `mmu` holds
+    /// the minimum for each length.
+    pub fn quantiles(
+        &self,
+        range: TimeRange,
+        lengths: &[Nanos],
+        mmu: &[f64],
+        quantiles: &[f64],
+    ) -> Vec<Vec<f64>> {
+        let Some(tail) = quantiles.iter().map(|quantile| 1.0 - quantile).reduce(f64::max) else {
+            return Vec::new();
+        };
+        let of_length = |(&length, &lowest): (&Nanos, &f64)| -> Vec<f64> {
+            let fitting = self.series_in(range).filter(|(_, life)| life.length() > length);
+            let pool: Vec<_> = fitting
+                .map(|(series, life)| (&series.function, windows_in(life, length)))
+                .collect();
+            let losses = Distribution::of(length.0, &pool, tail);
+            let reached = |quantile: &f64| {
+                losses.loss_reached_by(1.0 - quantile).map_or(0.0, |loss| 1.0 - loss)
+            };
+            quantiles.iter().map(|quantile| reached(quantile).max(lowest)).collect()
+        };
+        let by_length: Vec<Vec<f64>> = lengths.par_iter().zip(mmu).map(of_length).collect();
+        (0..quantiles.len()).map(|index| by_length.iter().map(|row| row[index]).collect()).collect()
+    }
+}
+
+/// The windows of this length in `life`. One that is too long means all of it.
+pub fn windows_in(life: TimeRange, length: Nanos) -> Windows {
+    let length = length.min(life.length());
+    Windows { length: length.0, first: life.from.0, last: (life.to - length).0 }
+}
+
+/// The mean utilization of a window that lost so much.
+pub fn mean_of_window(loss: Loss, length: u64) -> f64 {
+    let all = Loss::from(FULL) * Loss::from(length);
+    (all - loss) as f64 / all as f64
+}

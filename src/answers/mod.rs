@@ -1,0 +1,91 @@
+//! The table of answers, from which the routes, the commands and the API's description are made.
+
+pub mod query;
+
+use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
+use serde::Serialize;
+use utoipa::openapi::{RefOr, Schema};
+
+use crate::analysis::{self, Answer, AnswerError, Scope, Source};
+use crate::plot::Plot;
+use crate::table::Tabulate;
+
+/// In the order in which the help lists them.
+pub const ANSWERS: &[Entry] = &[
+    Entry::of::<analysis::mmu::Mmu>(),
+    Entry::of::<analysis::worst::Worst>(),
+    Entry::of::<analysis::latency::Latency>(),
+    // Add further answers here.
+];
+
+/// The forms that every answer comes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+    Svg,
+}
+
+impl Format {
+    pub fn render(
+        self,
+        answer: &(impl Serialize + Tabulate + Plot),
+    ) -> Result<Vec<u8>, AnswerError> {
+        let unwritable = |error: String| {
+            AnswerError::CannotTell(format!("The answer could not be written: {error}"))
+        };
+        match self {
+            Self::Table => Ok(answer.sheet().to_string().into_bytes()),
+            Self::Json => serde_json::to_vec(answer).map_err(|error| unwritable(error.to_string())),
+            Self::Csv => answer.records().to_csv().map_err(|error| unwritable(error.to_string())),
+            Self::Svg => Ok(answer.figure().standalone().into_bytes()),
+        }
+    }
+}
+
+/// Schemas by name.
+pub type Schemas = Vec<(String, RefOr<Schema>)>;
+
+/// One answer, with its types put out of sight.
+pub struct Entry {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Adds its parameters, and those of [`Scope`], to a command.
+    pub arguments: fn(Command) -> Command,
+    /// Adds the schemas of its JSON, and returns the name of the outermost.
+    pub schemas: fn(&mut Schemas) -> String,
+    pub answer: fn(&Source, &ArgMatches, Format) -> Result<Vec<u8>, AnswerError>,
+}
+
+impl Entry {
+    const fn of<A: Answer + Tabulate + Plot>() -> Self {
+        Self {
+            name: A::NAME,
+            about: A::ABOUT,
+            arguments: |command| Scope::augment_args(A::Query::augment_args(command)),
+            schemas: |schemas| {
+                A::schemas(schemas);
+                schemas.push((A::name().into_owned(), A::schema()));
+                A::name().into_owned()
+            },
+            answer: |source, matches, format| {
+                let scope =
+                    Scope::from_arg_matches(matches).map_err(|error| query::explain(&error))?;
+                let query =
+                    A::Query::from_arg_matches(matches).map_err(|error| query::explain(&error))?;
+                format.render(&A::compute(&source.subject(scope)?, &query)?)
+            },
+        }
+    }
+
+    /// Answers the question in a URL's query string, given without the `?`.
+    pub fn answer_url(
+        &self,
+        source: &Source,
+        query: &str,
+        format: Format,
+    ) -> Result<Vec<u8>, AnswerError> {
+        (self.answer)(source, &query::matches(self.arguments, query)?, format)
+    }
+}

@@ -1,0 +1,76 @@
+//! The command line: flags in, one call, answer out.
+
+mod answer;
+mod input;
+mod output;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::answers::ANSWERS;
+use input::Inputs;
+
+/// The exit status for bad usage or unreadable input, as clap's own is.
+const TROUBLE: u8 = 2;
+
+/// Shows what garbage collection costs a Go, Java, Node or Ark program.
+///
+/// Given only files, it serves them and opens the browser.
+#[derive(Debug, Parser)]
+#[command(
+    name = "mmuscope",
+    version,
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true
+)]
+#[command(after_help = "Exit status: 0 fine, 1 a check failed, 2 bad usage or unreadable input.")]
+struct Cli {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the `mmuscope` command on this process's arguments.
+pub fn run() -> ExitCode {
+    dispatch(&command().get_matches()).unwrap_or_else(|error| {
+        eprintln!(
+            "mmuscope: {}",
+            format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " ")
+        );
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn command() -> clap::Command {
+    Cli::command().subcommands(ANSWERS.iter().map(answer::command))
+}
+
+fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+    if let Some((name, matches)) = matches.subcommand()
+        && let Some(entry) = ANSWERS.iter().find(|entry| entry.name == name)
+    {
+        return answer::run(entry, matches).map(|()| ExitCode::SUCCESS);
+    }
+    let cli = Cli::from_arg_matches(matches)?;
+    match cli.command {
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut command(), "mmuscope", &mut io::stdout());
+        }
+        None => anyhow::bail!("give a command"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[test]
+fn the_flags_are_consistent() {
+    command().debug_assert();
+}

@@ -1,0 +1,26 @@
+//! Answers to SVG. Each answer describes a [`Figure`], and one renderer draws them all alike.
+
+mod axis;
+mod bars;
+mod canvas;
+mod chart;
+mod colour;
+mod figure;
+mod latency;
+mod mmu;
+mod readout;
+mod strips;
+mod worst;
+
+pub use axis::{Axis, Unit};
+pub use bars::{Bar, Bars};
+pub use chart::{Chart, Extent, Series, Shape};
+pub use colour::Colour;
+pub use figure::{Figure, Panel};
+pub use readout::Reading;
+pub use strips::{Strip, Strips};
+
+/// An answer that can be drawn.
+pub trait Plot {
+    fn figure(&self) -> Figure;
+}

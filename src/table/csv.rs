@@ -1,0 +1,54 @@
+//! A table as CSV.
+
+use super::{Cell, Table};
+
+impl Table {
+    pub fn to_csv(&self) -> Result<Vec<u8>, csv::Error> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(self.columns.iter().map(|column| inert(column)))?;
+        for row in &self.rows {
+            writer.write_record(row.iter().map(field))?;
+        }
+        writer.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+fn field(cell: &Cell) -> String {
+    match cell {
+        Cell::Text(text) => inert(text),
+        Cell::Count(number) | Cell::Bytes(number) => number.to_string(),
+        Cell::Time(time) | Cell::Instant(time) => time.0.to_string(),
+        Cell::Number(number) | Cell::Share(number) | Cell::BytesPerMs(number) => number.to_string(),
+        Cell::Unknown => String::new(),
+    }
+}
+
+/// Keeps a spreadsheet from running text from a log as a formula.
+fn inert(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Nanos;
+
+    #[test]
+    fn text_stays_text() {
+        let row = vec![
+            Cell::text("=SUM(A1), \"x\""),
+            Cell::Time(Nanos(1500)),
+            Cell::Number(-0.5),
+            Cell::Unknown,
+        ];
+        let csv = Table::new("", ["name", "total_ns", "change", "max_ns"], [row]).to_csv().unwrap();
+        assert_eq!(
+            String::from_utf8(csv).unwrap(),
+            "name,total_ns,change,max_ns\n\"'=SUM(A1), \"\"x\"\"\",1500,-0.5,\n"
+        );
+    }
+}

@@ -1,0 +1,76 @@
+//! Answers to rows: one description serves the terminal, the page and CSV.
+
+mod cell;
+mod csv;
+mod latency;
+mod mmu;
+mod terminal;
+mod worst;
+
+pub use cell::Cell;
+
+/// An answer that can be laid out in rows.
+pub trait Tabulate {
+    /// What a person reads, in the terminal and on the page: short.
+    fn sheet(&self) -> Sheet;
+
+    /// The one table that `.csv` gives: complete.
+    fn records(&self) -> Table;
+}
+
+/// An answer laid out for people.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    /// The answer in a sentence or two.
+    pub lead: Option<String>,
+    /// Key figures, each with its label.
+    pub figures: Vec<(String, Cell)>,
+    /// Those without rows are not shown.
+    pub tables: Vec<Table>,
+    /// What is estimated, absent or assumed.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub title: String,
+    /// CSV's header, named as the JSON fields are: `total_ns`. People see `Total`.
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    pub fn new(
+        title: impl Into<String>,
+        columns: impl IntoIterator<Item = impl Into<String>>,
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
+        let columns = columns.into_iter().map(Into::into).collect();
+        Self { title: title.into(), columns, rows: rows.into_iter().collect() }
+    }
+
+    /// The columns as people read them. Cells carry their own units.
+    pub fn headings(&self) -> impl Iterator<Item = String> {
+        self.columns.iter().map(|column| {
+            let units = ["_ns", "_bytes", "_bytes_per_ms"];
+            let name = units.iter().find_map(|unit| column.strip_suffix(unit)).unwrap_or(column);
+            let words =
+                name.split('_').enumerate().map(|(index, word)| heading_word(word, index == 0));
+            words.collect::<Vec<_>>().join(" ")
+        })
+    }
+
+    /// Whether a column holds numbers, which line up on the right.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        !self.rows.iter().any(|row| matches!(row.get(column), Some(Cell::Text(_))))
+    }
+}
+
+fn heading_word(word: &str, first: bool) -> String {
+    let is_quantile = word.contains(|c: char| c.is_ascii_digit());
+    match word.split_at_checked(1) {
+        _ if ["mmu", "gc", "cpu", "stw"].contains(&word) => word.to_uppercase(),
+        Some((initial, rest)) if first && !is_quantile => initial.to_uppercase() + rest,
+        _ => word.to_owned(),
+    }
+}
