@@ -1,0 +1,272 @@
+//! Follows each thread through its events, and so learns who did what GC work on which processor.
+//!
+//! A worker's run and an assist both end when the goroutine stops. But an assist goes on when the
+//! goroutine next runs, perhaps on another thread, which is why the threads are merged by time.
+//! All of this carries over from one generation to the next.
+
+mod assists;
+mod cycle;
+mod heap;
+mod recorder;
+mod symbols;
+mod tasks;
+mod work;
+
+use std::mem;
+
+use assists::Assists;
+use heap::Heap;
+use recorder::{OpenWork, Recorder};
+use rustc_hash::FxHashMap;
+use symbols::Symbols;
+use tasks::Tasks;
+use work::Work;
+
+use super::event::Kind;
+use super::generation::{Clock, Generation};
+use crate::model::{Category, Nanos, StackId, TooManyPhases, Track, Warning};
+use crate::read::ReadError;
+
+/// Spans, tasks, samples and the like in one trace. A busy gigabyte holds about two million.
+const MAX_RECORDS: usize = 50_000_000;
+
+/// Only its beginning names a task.
+const UNNAMED_TASK: &str = "(began before the trace)";
+
+/// An instant on two clocks: the trace's, and one that stands still while the world is stopped.
+#[derive(Clone, Copy, Debug)]
+struct Moment {
+    time: Nanos,
+    unpaused: Nanos,
+}
+
+#[derive(Default)]
+struct Thread {
+    processor: Option<u32>,
+    goroutine: Option<u64>,
+    worker: Option<OpenWork>,
+    assist: Option<OpenWork>,
+}
+
+pub struct Replay {
+    recorder: Recorder,
+    threads: FxHashMap<u64, Thread>,
+    /// By processor.
+    sweeps: FxHashMap<u32, OpenWork>,
+    assists: Assists,
+    tasks: Tasks,
+    heap: Heap,
+    /// The time since the Unix epoch, at some time on the trace's clock.
+    wall_clock: Option<(Nanos, Nanos)>,
+    /// The end of the generations so far.
+    end: Option<Nanos>,
+}
+
+impl Replay {
+    pub fn new() -> Self {
+        let (threads, sweeps, assists, tasks, heap, wall_clock, end) = Default::default();
+        Self { recorder: Recorder::new(), threads, sweeps, assists, tasks, heap, wall_clock, end }
+    }
+
+    pub fn play(&mut self, generation: Generation, clock: Clock) -> Result<(), ReadError> {
+        let mut symbols = Symbols::new(generation.tables);
+        let mut threads = mem::take(&mut self.threads);
+        for (thread, event) in generation.threads.merge() {
+            let now = self.recorder.moment(clock.time(event.ticks));
+            self.apply(event.kind, threads.entry(thread).or_default(), &mut symbols, now)?;
+        }
+        self.threads = threads;
+        self.end = self.end.max(Some(clock.time(generation.last_ticks)));
+        let wall_clock = generation.wall_clock.map(|(ticks, wall)| (clock.time(ticks), wall));
+        self.wall_clock = self.wall_clock.or(wall_clock);
+        if self.tasks.none_open() {
+            self.assists.forget_finished();
+        }
+        self.check_size()
+    }
+
+    fn apply(
+        &mut self,
+        kind: Kind,
+        thread: &mut Thread,
+        symbols: &mut Symbols,
+        now: Moment,
+    ) -> Result<(), TooManyPhases> {
+        // Later generations only repeat what is known to be under way.
+        let is_first_generation = self.end.is_none();
+        let recorder = &mut self.recorder;
+        match kind {
+            Kind::ProcessorCount(count) => recorder.count_processors(count, now.time),
+            Kind::OnProcessor(processor) => thread.processor = Some(processor),
+            Kind::Run { goroutine } => self.run(thread, goroutine, now),
+            Kind::Stop => self.stop(thread, now),
+            // Go 1.26 can label a goroutine that is no worker. Real ones make no traced syscall.
+            Kind::Syscall => recorder.end_work(thread.worker.take(), now),
+            Kind::Worker { label } => {
+                recorder.end_work(thread.worker.take(), now);
+                thread.worker = Work::of_worker(symbols.text(label))
+                    .and_then(|work| recorder.begin_work(work, thread.processor, None, now));
+            }
+            Kind::AssistBegin { stack } => {
+                let stack = symbols.stack(stack, &mut recorder.track);
+                self.begin_assist(thread, stack, now);
+            }
+            Kind::AssistActive { goroutine } if is_first_generation => {
+                self.inherit_assist(thread, goroutine, now);
+            }
+            Kind::AssistEnd => self.end_assist(thread, now),
+            Kind::SweepBegin => self.begin_sweep(thread.processor, now),
+            Kind::SweepActive { processor } if is_first_generation => {
+                self.begin_sweep(Some(processor), self.recorder.beginning(now));
+            }
+            Kind::SweepEnd => {
+                recorder.end_work(thread.processor.and_then(|it| self.sweeps.remove(&it)), now);
+            }
+            Kind::AssistActive { .. } | Kind::SweepActive { .. } => {}
+            Kind::StopTheWorld { reason } => {
+                let label = symbols.name(reason, &mut recorder.track);
+                recorder.stop_the_world(label, now.time)?;
+            }
+            Kind::StartTheWorld => recorder.start_the_world(now.time)?,
+            Kind::CycleBegin { stack } => {
+                self.heap.keep_latest();
+                recorder.begin_cycle(symbols.cause(stack), now.time)?;
+            }
+            Kind::CycleActive => recorder.assume_cycle(now.time),
+            Kind::CycleEnd => recorder.end_cycle(self.heap.end_cycle(), now.time),
+            Kind::HeapUsed(bytes) => self.heap.observe(now.time, bytes),
+            Kind::HeapGoal(bytes) => self.heap.set_goal(now.time, bytes),
+            Kind::TaskBegin { task, name } => {
+                let name = symbols.name(name, &mut recorder.track);
+                self.tasks.begin(task, name, thread.goroutine, &self.assists, now);
+            }
+            Kind::TaskEnd { task } => self.end_task(task, now),
+            Kind::RegionBegin { task } => {
+                if let Some(goroutine) = thread.goroutine {
+                    self.tasks.enter_region(task, goroutine, &self.assists, now);
+                }
+            }
+            Kind::RegionEnd { task } => {
+                if let Some(goroutine) = thread.goroutine {
+                    self.tasks.leave_region(task, goroutine, &self.assists, now);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, thread: &mut Thread, goroutine: u64, now: Moment) {
+        // Each generation says again what is running.
+        if thread.goroutine != Some(goroutine) {
+            self.stop(thread, now);
+            thread.goroutine = Some(goroutine);
+            self.resume_assist(thread, goroutine, now);
+        }
+    }
+
+    fn stop(&mut self, thread: &mut Thread, now: Moment) {
+        self.recorder.end_work(thread.worker.take(), now);
+        let Some((goroutine, assist)) = thread.goroutine.take().zip(thread.assist.take()) else {
+            return;
+        };
+        if self.assists.set_running(goroutine, false, now.unpaused).is_some() {
+            self.recorder.end_work(Some(assist), now);
+        } else {
+            // Another thread ended the assist before this run, though its clock said after.
+            self.recorder.contradictions += 1;
+        }
+    }
+
+    fn begin_assist(&mut self, thread: &mut Thread, stack: Option<StackId>, now: Moment) {
+        if let Some(goroutine) = thread.goroutine.filter(|_| thread.assist.is_none()) {
+            self.assists.begin(goroutine, stack, now.unpaused);
+            self.resume_assist(thread, goroutine, now);
+        }
+    }
+
+    /// The goroutine was inside an assist as the trace began. Unless this thread has been running
+    /// it all along, that takes no processor until it next runs.
+    fn inherit_assist(&mut self, thread: &mut Thread, goroutine: u64, now: Moment) {
+        let beginning = self.recorder.beginning(now);
+        if thread.goroutine == Some(goroutine) {
+            self.begin_assist(thread, None, beginning);
+        } else {
+            self.assists.begin(goroutine, None, beginning.unpaused);
+        }
+    }
+
+    fn resume_assist(&mut self, thread: &mut Thread, goroutine: u64, now: Moment) {
+        if let Some(assist) = self.assists.set_running(goroutine, true, now.unpaused) {
+            thread.assist =
+                self.recorder.begin_work(Work::Assist, thread.processor, assist.stack, now);
+        }
+    }
+
+    fn end_assist(&mut self, thread: &mut Thread, now: Moment) {
+        self.recorder.end_work(thread.assist.take(), now);
+        if let Some(goroutine) = thread.goroutine {
+            self.assists.end(goroutine, now.unpaused);
+        }
+    }
+
+    fn begin_sweep(&mut self, processor: Option<u32>, start: Moment) {
+        if processor.is_none_or(|processor| !self.sweeps.contains_key(&processor)) {
+            let sweep = self.recorder.begin_work(Work::Sweep, processor, None, start);
+            self.sweeps.extend(processor.zip(sweep));
+        }
+    }
+
+    fn end_task(&mut self, task: u64, now: Moment) {
+        if self.tasks.began_before_trace(task) {
+            let name = self.recorder.track.names.intern(UNNAMED_TASK);
+            self.tasks.add_partial(name, self.recorder.beginning(now).time, now.time);
+        } else {
+            self.tasks.end(task, &self.assists, now);
+        }
+    }
+
+    fn check_size(&self) -> Result<(), ReadError> {
+        let track = &self.recorder.track;
+        let in_track = track.spans.len() + track.safepoints.len() + track.processors.len();
+        let in_cycles = track.collections.len() + track.phases.timings.len();
+        let in_hand = self.tasks.len() + self.heap.len() + self.threads.len() + self.assists.len();
+        if in_track + in_cycles + in_hand <= MAX_RECORDS {
+            return Ok(());
+        }
+        Err(ReadError::PastLimit(format!(
+            "the trace has over {MAX_RECORDS} spans of GC work and tasks; record a shorter one"
+        )))
+    }
+
+    pub fn has_assists(&self) -> bool {
+        self.recorder.track.spans_of(Category::Assist).next().is_some()
+    }
+
+    pub fn warning(&self) -> Option<Warning> {
+        let count = self.recorder.contradictions;
+        let message = format!(
+            "{count} of the trace's events are out of order, as when the cores' clocks disagree. \
+             The GC work that they time may be shown too short."
+        );
+        (count > 0).then(|| Warning::new("events-out-of-order", message))
+    }
+
+    /// Whatever is still under way lasts to the end.
+    pub fn finish(mut self) -> Result<Track, ReadError> {
+        let start = self.recorder.start().ok_or_else(|| {
+            let message = "this Go trace never says how many processors it had; record it again";
+            ReadError::Unusable(message.to_owned())
+        })?;
+        let end = self.recorder.moment(self.end.unwrap_or(start));
+        let of_threads = self.threads.into_values().flat_map(|it| [it.worker, it.assist]);
+        for open in of_threads.chain(self.sweeps.into_values().map(Some)) {
+            self.recorder.end_work(open, end);
+        }
+        let mut track = self.recorder.finish(end.time)?;
+        track.tasks = self.tasks.finish(&self.assists, end);
+        track.heap = self.heap.finish();
+        track.wall_clock_start = self.wall_clock.map(|(at, wall)| wall + start - at);
+        track.close(start, end.time);
+        Ok(track)
+    }
+}

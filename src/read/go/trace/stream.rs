@@ -1,0 +1,206 @@
+//! Reads a trace of Go 1.22 or later, a generation at a time.
+//!
+//! While the pool decodes one chunk's batches, this thread files away the chunk before and reads
+//! the chunk after. So only two chunks of the file are ever in memory.
+//!
+//! Only whole generations are used. A broken one lacks the latest events of some threads, and
+//! would flatter the curve.
+
+use std::mem;
+use std::ops::ControlFlow;
+
+use super::HEADER_LENGTH;
+use super::batch::{Contents, has_usual_reasons};
+use super::chunk::{Chunk, Decoded, Record};
+use super::generation::Generation;
+use super::replay::Replay;
+use super::wire::{Break, Flaw, Source};
+use crate::model::Warning;
+use crate::read::ReadError;
+
+/// The first format that marks the end of each generation.
+const FIRST_WITH_END_MARKS: u32 = 26;
+
+pub fn read(
+    mut source: Source,
+    version: u32,
+    replay: &mut Replay,
+) -> Result<Vec<Warning>, ReadError> {
+    let mut stream = Stream::new(version, replay);
+    let (mut chunk, mut next) = (Chunk::before(HEADER_LENGTH as u64), Chunk::default());
+    let mut decoded = Vec::new();
+    loop {
+        let earlier = mem::take(&mut decoded);
+        let flow = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| decoded = chunk.decode());
+            let flow = stream.file_all(earlier)?;
+            if flow.is_continue() && !chunk.is_last() {
+                next.follow(&chunk, &mut source)?;
+            }
+            Ok::<_, ReadError>(flow)
+        })?;
+        if let ControlFlow::Break(broken) = flow {
+            return stream.finish(Some(broken));
+        }
+        if chunk.is_last() {
+            let broken = stream.file_all(decoded)?.break_value();
+            return stream.finish(broken);
+        }
+        mem::swap(&mut chunk, &mut next);
+    }
+}
+
+/// Gathers batches into generations, and replays each whole one.
+struct Stream<'a> {
+    replay: &'a mut Replay,
+    has_end_marks: bool,
+    open: Option<OpenGeneration>,
+    last_number: Option<u64>,
+    /// The offset of the latest record.
+    offset: u64,
+    whole_generations: u64,
+    has_unusual_reasons: bool,
+}
+
+#[derive(Default)]
+struct OpenGeneration {
+    generation: Generation,
+    has_strings: bool,
+    has_stacks: bool,
+}
+
+impl OpenGeneration {
+    fn add(&mut self, thread: u64, contents: Contents) {
+        let generation = &mut self.generation;
+        match contents {
+            Contents::Events { events, last_ticks } => {
+                generation.add_events(thread, events, last_ticks);
+            }
+            Contents::Strings(strings) => {
+                self.has_strings = true;
+                strings.into_iter().for_each(|string| generation.add_string(string));
+            }
+            Contents::Stacks(stacks) => {
+                self.has_stacks = true;
+                stacks.into_iter().for_each(|stack| generation.add_stack(stack));
+            }
+            Contents::Clock { clock, wall_clock } => {
+                (generation.clock, generation.wall_clock) = (Some(clock), wall_clock);
+            }
+            Contents::Nothing => {}
+        }
+    }
+
+    /// Strings can be written early, but stacks follow the last event of every thread.
+    fn has_tables(&self) -> bool {
+        self.has_strings && self.has_stacks
+    }
+}
+
+/// Why filing stopped.
+enum Halt {
+    Flaw(Flaw),
+    Error(ReadError),
+}
+
+impl<'a> Stream<'a> {
+    fn new(version: u32, replay: &'a mut Replay) -> Self {
+        Self {
+            replay,
+            has_end_marks: version >= FIRST_WITH_END_MARKS,
+            open: None,
+            last_number: None,
+            offset: HEADER_LENGTH as u64,
+            whole_generations: 0,
+            has_unusual_reasons: false,
+        }
+    }
+
+    fn file_all(&mut self, records: Vec<Decoded>) -> Result<ControlFlow<Break>, ReadError> {
+        for (offset, record) in records {
+            self.offset = offset;
+            match self.file(record) {
+                Ok(()) => {}
+                Err(Halt::Flaw(flaw)) => return Ok(ControlFlow::Break(Break { offset, flaw })),
+                Err(Halt::Error(error)) => return Err(error),
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn file(&mut self, record: Record<Contents>) -> Result<(), Halt> {
+        match record {
+            Record::Batch { generation, thread, body } => {
+                if self.open.is_none() || self.last_number != Some(generation) {
+                    self.turn_to(generation)?;
+                }
+                let open = self.open.get_or_insert_default();
+                open.add(thread, body);
+                open.generation.check_size().map_err(Halt::Error)
+            }
+            Record::EndOfGeneration => self.close(),
+            Record::Flawed(flaw) => Err(Halt::Flaw(flaw)),
+        }
+    }
+
+    /// A flight recorder's snapshot can start at any generation, but none may then be left out.
+    fn turn_to(&mut self, number: u64) -> Result<(), Halt> {
+        let is_next = self.last_number.is_none_or(|last| last.checked_add(1) == Some(number));
+        if !is_next || (self.has_end_marks && self.open.is_some()) {
+            return Err(Halt::Flaw(Flaw::GenerationOrder));
+        }
+        self.last_number = Some(number);
+        self.close()
+    }
+
+    fn close(&mut self) -> Result<(), Halt> {
+        let Some(open) = self.open.take() else { return Ok(()) };
+        let clock = open.generation.clock.filter(|_| open.has_tables());
+        let clock = clock.ok_or(Halt::Flaw(Flaw::NoTables))?;
+        self.whole_generations += 1;
+        self.has_unusual_reasons |= !has_usual_reasons(&open.generation.tables);
+        self.replay.play(open.generation, clock).map_err(Halt::Error)
+    }
+
+    fn finish(mut self, broken: Option<Break>) -> Result<Vec<Warning>, ReadError> {
+        // Without end marks, only its tables tell that the last generation is whole.
+        let is_whole = match (!self.has_end_marks).then(|| self.close()) {
+            None => self.open.is_none(),
+            Some(Ok(())) => true,
+            Some(Err(Halt::Flaw(_))) => false,
+            Some(Err(Halt::Error(error))) => return Err(error),
+        };
+        let cut = (!is_whole).then_some(Break { offset: self.offset, flaw: Flaw::Short });
+        let broken = broken.or(cut);
+        if self.whole_generations == 0 {
+            return Err(nothing_whole(broken));
+        }
+        let lost_tail = broken.map(|broken| lost_tail(broken, self.whole_generations));
+        let doubt = (self.has_unusual_reasons && self.replay.has_assists()).then(unusual_reasons);
+        Ok(lost_tail.into_iter().chain(doubt).collect())
+    }
+}
+
+fn nothing_whole(broken: Option<Break>) -> ReadError {
+    let found = match broken {
+        Some(broken) => format!("{broken}, before its first generation of events is complete"),
+        None => "has a header but no events".to_owned(),
+    };
+    ReadError::Unusable(format!(
+        "this Go trace {found}; record it again, and let trace.Stop return before the program exits"
+    ))
+}
+
+fn lost_tail(broken: Break, whole_generations: u64) -> Warning {
+    let kept = match whole_generations {
+        1 => "the 1 whole generation".to_owned(),
+        count => format!("the {count} whole generations"),
+    };
+    broken.warning(&format!("The answers cover only {kept} of events before that."))
+}
+
+fn unusual_reasons() -> Warning {
+    let message = "The trace numbers its strings unlike any Go release, so assists that were \
+                   suspended more than once may be undercounted.";
+    Warning::new("unusual-runtime", message)
+}

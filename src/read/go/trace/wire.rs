@@ -1,0 +1,151 @@
+//! Bytes and LEB128 numbers, which all trace formats are made of.
+
+use std::fmt;
+use std::io::{self, Read};
+
+use crate::model::{ProcessorCount, Warning};
+
+/// The bytes that a 64-bit number can take. The runtime pads some numbers to this length.
+const LONGEST_NUMBER: usize = 10;
+
+/// Something that no runtime writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Flaw {
+    #[error("a record that ends too soon")]
+    Short,
+    #[error("an event that runs past its stated length")]
+    Overrun,
+    #[error("a number of more than {LONGEST_NUMBER} bytes")]
+    LongNumber,
+    #[error("a record of impossible length")]
+    LongRecord,
+    #[error("a record of unknown type {0}")]
+    UnknownType(u8),
+    #[error("an impossible number of processors")]
+    Processors,
+    #[error("a clock that does not tick")]
+    Frequency,
+    #[error("a generation out of sequence")]
+    GenerationOrder,
+    #[error("a generation without its tables")]
+    NoTables,
+}
+
+impl Flaw {
+    /// This flaw, found in a record that is all there: running out of bytes is then no cut.
+    pub fn within_record(self) -> Self {
+        if self == Self::Short { Self::Overrun } else { self }
+    }
+}
+
+/// Where a file stops making sense.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Break {
+    pub offset: u64,
+    pub flaw: Flaw,
+}
+
+impl Break {
+    /// A warning of this break, and of its `consequence`.
+    pub fn warning(self, consequence: &str) -> Warning {
+        let code = if self.flaw == Flaw::Short { "cut-off" } else { "damaged" };
+        Warning::new(code, format!("The trace {self}. {consequence}"))
+    }
+}
+
+/// Completes "the trace …".
+impl fmt::Display for Break {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.flaw {
+            Flaw::Short => write!(f, "is cut off after byte {}", self.offset),
+            flaw => write!(f, "is damaged at byte {} ({flaw})", self.offset),
+        }
+    }
+}
+
+/// A place in some bytes.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a>(pub &'a [u8]);
+
+impl<'a> Cursor<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn byte(&mut self) -> Result<u8, Flaw> {
+        self.0.split_off_first().copied().ok_or(Flaw::Short)
+    }
+
+    /// Reading a trace is mostly this, so the short cases are spelled out.
+    #[inline(always)]
+    pub fn number(&mut self) -> Result<u64, Flaw> {
+        let low = |byte: &u8| u64::from(byte & 0x7f);
+        let number;
+        (number, self.0) = match self.0 {
+            [a @ ..0x80, rest @ ..] => (low(a), rest),
+            [a, b @ ..0x80, rest @ ..] => (low(a) | low(b) << 7, rest),
+            [a, b, c @ ..0x80, rest @ ..] => (low(a) | low(b) << 7 | low(c) << 14, rest),
+            bytes => long_number(bytes)?,
+        };
+        Ok(number)
+    }
+
+    #[inline(always)]
+    pub fn skip_numbers(&mut self, count: u8) -> Result<(), Flaw> {
+        for _ in 0..count {
+            self.number()?;
+        }
+        Ok(())
+    }
+
+    /// The id of a string or a stack. They count up from 1, so one past 32 bits names nothing.
+    #[inline(always)]
+    pub fn id(&mut self) -> Result<u32, Flaw> {
+        Ok(u32::try_from(self.number()?).unwrap_or(0))
+    }
+
+    #[inline(always)]
+    pub fn processor(&mut self) -> Result<u32, Flaw> {
+        let processor = u32::try_from(self.number()?).ok();
+        processor.filter(|&index| index < ProcessorCount::MAX).ok_or(Flaw::Processors)
+    }
+
+    #[inline(always)]
+    pub fn processor_count(&mut self) -> Result<u32, Flaw> {
+        let count = u32::try_from(self.number()?).ok();
+        count.filter(|count| (1..=ProcessorCount::MAX).contains(count)).ok_or(Flaw::Processors)
+    }
+
+    /// A length of at most `longest`, and then that many bytes.
+    pub fn bytes(&mut self, longest: usize) -> Result<&'a [u8], Flaw> {
+        let length = usize::try_from(self.number()?).ok().filter(|&length| length <= longest);
+        self.0.split_off(..length.ok_or(Flaw::LongRecord)?).ok_or(Flaw::Short)
+    }
+}
+
+fn long_number(bytes: &[u8]) -> Result<(u64, &[u8]), Flaw> {
+    let mut number = 0;
+    for (index, &byte) in bytes.iter().enumerate().take(LONGEST_NUMBER) {
+        number |= u64::from(byte & 0x7f) << (7 * index);
+        if byte < 0x80 {
+            return Ok((number, &bytes[index + 1..]));
+        }
+    }
+    Err(if bytes.len() < LONGEST_NUMBER { Flaw::Short } else { Flaw::LongNumber })
+}
+
+/// A file, read a chunk at a time.
+pub struct Source<'a> {
+    pub input: &'a mut dyn Read,
+    pub chunk_size: usize,
+}
+
+impl Source<'_> {
+    /// Appends the next chunk, and says whether more may follow.
+    pub fn append_to(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
+        bytes.reserve_exact(self.chunk_size);
+        let read = self.input.take(self.chunk_size as u64).read_to_end(bytes)?;
+        Ok(read == self.chunk_size)
+    }
+}
