@@ -1,11 +1,24 @@
-//! The hotspot readers.
+//! HotSpot's GC logs.
+//!
+//! [`unified`] and [`legacy`] turn lines into the same [`event`]s. [`log`] divides those into runs
+//! of the JVM, and [`run`] builds a track from each.
 
-#![allow(unused_imports)]
+mod event;
+mod log;
+mod run;
+mod scan;
+mod unified;
 pub(super) mod vocabulary;
 
-use super::ReadError;
-use super::format::{FileFormat, LogFormat};
-pub const UNIFIED: LogFormat =
-    LogFormat { recognises: |_| false, mark: |_| None, reader: || unreachable!() };
+use super::format::LogFormat;
+
+/// JDK 9 and later.
+pub const UNIFIED: LogFormat = LogFormat {
+    recognises: unified::recognises,
+    mark: unified::mark,
+    reader: unified::Reader::boxed,
+};
+
+/// JDK 8 and before.
 pub const LEGACY: LogFormat =
-    LogFormat { recognises: |_| false, mark: |_| None, reader: || unreachable!() };
+    LogFormat { recognises: |_| false, mark: |_| None, reader: unified::Reader::boxed };

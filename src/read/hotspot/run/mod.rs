@@ -1,0 +1,367 @@
+//! Builds the track of one run of a JVM from its entries.
+
+mod beside;
+mod collections;
+mod coverage;
+mod cycles;
+mod parts;
+mod pauses;
+mod placement;
+mod sizes;
+mod tables;
+mod title;
+
+use rustc_hash::FxHashMap;
+
+use self::beside::Team;
+use self::coverage::{Evidence, Seen};
+use self::cycles::{Cycle, Cycles};
+use self::parts::Part;
+use self::pauses::Pause;
+use self::placement::{Interval, Placer};
+use self::sizes::Heap;
+use self::tables::Tables;
+pub use self::title::first_group;
+use self::title::{Cause, Title};
+use super::event::{Clock, Entry, Event, Figure, Generation, Setting, Stop, Timed};
+use super::log::{Format, takes_time};
+use super::vocabulary;
+use crate::model::{
+    Application, Category, CollectionId, Collector, NameId, Nanos, PhaseId, PhaseRole,
+    ProcessorCount, Track,
+};
+use crate::read::ReadError;
+
+/// A JVM describes itself within this long. A nanosecond stamp above it is not an uptime.
+const LONGEST_STARTUP: Nanos = Nanos::from_secs(10);
+/// More parts than any collection has. It bounds the work for a cycle that never ends.
+const MAX_PARTS: usize = 2_000;
+
+pub struct Run {
+    format: Format,
+    track: Track,
+    clock: Clock,
+    /// The first stamp, with its date if it has one, and the latest stamp.
+    first: Nanos,
+    first_date: Option<Nanos>,
+    latest: Nanos,
+    entries: u64,
+    /// The first line, if it took time from the program.
+    first_line: Option<String>,
+    has_head: bool,
+    named_its_collector: bool,
+    has_worked: bool,
+    seen: Seen,
+    unfinished_pauses: u64,
+
+    cycles: Cycles,
+    held: Option<Pause>,
+    last_collection: Option<CollectionId>,
+    /// By generation, none first.
+    titles: [FxHashMap<Box<str>, Title>; 4],
+    /// Shenandoah's reason for the next collection, and the operation of the next safepoint.
+    trigger: Option<Cause>,
+    operation: Option<NameId>,
+    teams: [Team; 2],
+    default_workers: Option<u32>,
+    heap: Heap,
+    placer: Placer,
+    tables: Tables,
+    /// Room for [`parts::Parts::record`].
+    path: Vec<(PhaseId, Nanos)>,
+}
+
+impl Run {
+    pub fn new(format: Format, first: &Entry) -> Self {
+        Self {
+            format,
+            track: Track::new("", Collector::HotSpot, Application::Threads),
+            clock: first.stamp.clock,
+            first: first.stamp.time,
+            first_date: first.stamp.wall_clock(),
+            latest: first.stamp.time,
+            entries: 0,
+            first_line: takes_time(first).then(|| first.line.to_owned()),
+            has_head: false,
+            named_its_collector: false,
+            has_worked: false,
+            seen: Seen::default(),
+            unfinished_pauses: 0,
+            cycles: Cycles::default(),
+            held: None,
+            last_collection: None,
+            titles: Default::default(),
+            trigger: None,
+            operation: None,
+            teams: Default::default(),
+            default_workers: None,
+            heap: Heap::default(),
+            placer: Placer::default(),
+            tables: Tables::default(),
+            path: Vec::new(),
+        }
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    pub fn latest(&self) -> Nanos {
+        self.latest
+    }
+
+    pub fn named_its_collector(&self) -> bool {
+        self.named_its_collector
+    }
+
+    /// Whether it got as far as a collection or a safepoint.
+    pub fn has_worked(&self) -> bool {
+        self.has_worked
+    }
+
+    /// Whether it is too little to be sure that it is a run.
+    pub fn is_a_fragment(&self) -> bool {
+        !self.named_its_collector && (self.entries <= 1 || !self.has_worked)
+    }
+
+    /// What is lost if a fragment is dropped.
+    pub fn lost_line(&self) -> Option<&str> {
+        self.first_line.as_deref()
+    }
+
+    pub fn can_place(&self, entry: &Entry) -> bool {
+        entry.stamp.clock == self.clock
+    }
+
+    pub fn advance(&mut self, time: Nanos) {
+        self.latest = self.latest.max(time);
+    }
+
+    pub fn apply(&mut self, entry: &Entry) -> Result<(), ReadError> {
+        self.entries += 1;
+        self.advance(entry.stamp.time);
+        match (&entry.event, entry.id) {
+            (Event::Setting(setting), _) => self.setting(*setting),
+            (Event::Alive | Event::Puzzle, _) => {}
+            (Event::Trigger(sentence), _) => {
+                self.release_held()?;
+                self.trigger = Some(Cause::from_trigger(sentence, &mut self.track.names));
+            }
+            (Event::Operation(name), _) => self.operation = Some(self.track.names.intern(*name)),
+            (Event::Safepoint(stop), _) => self.safepoint(entry, stop)?,
+            (&Event::Stall { name, thread, duration }, _) => {
+                self.has_worked = true;
+                self.stall(entry, name, thread, duration);
+            }
+            (Event::Table(line), _) => {
+                self.release_held()?;
+                self.table(entry, line)?;
+            }
+            (_, Some(id)) => self.in_collection(id, entry)?,
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    fn setting(&mut self, setting: Setting) {
+        self.has_head = true;
+        match setting {
+            Setting::Starting | Setting::Version(_) => {}
+            Setting::Collector(collector) => {
+                self.track.collector = collector;
+                (self.named_its_collector, self.seen.plain_gc_tag) = (true, true);
+            }
+            Setting::Cpus(count) => {
+                self.track.processors = vec![ProcessorCount { at: Nanos::ZERO, count }];
+            }
+            Setting::RegionSize(size) => self.heap.region_size = Some(size),
+            Setting::ConcurrentWorkers(count) => self.default_workers = Some(count),
+        }
+    }
+
+    /// Takes a hint of the collector, for a log that does not name it.
+    fn suspect(&mut self, collector: Collector) {
+        // `DefNew` can stand in front of CMS, and `ParNew` in front of `Tenured`.
+        let known = self.track.collector;
+        if known == Collector::HotSpot || (known, collector) == (Collector::Serial, Collector::Cms)
+        {
+            self.track.collector = collector;
+        }
+    }
+
+    fn in_collection(&mut self, id: u64, entry: &Entry) -> Result<(), ReadError> {
+        self.has_worked = true;
+        if matches!(entry.event, Event::PauseBegan) {
+            self.release_held()?;
+        }
+        let mut cycle = self.cycles.take(id);
+        match entry.event {
+            Event::Pause(pause) => self.pause(cycle, entry, pause)?,
+            Event::CycleEnded { title, heap, duration } => {
+                let end = self.end_of(entry, Nanos::ZERO).middle();
+                let start = end - duration.unwrap_or_default();
+                let collection = self.whole_cycle(&mut cycle, title, start, end);
+                if let Some(change) = heap {
+                    self.note_heap(
+                        collection,
+                        change,
+                        self.track.collection(collection).start,
+                        end,
+                    );
+                }
+                self.retire(cycle)?;
+            }
+            _ => {
+                self.in_cycle(&mut cycle, entry)?;
+                self.cycles.put_back(cycle);
+            }
+        }
+        self.cycles.excess().map_or(Ok(()), |cycle| self.retire(cycle))
+    }
+
+    /// Applies an entry that does not end its cycle.
+    fn in_cycle(&mut self, cycle: &mut Cycle, entry: &Entry) -> Result<(), ReadError> {
+        if cycle.parts.len() >= MAX_PARTS {
+            self.record_parts(cycle, 0)?;
+        }
+        match entry.event {
+            Event::PauseBegan => {
+                let began = (self.end_of(entry, Nanos::ZERO), cycle.parts.len());
+                self.unfinished_pauses += u64::from(cycle.pause.replace(began).is_some());
+            }
+            Event::Began(name) => cycle.parts.began(name),
+            Event::Concurrent { phase, busy } => self.concurrent(cycle, entry, phase, busy)?,
+            Event::Step { name, duration } => self.step(cycle, entry, name, duration)?,
+            Event::Row(row) => {
+                cycle.sizes.add_row(&row);
+                let (name, duration, workers) =
+                    (self.track.names.intern(row.name), row.duration, row.workers);
+                let role = if workers.is_some() { PhaseRole::WorkerSum } else { PhaseRole::Pause };
+                cycle
+                    .parts
+                    .add_row(row.indent, Part { name, role, start: None, duration, workers });
+            }
+            Event::CycleBegan(title) => {
+                let now = self.end_of(entry, Nanos::ZERO).middle();
+                self.whole_cycle(cycle, title, now, now);
+            }
+            Event::Figure(figure) => {
+                match figure {
+                    Figure::Generation { collector, .. } => self.suspect(collector),
+                    Figure::Regions { .. } | Figure::Bytes { .. } => self.suspect(Collector::G1),
+                    _ => {}
+                }
+                cycle.sizes.add(figure, entry.generation, &mut self.heap);
+            }
+            Event::Workers { count, old } if cycle.pause.is_none() => {
+                let old = old || entry.generation == Some(Generation::Old);
+                self.teams[usize::from(old)].workers = Some(count);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        cycle: &mut Cycle,
+        entry: &Entry,
+        text: &str,
+        duration: Nanos,
+    ) -> Result<(), ReadError> {
+        // Shenandoah 25, outside any pause: Coalescing and filling (Old) 18.464ms
+        if self.track.collector == Collector::Shenandoah && text.ends_with("(Old)") {
+            return self.concurrent(cycle, entry, Timed { title: text, heap: None, duration }, 1.0);
+        }
+        let stamped = self.clock != Clock::None && self.format == Format::Unified;
+        let start = stamped.then(|| self.end_of(entry, Nanos::ZERO).middle() - duration);
+        let (name, role) = (self.track.names.intern(text), PhaseRole::Pause);
+        let first = cycle.parts.ended(text).unwrap_or(cycle.parts.len());
+        cycle.parts.enclose(first, Part { name, role, start, duration, workers: None });
+        Ok(())
+    }
+
+    /// Applies one of ZGC's lines for a whole cycle.
+    fn whole_cycle(
+        &mut self,
+        cycle: &mut Cycle,
+        text: &str,
+        from: Nanos,
+        to: Nanos,
+    ) -> CollectionId {
+        (self.seen.concurrent_cycles, self.seen.plain_gc_tag) = (true, true);
+        let title = self.title(text, None);
+        // A duration in whole milliseconds is no better than the start line.
+        let from = if cycle.collection.is_some() { to } else { from };
+        self.extend_collection(cycle, &title, from, to)
+    }
+
+    fn safepoint(&mut self, entry: &Entry, stop: &Stop) -> Result<(), ReadError> {
+        self.release_held()?;
+        (self.has_worked, self.seen.safepoints) = (true, true);
+        let names = &mut self.track.names;
+        let label = match (stop.operation, self.operation.take()) {
+            (None, Some(announced)) => announced,
+            (operation, _) => names.intern(operation.unwrap_or("Safepoint")),
+        };
+        if !self.seen.pauses {
+            let operation = &names[label];
+            let collector = vocabulary::collector(operation);
+            self.seen.gc_safepoints |= collector.is_some() || operation.contains("Collect");
+            collector.into_iter().for_each(|collector| self.suspect(collector));
+        }
+        let stamp = self.end_of(entry, Nanos::ZERO);
+        let end = self.placer.add_safepoint(&mut self.track, stop, label, self.clock, stamp);
+        if self.clock == Clock::None {
+            self.advance(end);
+        }
+        Ok(())
+    }
+
+    /// When the entry was written. Without stamps, what takes `duration` is laid end to end.
+    fn end_of(&mut self, entry: &Entry, duration: Nanos) -> Interval {
+        if self.clock == Clock::None {
+            self.latest += duration;
+            return Interval::of(self.clock, self.latest);
+        }
+        Interval::of(self.clock, entry.stamp.time)
+    }
+
+    /// The track, and the number of pauses that began and never ended.
+    pub fn close(mut self) -> Result<(Track, u64), ReadError> {
+        self.release_held()?;
+        while let Some(cycle) = self.cycles.oldest() {
+            self.retire(cycle)?;
+        }
+        let on_safepoint_clock = std::mem::take(&mut self.placer).finish(&mut self.track);
+        let (start, end) = self.extent();
+        let Self { mut track, format, clock, seen, .. } = self;
+        let evidence = Evidence { format, collector: track.collector, clock, seen };
+        track.name = track.collector.to_string();
+        track.coverage = evidence.coverage();
+        track.placement = evidence.placement(on_safepoint_clock);
+        track.background_is_wall_time = true;
+        track.wall_clock_start = self.first_date.map(|date| date - (self.first - start));
+        if let Some(phases) = self.tables.into_phases() {
+            track.phases = phases;
+        }
+        track.close(start, end);
+        Ok((track, self.unfinished_pauses))
+    }
+
+    /// From the JVM's start, or where the head is missing from the first stamp: nothing is known of
+    /// the time before that, but for a stop that was under way.
+    fn extent(&self) -> (Nanos, Nanos) {
+        let counts_from_start = match self.clock {
+            Clock::Wall => false,
+            Clock::Nanoseconds => self.first < LONGEST_STARTUP,
+            _ => true,
+        };
+        let first = if self.has_head && counts_from_start { Nanos::ZERO } else { self.first };
+        let pauses = self.track.spans_of(Category::Stw).map(|pause| pause.start);
+        let stops = self.track.safepoints.iter();
+        let start = pauses.chain(stops.clone().map(|stop| stop.start)).fold(first, Nanos::min);
+        let ends = self.track.spans.iter().map(|span| span.end).chain(stops.map(|stop| stop.end));
+        (start, ends.fold(self.latest, Nanos::max))
+    }
+}
