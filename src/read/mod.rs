@@ -7,16 +7,21 @@ mod format;
 mod go;
 mod hotspot;
 mod jfr;
+mod join;
 mod limits;
+mod stranger;
 mod text;
+mod unpack;
 mod v8;
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, Read};
 
 pub use bundle::{bundle, folder_files};
 pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
+use stranger::Stranger;
+use unpack::{Ledger, Spool, Unpacked};
 
 use crate::model::Trace;
 
@@ -31,28 +36,33 @@ const FILE_FORMATS: &[FileFormat] = &[go::TRACE, jfr::RECORDING, v8::TRACE_EVENT
 const LOG_FORMATS: &[LogFormat] =
     &[go::GCTRACE, hotspot::UNIFIED, hotspot::LEGACY, v8::LOG, ark::PANDA, ark::ARKTS];
 
+/// How much of a file is shown to [`FileFormat::recognises`].
+const HEAD: u64 = 64 << 10;
+
 /// Reads a recording in any of the formats, compressed or archived or not.
+///
+/// After an error, some of `input` may be left unread.
 pub fn trace(input: impl Read + Send, limits: Limits) -> Result<Trace, ReadError> {
-    let _ = limits;
-    let mut input = BufReader::with_capacity(1 << 16, input);
-    let mut input: Box<dyn Read + Send> = match input.fill_buf()? {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(input)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::new(input)?),
-        _ => Box::new(input),
-    };
-    let mut head = Vec::new();
-    input.by_ref().take(1 << 16).read_to_end(&mut head)?;
-    let head = &*head;
-    let mut input = head.chain(input);
-    if let Some(format) = FILE_FORMATS.iter().find(|format| (format.recognises)(head)) {
-        return (format.read)(&mut input);
+    let ledger = Ledger::new(limits);
+    let spool = Spool::new(&ledger);
+    let result = unpack::unpack(input, &ledger, &spool).and_then(|unpacked| match unpacked {
+        Unpacked::File(file) => plain_file(file),
+        Unpacked::Archive(members) => join::read(members),
+    });
+    ledger.settle(result)
+}
+
+fn plain_file(file: impl Read + Send) -> Result<Trace, ReadError> {
+    let (head, mut file) = unpack::peek(text::decode(file), HEAD)?;
+    if let Some(format) = FILE_FORMATS.iter().find(|format| (format.recognises)(&head)) {
+        let trace = (format.read)(&mut file)?;
+        // A compressed file's checksum is at its very end.
+        io::copy(&mut file, &mut io::sink())?;
+        return Ok(trace);
     }
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes).replace('\r', "") + "\n";
-    let format =
-        text.lines().find_map(|line| LOG_FORMATS.iter().find(|format| (format.recognises)(line)));
-    let mut reader = (format.ok_or_else(|| ReadError::Unusable("unknown format".into()))?.reader)();
-    reader.feed(&text)?;
-    reader.finish()
+    if let Some(stranger) = Stranger::by_signature(&head) {
+        return Err(stranger.refusal("the file"));
+    }
+    let trace = text::read(file, LOG_FORMATS)?;
+    trace.ok_or_else(|| Stranger::without_gc_lines(&head).refusal("the file"))
 }

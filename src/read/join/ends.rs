@@ -1,0 +1,73 @@
+//! Where in its run a file of a rotated log begins, and where it ends.
+
+use std::io::{self, Read};
+
+use crate::read::format::{LogFormat, Mark};
+use crate::read::text::{Block, Blocks, format_of};
+
+/// With a restart inside the file, `first` and `last` are of different runs.
+#[derive(Debug, Default)]
+pub struct Ends {
+    /// The index of its format.
+    pub format: usize,
+    pub first: Mark,
+    /// Its `cycle` is the highest of the last run, since concurrent cycles interleave.
+    pub last: Mark,
+    pub restarts: bool,
+    /// Whether the first line tells less than the others do, as the rest of a divided line would.
+    pub starts_unmarked: bool,
+    pub lines: usize,
+}
+
+impl Ends {
+    /// Reads decoded text to its end. `None` if no line of it is in any of the `formats`.
+    pub fn of(text: impl Read, formats: &[LogFormat]) -> io::Result<Option<Self>> {
+        let mut blocks = Blocks::new(text);
+        let (mut ends, mut opening, mut spare) = (None, None, Block::default());
+        while let Some(block) = blocks.next(spare)? {
+            if ends.is_none() {
+                let format = block.text.lines().find_map(|line| format_of(line, formats));
+                ends = format.map(|format| Self { format, ..Self::default() });
+            }
+            if let Some(ends) = &mut ends {
+                for line in block.text.lines() {
+                    let mark = (formats[ends.format].mark)(line).unwrap_or_default();
+                    opening.get_or_insert(mark);
+                    ends.add(mark);
+                }
+            }
+            spare = block;
+        }
+        Ok(ends.zip(opening).map(|(ends, opening)| {
+            let clocks = |mark: Mark| (mark.wall_clock.is_some(), mark.uptime.is_some());
+            let starts_unmarked =
+                opening == Mark::default() || clocks(opening) != clocks(ends.first);
+            Self { starts_unmarked, ..ends }
+        }))
+    }
+
+    pub fn add(&mut self, mark: Mark) {
+        self.lines += 1;
+        let went_back = mark.uptime.is_some() && mark.uptime < self.last.uptime;
+        if (mark.opens_run && (went_back || self.last.cycle.is_some()))
+            || (went_back && mark.uptime < self.first.uptime)
+        {
+            self.restarts = true;
+            self.last = Mark::default();
+        }
+        if !self.restarts {
+            self.first = Mark {
+                wall_clock: self.first.wall_clock.or(mark.wall_clock),
+                uptime: self.first.uptime.or(mark.uptime),
+                cycle: self.first.cycle.or(mark.cycle),
+                opens_run: self.first.opens_run || mark.opens_run,
+            };
+        }
+        self.last = Mark {
+            wall_clock: mark.wall_clock.or(self.last.wall_clock),
+            uptime: mark.uptime.or(self.last.uptime),
+            cycle: mark.cycle.max(self.last.cycle),
+            opens_run: false,
+        };
+    }
+}

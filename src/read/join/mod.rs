@@ -1,0 +1,193 @@
+//! Makes one recording of an archive's files: rotated logs, JFR chunks, or one file among strays.
+
+mod ends;
+mod order;
+
+use std::io::{self, Read};
+use std::mem;
+
+use ends::Ends;
+
+use super::stranger::{RECORD_ANY, Stranger};
+use super::unpack::{Member, ReadWith, Stream, peek};
+use super::{FILE_FORMATS, HEAD, LOG_FORMATS, ReadError, jfr, plain_file, text};
+use crate::model::{Trace, Warning};
+
+const NAMES_SHOWN: usize = 5;
+
+/// An archive's files, sorted by what they hold.
+#[derive(Default)]
+struct Contents<'a> {
+    /// Each with its first bytes.
+    recordings: Vec<(Vec<u8>, Member<'a>)>,
+    logs: Vec<(Ends, Member<'a>)>,
+    strays: Vec<(Stranger, String)>,
+}
+
+pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
+    let (members, copies) = without_copies(members)?;
+    let mut contents = Contents::default();
+    for member in members {
+        contents.add(member)?;
+    }
+    let Contents { recordings, logs, mut strays } = contents;
+    let mut trace = match (recordings.first(), logs.first()) {
+        (Some((_, recording)), Some((_, log))) => return Err(mixture(&recording.name, &log.name)),
+        (Some(_), None) => read_recordings(recordings)?,
+        (None, _) => read_logs(logs)?.ok_or_else(|| nothing_usable(&strays))?,
+    };
+    strays.retain(|(_, name)| !name.to_lowercase().contains("readme"));
+    if !strays.is_empty() {
+        let message = format!("Files with no GC records were skipped: {}.", described(&strays));
+        trace.warnings.push(Warning::new("files-skipped", message));
+    }
+    if !copies.is_empty() {
+        let message = format!("Files that repeat another were counted once: {}.", listed(copies));
+        trace.warnings.push(Warning::new("files-repeated", message));
+    }
+    Ok(trace)
+}
+
+impl<'a> Contents<'a> {
+    fn add(&mut self, member: Member<'a>) -> io::Result<()> {
+        let (mut head, file) = peek(text::decode(member.content.clone()), HEAD)?;
+        if FILE_FORMATS.iter().any(|format| (format.recognises)(&head)) {
+            head.truncate(64);
+            head.shrink_to_fit();
+            self.recordings.push((head, member));
+        } else if let Some(stranger) = Stranger::by_signature(&head) {
+            self.strays.push((stranger, member.name));
+        } else if let Some(ends) = Ends::of(file, LOG_FORMATS)? {
+            self.logs.push((ends, member));
+        } else {
+            self.strays.push((Stranger::without_gc_lines(&head), member.name));
+        }
+        Ok(())
+    }
+}
+
+/// Drops empty files, and each file that another starts with: a copy, perhaps taken while the log
+/// still grew. Gives the rest in order of name, and the names of the copies.
+fn without_copies(members: Vec<Member>) -> io::Result<(Vec<Member>, Vec<String>)> {
+    let mut sorted = Vec::new();
+    for member in members.into_iter().filter(|member| member.content.length > 0) {
+        let (head, _) = peek(member.content.clone(), 1024)?;
+        sorted.push(((head, member.content.length, member.content.checksum), member));
+    }
+    // This puts a file just before the next longer one that starts like it.
+    sorted.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| b.1.name.cmp(&a.1.name)));
+    let (mut kept, mut copies) = (Vec::<Member>::new(), Vec::new());
+    for (_, member) in sorted {
+        match kept.last_mut() {
+            Some(last) if starts_with(&member, last)? => {
+                copies.push(mem::replace(last, member).name)
+            }
+            _ => kept.push(member),
+        }
+    }
+    kept.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
+    Ok((kept, copies))
+}
+
+fn starts_with(whole: &Member, start: &Member) -> io::Result<bool> {
+    let (mut whole, mut start) = (whole.content.clone(), start.content.clone());
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    while start.by_ref().take(HEAD).read_to_end(&mut theirs)? > 0 {
+        whole.by_ref().take(theirs.len() as u64).read_to_end(&mut ours)?;
+        if ours != theirs {
+            return Ok(false);
+        }
+        ours.clear();
+        theirs.clear();
+    }
+    Ok(true)
+}
+
+/// Only a flight recording comes in several files, and is the same with its chunks end to end.
+fn read_recordings(mut files: Vec<(Vec<u8>, Member)>) -> Result<Trace, ReadError> {
+    let other = files.iter().position(|(head, _)| !(jfr::RECORDING.recognises)(head));
+    if let Some(other) = other.filter(|_| files.len() > 1) {
+        return Err(mixture(&files[0].1.name, &files[other.max(1)].1.name));
+    }
+    // A chunk's header has its start time here, in big-endian order.
+    files.sort_by(|(a, _), (b, _)| a.get(32..40).cmp(&b.get(32..40)));
+    plain_file(end_to_end(files.into_iter().map(|(_, file)| Box::new(file.content) as Stream)))
+}
+
+/// The files of each format are one log. Formats of one runtime become tracks of one trace.
+fn read_logs(mut logs: Vec<(Ends, Member)>) -> Result<Option<Trace>, ReadError> {
+    logs.sort_by_key(|(ends, _)| ends.format);
+    let mut results = Vec::new();
+    let mut first_read = None;
+    for files in logs.chunk_by(|a, b| a.0.format == b.0.format) {
+        let result = read_rotated(files).transpose();
+        if let Some(Ok(trace)) = &result {
+            let name = &files[0].1.name;
+            let (runtime, first_name) = *first_read.get_or_insert((trace.runtime, name));
+            if trace.runtime != runtime {
+                return Err(mixture(first_name, name));
+            }
+        }
+        results.extend(result.map(|result| (String::new(), result)));
+    }
+    text::merge(results)
+}
+
+fn read_rotated(files: &[(Ends, Member)]) -> Result<Option<Trace>, ReadError> {
+    let parts: Vec<_> = files.iter().map(|(ends, member)| (&*member.name, ends)).collect();
+    let (steps, warnings) = order::order(&parts);
+    let streams = steps.into_iter().map(|step| {
+        let (ends, member) = &files[step.part];
+        // A line that was divided between two files is whole again; one that was cut off is ended.
+        let joint: &[u8] = if step.continues && ends.starts_unmarked { b"" } else { b"\n" };
+        Box::new(joint.chain(text::decode(member.content.clone()))) as Stream
+    });
+    let mut trace = text::read(end_to_end(streams), LOG_FORMATS)?;
+    if let Some(trace) = &mut trace {
+        trace.warnings.splice(..0, warnings);
+    }
+    Ok(trace)
+}
+
+fn end_to_end<'a>(mut streams: impl Iterator<Item = Stream<'a>> + Send) -> impl Read + Send {
+    let mut current = streams.next();
+    ReadWith(move |buffer| {
+        while let Some(stream) = &mut current {
+            match stream.read(buffer)? {
+                0 if !buffer.is_empty() => current = streams.next(),
+                length => return Ok(length),
+            }
+        }
+        Ok(0)
+    })
+}
+
+fn mixture(one: &str, other: &str) -> ReadError {
+    ReadError::Unusable(format!(
+        "{one} and {other} are separate recordings, not parts of one rotated log; \
+         give each on its own"
+    ))
+}
+
+fn nothing_usable(strays: &[(Stranger, String)]) -> ReadError {
+    match strays {
+        [] => ReadError::Unusable(format!("there are no files, or only empty ones; {RECORD_ANY}")),
+        [(stranger, name)] => stranger.refusal(name),
+        _ => ReadError::Unusable(format!(
+            "none of the files is a recording: {}; {RECORD_ANY}",
+            described(strays)
+        )),
+    }
+}
+
+fn described(strays: &[(Stranger, String)]) -> String {
+    listed(strays.iter().map(|(stranger, name)| format!("{name} ({})", stranger.what)).collect())
+}
+
+/// The first few of some names, and a count of the rest.
+fn listed(names: Vec<String>) -> String {
+    match names.split_at_checked(NAMES_SHOWN) {
+        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

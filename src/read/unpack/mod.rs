@@ -1,0 +1,135 @@
+//! Takes off compression and opens archives, which are told by their content and never by name.
+//!
+//! A single compressed file is streamed. An archive's files must be put in order before they are
+//! read, so they wait in a [`Spool`].
+
+mod archive;
+mod ledger;
+mod spool;
+
+use std::io::{self, Cursor, Read};
+
+pub use archive::Member;
+pub use ledger::Ledger;
+pub use spool::Spool;
+
+use super::ReadError;
+use super::limits::{MAX_LAYERS, MAX_ZSTD_WINDOW_LOG};
+
+pub type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+/// What is left of an upload when all its packing is off.
+pub enum Unpacked<'a> {
+    File(Stream<'a>),
+    Archive(Vec<Member<'a>>),
+}
+
+pub fn unpack<'a>(
+    upload: impl Read + Send + 'a,
+    ledger: &'a Ledger,
+    spool: &'a Spool,
+) -> Result<Unpacked<'a>, ReadError> {
+    let mut place = Place::default();
+    match decompress(Box::new(ledger.upload(upload)), &mut place, ledger)? {
+        (None, stream) => Ok(Unpacked::File(stream)),
+        (Some(kind), stream) => {
+            archive::members(kind, stream, &place, ledger, spool).map(Unpacked::Archive)
+        }
+    }
+}
+
+/// The first `length` bytes of a stream, and the stream again from its start.
+pub fn peek<'a>(
+    mut stream: impl Read + Send + 'a,
+    length: u64,
+) -> io::Result<(Vec<u8>, Stream<'a>)> {
+    let mut head = Vec::new();
+    stream.by_ref().take(length).read_to_end(&mut head)?;
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
+}
+
+/// A reader made of its `read` function.
+pub struct ReadWith<F: FnMut(&mut [u8]) -> io::Result<usize>>(pub F);
+
+impl<F: FnMut(&mut [u8]) -> io::Result<usize>> Read for ReadWith<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.0)(buffer)
+    }
+}
+
+/// Where in the upload a stream lies.
+#[derive(Clone, Default)]
+struct Place {
+    /// Its path through the archives; empty for the upload itself.
+    name: String,
+    layers: usize,
+}
+
+impl Place {
+    fn descend(&mut self) -> Result<(), ReadError> {
+        self.layers += 1;
+        if self.layers > MAX_LAYERS {
+            return Err(ReadError::PastLimit(format!(
+                "the file is compressed or archived more than {MAX_LAYERS} times over; \
+                 unpack it and give the recording itself"
+            )));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum ArchiveKind {
+    Tar,
+    Zip,
+}
+
+const TAR_BLOCK: u64 = 512;
+
+/// Takes off every layer of compression, and tells whether an archive lies beneath.
+fn decompress<'a>(
+    mut stream: Stream<'a>,
+    place: &mut Place,
+    ledger: &'a Ledger,
+) -> Result<(Option<ArchiveKind>, Stream<'a>), ReadError> {
+    loop {
+        let (head, whole) = peek(stream, TAR_BLOCK)?;
+        let decoder: Stream = match *head {
+            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
+            // A frame of data, or a skippable one such as pzstd puts first.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Box::new(unzstd(whole, ledger)?)
+            }
+            _ => return Ok((archive_kind(&head), whole)),
+        };
+        place.descend()?;
+        stream = Box::new(ledger.forgiving(place.name.clone(), ledger.counted(decoder)));
+    }
+}
+
+fn unzstd<'a>(stream: Stream<'a>, ledger: &'a Ledger) -> io::Result<impl Read + Send + 'a> {
+    let mut decoder = zstd::Decoder::new(stream)?;
+    decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
+    Ok(ReadWith(move |buffer| {
+        // The crate reports zstd's errors only as text.
+        decoder.read(buffer).map_err(|error| {
+            if !error.to_string().contains("too much memory") {
+                return error;
+            }
+            ledger.fail(ReadError::PastLimit(format!(
+                "the file was compressed with a zstd window of more than {} MiB; \
+                 compress it again with --long={MAX_ZSTD_WINDOW_LOG} or without --long",
+                1 << (MAX_ZSTD_WINDOW_LOG - 20)
+            )))
+        })
+    }))
+}
+
+fn archive_kind(head: &[u8]) -> Option<ArchiveKind> {
+    if matches!(head.get(257..265), Some(b"ustar\x0000" | b"ustar  \0")) {
+        return Some(ArchiveKind::Tar);
+    }
+    // A jar is a zip too, but of thousands of files that are no recordings.
+    let is_zip = head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06");
+    (is_zip && !super::stranger::is_jar(head)).then_some(ArchiveKind::Zip)
+}
