@@ -6,6 +6,8 @@ mod cli;
 mod model;
 mod plot;
 mod read;
+mod server;
+mod store;
 mod table;
 
 pub use cli::run;

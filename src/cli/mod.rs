@@ -3,6 +3,7 @@
 mod answer;
 mod input;
 mod output;
+mod serve;
 
 use std::io;
 use std::process::ExitCode;
@@ -10,7 +11,6 @@ use std::process::ExitCode;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::answers::ANSWERS;
-use input::Inputs;
 
 /// The exit status for bad usage or unreadable input, as clap's own is.
 const TROUBLE: u8 = 2;
@@ -28,13 +28,15 @@ const TROUBLE: u8 = 2;
 #[command(after_help = "Exit status: 0 fine, 1 a check failed, 2 bad usage or unreadable input.")]
 struct Cli {
     #[command(flatten)]
-    inputs: Inputs,
+    open: serve::OpenArgs,
     #[command(subcommand)]
     command: Option<Command>,
 }
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Run the web server
+    Serve(Box<serve::ServeArgs>),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -65,7 +67,8 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut command(), "mmuscope", &mut io::stdout());
         }
-        None => anyhow::bail!("give a command"),
+        Some(Command::Serve(args)) => serve::serve(&args)?,
+        None => serve::open(cli.open)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,105 @@
+//! Every refusal and failure, as an RFC 9457 problem document.
+
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::analysis::AnswerError;
+use crate::store::StoreError;
+
+pub const PROBLEM_JSON: &str = "application/problem+json";
+
+/// What handlers fail with. Outside the API it is shown to a browser as a page.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Problem {
+    pub status: StatusCode,
+    pub detail: String,
+}
+
+/// Why a request was refused, or failed.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Problem)]
+pub struct Document<'a> {
+    /// Always `about:blank`: the status says what kind of problem it is.
+    r#type: &'a str,
+    title: &'a str,
+    status: u16,
+    /// What was found, and what to do.
+    detail: &'a str,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
+        Self { status, detail: detail.into() }
+    }
+
+    pub fn bad_request(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub fn too_large(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
+    }
+
+    /// A fault of mmuscope's own.
+    pub fn internal(cause: impl ToString) -> Self {
+        StoreError::Internal(cause.to_string()).into()
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let document = Document {
+            r#type: "about:blank",
+            title: self.status.canonical_reason().unwrap_or_default(),
+            status: self.status.as_u16(),
+            detail: &self.detail,
+        };
+        let mut response =
+            (self.status, [(CONTENT_TYPE, PROBLEM_JSON)], axum::Json(document)).into_response();
+        let advice = match self.status {
+            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer realm=\"mmuscope\"")),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some((RETRY_AFTER, "5"))
+            }
+            _ => None,
+        };
+        response
+            .headers_mut()
+            .extend(advice.map(|(name, to)| (name, HeaderValue::from_static(to))));
+        response.extensions_mut().insert(self);
+        response
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        let status = match error {
+            StoreError::NoSuchTrace(_) => StatusCode::NOT_FOUND,
+            StoreError::Unusable(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            StoreError::PastLimit(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            StoreError::Full(_) => StatusCode::INSUFFICIENT_STORAGE,
+            StoreError::Away(_) | StoreError::Busy(_) | StoreError::FromLaterRelease(_) => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
+            StoreError::Damaged(..) | StoreError::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::new(status, error.to_string())
+    }
+}
+
+impl From<AnswerError> for Problem {
+    fn from(error: AnswerError) -> Self {
+        match error {
+            AnswerError::BadQuery(detail) => Self::bad_request(detail),
+            AnswerError::CannotTell(detail) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Finished answers, and what every response carries.
+
+use axum::extract::Request;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG, IF_NONE_MATCH, REFERRER_POLICY,
+    X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use serde::Serialize;
+
+use super::Problem;
+
+pub const HTML: &str = "text/html; charset=utf-8";
+pub const JSON: &str = "application/json";
+pub const SVG: &str = "image/svg+xml";
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+                      connect-src 'self'; form-action 'self'; base-uri 'none'; \
+                      frame-ancestors 'none'";
+
+/// A plot stands alone, so it has its style inside it. It has no script and loads nothing.
+const PLOT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'";
+
+/// A whole response, cheap to copy out of the cache.
+#[derive(Clone)]
+pub struct Reply {
+    content_type: &'static str,
+    body: Bytes,
+    etag: Option<HeaderValue>,
+}
+
+impl Reply {
+    pub fn new(content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
+        let body = Bytes::from(body.into().into_boxed_slice()); // with no spare room to cache
+        // Weak, because the same tag goes out with the compressed body.
+        let etag =
+            HeaderValue::try_from(format!("W/\"{:.32}\"", blake3::hash(&body).to_hex())).ok();
+        Self { content_type, body, etag }
+    }
+
+    pub fn json(value: &impl Serialize) -> Result<Self, Problem> {
+        Ok(Self::new(JSON, serde_json::to_vec(value).map_err(Problem::internal)?))
+    }
+
+    pub(super) fn size_in_bytes(&self) -> usize {
+        self.body.len()
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        let mut response = Response::new(self.body.into());
+        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(self.content_type));
+        response.headers_mut().extend(self.etag.map(|etag| (ETAG, etag)));
+        response
+    }
+}
+
+/// Adds the headers that every response has, and answers 304 where the client has the body.
+pub async fn finish(request: Request, next: Next) -> Response {
+    let held = request.headers().get(IF_NONE_MATCH).filter(|_| request.method().is_safe()).cloned();
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    let is_plot =
+        headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(SVG.as_bytes()));
+    for (name, value) in [
+        (CONTENT_SECURITY_POLICY, if is_plot { PLOT_POLICY } else { POLICY }),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (REFERRER_POLICY, "same-origin"),
+        // A trace can be deleted and a token withdrawn, so a stored copy is checked before use.
+        (CACHE_CONTROL, "private, no-cache"),
+    ] {
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    if held.zip(headers.get(ETAG)).is_some_and(|(held, etag)| is_among(etag, &held)) {
+        *response.status_mut() = StatusCode::NOT_MODIFIED;
+        *response.body_mut() = axum::body::Body::empty();
+    }
+    response
+}
+
+/// RFC 9110's weak comparison with the list in `If-None-Match`.
+fn is_among(etag: &HeaderValue, held: &HeaderValue) -> bool {
+    let (Ok(etag), Ok(held)) = (etag.to_str(), held.to_str()) else { return false };
+    let same = |tag: &str| tag.trim().trim_start_matches("W/") == etag.trim_start_matches("W/");
+    held == "*" || held.split(',').any(same)
+}
+
+/// A `Content-Disposition` that saves the response under `name`, whatever that holds (RFC 6266).
+pub fn attachment(name: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
+    let plain = name.replace(|letter| !is_plain(letter), "_");
+    let encoded: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();
+    let encoded = encoded.replace('+', "%20").replace('*', "%2A");
+    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{encoded}")
+}

@@ -1,0 +1,203 @@
+//! The routes that add, list, describe, hand back and delete traces.
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::{Path, RawQuery, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
+use axum::response::IntoResponse;
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{App, Problem, Reply, Role, attachment};
+use crate::analysis::{Scope, Summary};
+use crate::answers::query;
+use crate::model::{Nanos, Runtime};
+use crate::store::{Cursor, Record};
+
+pub(super) const RAW: &str = "application/octet-stream";
+
+#[derive(Args)]
+pub struct UploadQuery {
+    /// What to call the trace [default: the file's name, in a form]
+    #[arg(long)]
+    pub name: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ListQuery {
+    /// Only the traces whose names hold this, in either case
+    #[arg(long)]
+    pub q: Option<String>,
+    /// The most traces on a page, up to 1000
+    #[arg(long, value_name = "COUNT", default_value_t = 50)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    pub limit: usize,
+    /// The `next` of the page before
+    #[arg(long)]
+    pub cursor: Option<Cursor>,
+}
+
+#[derive(Args)]
+struct NoQuery {}
+
+/// An upload that the server keeps.
+#[derive(Serialize, ToSchema)]
+struct Stored {
+    /// A hash of the upload's content.
+    id: String,
+    name: String,
+    /// The path of its page.
+    url: String,
+    /// When it was first uploaded, in RFC 3339 form.
+    uploaded_at: String,
+    size_bytes: u64,
+}
+
+/// A trace, and what it holds.
+#[derive(Serialize, ToSchema)]
+struct TraceSummary {
+    #[serde(flatten)]
+    stored: Stored,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+/// A trace in the list.
+#[derive(Serialize, ToSchema)]
+struct ListedTrace {
+    #[serde(flatten)]
+    stored: Stored,
+    runtime: Runtime,
+    format: String,
+    track_count: usize,
+    /// The length of its longest track.
+    duration_ns: Nanos,
+}
+
+/// A page of the list.
+#[derive(Serialize, ToSchema)]
+struct TraceList {
+    traces: Vec<ListedTrace>,
+    /// The `cursor` of the next page, if there is one.
+    next: Option<String>,
+}
+
+impl Stored {
+    fn new(app: &App, record: &Record) -> Self {
+        Self {
+            id: record.id.to_string(),
+            name: record.name.clone(),
+            url: app.page_path(record),
+            uploaded_at: record.uploaded_at.to_string(),
+            size_bytes: record.size,
+        }
+    }
+}
+
+/// Upload a recording
+///
+/// The body is the file itself, of any content type, or a multipart form. The several files of a
+/// form are one rotated log.
+#[utoipa::path(
+    post,
+    path = "/api/traces",
+    responses(
+        (status = 201, description = "The trace is new, and safely stored", body = TraceSummary),
+        (status = 200, description = "The same content was already there", body = TraceSummary),
+    )
+)]
+pub async fn upload(
+    State(app): State<Arc<App>>,
+    request: Request,
+) -> Result<impl IntoResponse, Problem> {
+    let query: UploadQuery = query::parse(request.uri().query().unwrap_or_default())?;
+    let upload = app.receive(request).await?;
+    let added = app.add(query.name.or(upload.name).as_deref(), upload.files).await?;
+    let status = if added.new.is_some() { StatusCode::CREATED } else { StatusCode::OK };
+    let location = format!("{}/api/traces/{}", app.prefix(), added.record.id);
+    Ok((status, [(LOCATION, location)], summarise(&app, added.record, None).await?))
+}
+
+/// List the traces, newest first
+#[utoipa::path(get, path = "/api/traces", responses((status = 200, body = TraceList)))]
+pub async fn list(
+    State(app): State<Arc<App>>,
+    RawQuery(query): RawQuery,
+) -> Result<Reply, Problem> {
+    let query: ListQuery = query::parse(&query.unwrap_or_default())?;
+    let page = app.store.list(&query.q.unwrap_or_default(), query.cursor, query.limit).await?;
+    let listed = |record: &Arc<Record>| ListedTrace {
+        stored: Stored::new(&app, record),
+        runtime: record.runtime,
+        format: record.format.clone(),
+        track_count: record.track_count,
+        duration_ns: record.duration,
+    };
+    Reply::json(&TraceList {
+        traces: page.records.iter().map(listed).collect(),
+        next: page.next.map(|cursor| cursor.to_string()),
+    })
+}
+
+/// What a trace holds
+///
+/// It covers every track whole, so of the parameters only `cpus` changes it.
+#[utoipa::path(get, path = "/api/traces/{id}", responses((status = 200, body = TraceSummary)))]
+pub async fn summary(
+    State(app): State<Arc<App>>,
+    Path(id): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Reply, Problem> {
+    let scope: Scope = query::parse(&query.unwrap_or_default())?;
+    summarise(&app, app.record(&id).await?, scope.cpus).await
+}
+
+async fn summarise(app: &App, record: Arc<Record>, cpus: Option<u32>) -> Result<Reply, Problem> {
+    let stored = Stored::new(app, &record);
+    app.answer(&[record], &format!("summary {cpus:?}"), move |sources| {
+        Reply::json(&TraceSummary { stored, summary: Summary::of(&sources[0], cpus) })
+    })
+    .await
+}
+
+/// The upload, byte for byte
+///
+/// It takes the write token, since a recording can hold secrets.
+#[utoipa::path(
+    get,
+    path = "/api/traces/{id}/raw",
+    responses((status = 200, content_type = "application/octet-stream"))
+)]
+pub async fn raw(
+    State(app): State<Arc<App>>,
+    Extension(role): Extension<Role>,
+    Path(id): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<impl IntoResponse, Problem> {
+    role.require(Role::Writer)?;
+    query::parse::<Scope>(&query.unwrap_or_default())?; // every route under a trace accepts these
+    let record = app.record(&id).await?;
+    let headers = [
+        (CONTENT_TYPE, RAW.to_owned()),
+        (CONTENT_LENGTH, record.size.to_string()),
+        (CONTENT_DISPOSITION, attachment(&record.name)),
+    ];
+    Ok((headers, Body::from_stream(app.store.upload(&record).await?)))
+}
+
+/// Delete a trace
+#[utoipa::path(delete, path = "/api/traces/{id}", responses((status = 204, description = "Deleted")))]
+pub async fn delete(
+    State(app): State<Arc<App>>,
+    Path(id): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<StatusCode, Problem> {
+    query::parse::<NoQuery>(&query.unwrap_or_default())?;
+    app.delete(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,175 @@
+//! From a request's body, raw or multipart, to files that the store can take.
+
+use std::error::Error;
+use std::iter;
+
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::{HeaderName, StatusCode};
+use bytes::Bytes;
+use bytesize::ByteSize;
+use futures::{Stream, StreamExt, TryStreamExt};
+use tokio::sync::SemaphorePermit;
+
+use super::{App, Problem};
+use crate::store::{Added, Spooled};
+
+/// Uploads that one server receives, or has waiting for their parse, at a time.
+pub const MAX_UPLOADS: usize = 128;
+const MAX_PARTS: usize = 256;
+const MAX_FIELD_BYTES: u64 = 4_096;
+
+/// Room for the boundaries and headers of a multipart body, beyond its files.
+const FRAMING: u64 = 1 << 20;
+
+/// Everything that one request brought.
+pub struct Upload<'a> {
+    /// At least one.
+    pub files: Vec<Received>,
+    /// A form's `name` field.
+    pub name: Option<String>,
+    /// Whether a form has a `join` field, to ask that its files be one rotated log.
+    pub join: bool,
+    _place: SemaphorePermit<'a>,
+}
+
+/// One file of an upload.
+pub struct Received {
+    /// What the sender called it; empty for a raw body.
+    name: String,
+    content: Spooled,
+}
+
+impl App {
+    /// Reads the request's body onto the disk.
+    pub async fn receive(&self, request: Request) -> Result<Upload<'_>, Problem> {
+        let is_form = header(&request, CONTENT_TYPE)
+            .is_some_and(|kind| kind.to_ascii_lowercase().starts_with("multipart/form-data"));
+        let longest = self.max_upload.saturating_add(if is_form { FRAMING } else { 0 });
+        if header(&request, CONTENT_LENGTH).and_then(|length| length.parse().ok()) > Some(longest) {
+            return Err(self.past_max_upload());
+        }
+        let place = self.uploads.try_acquire().map_err(|_| {
+            let detail = format!("{MAX_UPLOADS} uploads are under way already; try again shortly");
+            Problem::new(StatusCode::TOO_MANY_REQUESTS, detail)
+        })?;
+        let mut upload = Upload { files: Vec::new(), name: None, join: false, _place: place };
+        if is_form {
+            self.receive_form(request, longest, &mut upload).await?;
+        } else {
+            let chunks = request.into_body().into_data_stream().map_err(|error| broken(&error));
+            let content = self.spool(chunks, self.max_upload).await?;
+            upload.files.push(Received { name: String::new(), content });
+        }
+        Ok(upload)
+    }
+
+    /// Makes one trace of the files: several are one rotated log. It is named after the first
+    /// unless given a `name`.
+    pub async fn add(
+        &self,
+        name: Option<&str>,
+        mut files: Vec<Received>,
+    ) -> Result<Added, Problem> {
+        let own_name = files.iter().map(|file| base_name(&file.name)).min().unwrap_or_default();
+        let name = name.filter(|name| !name.trim().is_empty()).unwrap_or(own_name).to_owned();
+        let content = if files.len() == 1 {
+            files.remove(0).content
+        } else {
+            let paths =
+                files.iter().map(|file| (file.name.clone(), file.content.path().to_owned()));
+            let bundle = self.store.spool_bundle(paths.collect()).await?;
+            drop(files);
+            bundle
+        };
+        self.keep(&name, content).await
+    }
+
+    async fn receive_form(
+        &self,
+        mut request: Request,
+        longest: u64,
+        upload: &mut Upload<'_>,
+    ) -> Result<(), Problem> {
+        DefaultBodyLimit::max(usize::try_from(longest).unwrap_or(usize::MAX)).apply(&mut request);
+        let mut form = Multipart::from_request(request, &()).await.map_err(|e| broken(&e))?;
+        let refusal = |error: axum::extract::multipart::MultipartError| match error.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => self.past_max_upload(),
+            _ => broken(&error),
+        };
+        let mut room = self.max_upload;
+        while let Some(part) = form.next_field().await.map_err(refusal)? {
+            match (part.file_name(), part.name()) {
+                (None, Some("join")) => upload.join = true,
+                (None, Some("name")) => upload.name = Some(text(part.map_err(refusal)).await?),
+                (name, _) => {
+                    let name = name.unwrap_or_default().to_owned();
+                    let content = self.spool(part.map_err(refusal), room).await?;
+                    room -= content.size;
+                    // A browser sends a nameless, empty part for a picker that was left alone.
+                    if !name.is_empty() || content.size > 0 {
+                        upload.files.push(Received { name, content });
+                    }
+                }
+            }
+            if upload.files.len() > MAX_PARTS {
+                let detail =
+                    format!("the form has over {MAX_PARTS} files; send them as one archive");
+                return Err(Problem::too_large(detail));
+            }
+        }
+        if upload.files.is_empty() {
+            return Err(Problem::bad_request(
+                "the form holds no file; choose one and send it again",
+            ));
+        }
+        Ok(())
+    }
+
+    async fn spool(
+        &self,
+        chunks: impl Stream<Item = Result<Bytes, Problem>>,
+        room: u64,
+    ) -> Result<Spooled, Problem> {
+        self.store.spool_stream(at_most(room, chunks, || self.past_max_upload())).await
+    }
+
+    fn past_max_upload(&self) -> Problem {
+        Problem::too_large(format!(
+            "the upload is larger than this server's --max-upload of {}; \
+             compress it with gzip or zstd, or raise the limit",
+            ByteSize(self.max_upload).display().si()
+        ))
+    }
+}
+
+fn header(request: &Request, name: HeaderName) -> Option<&str> {
+    request.headers().get(name)?.to_str().ok()
+}
+
+fn at_most(
+    mut room: u64,
+    chunks: impl Stream<Item = Result<Bytes, Problem>>,
+    refusal: impl Fn() -> Problem,
+) -> impl Stream<Item = Result<Bytes, Problem>> {
+    chunks.map(move |chunk| {
+        let chunk = chunk?;
+        room = room.checked_sub(chunk.len() as u64).ok_or_else(&refusal)?;
+        Ok(chunk)
+    })
+}
+
+async fn text(chunks: impl Stream<Item = Result<Bytes, Problem>>) -> Result<String, Problem> {
+    let refusal = || Problem::bad_request(format!("`name` is over {MAX_FIELD_BYTES} bytes long"));
+    let chunks: Vec<Bytes> = at_most(MAX_FIELD_BYTES, chunks, refusal).try_collect().await?;
+    Ok(String::from_utf8_lossy(&chunks.concat()).into_owned())
+}
+
+fn broken(error: &(dyn Error + 'static)) -> Problem {
+    let cause = iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    Problem::bad_request(format!("the upload did not arrive whole: {cause}; send it again"))
+}
+
+fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

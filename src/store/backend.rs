@@ -1,0 +1,264 @@
+//! Objects by key, and the few places where a folder and a bucket differ.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::{Duration, SystemTime};
+use std::{env, fmt};
+
+use bytes::Bytes;
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::local::LocalFileSystem;
+use object_store::prefix::PrefixStore;
+use object_store::{
+    ClientConfigKey, Error, GetResult, GetResultPayload, ObjectMeta, ObjectStore, ObjectStoreExt,
+    PutMode, RetryConfig, WriteMultipart,
+};
+use tokio::io::AsyncReadExt;
+use tokio::task::spawn_blocking;
+use tokio_util::io::{ReaderStream, StreamReader, SyncIoBridge};
+use tokio_util::sync::CancellationToken;
+
+use super::record::{RECORDS, SNAPSHOTS, UPLOADS};
+use super::{Spooled, StoreError};
+
+/// S3 takes 10,000 parts, so this allows an upload of 80 GiB.
+const PART: u64 = 8 << 20;
+const PARTS_AT_ONCE: usize = 3;
+
+/// How long a request for a few bytes may take, retries included, before the store counts as away.
+const BRIEFLY: Duration = Duration::from_secs(8);
+
+/// Where a store is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    Folder(PathBuf),
+    Bucket { name: String, prefix: String },
+}
+
+impl FromStr for Location {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let bucket = text.strip_prefix("s3://").map(|url| url.split_once('/').unwrap_or((url, "")));
+        match bucket {
+            Some((name, prefix)) if !name.is_empty() => {
+                Ok(Self::Bucket { name: name.to_owned(), prefix: prefix.to_owned() })
+            }
+            None if !text.is_empty() && !text.contains("://") => Ok(Self::Folder(text.into())),
+            _ => Err("expected a folder, or s3://bucket/prefix"),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folder(folder) => folder.display().fmt(f),
+            Self::Bucket { name, prefix } => write!(f, "s3://{name}/{prefix}"),
+        }
+    }
+}
+
+pub struct Backend {
+    /// A write to these is on disk when it returns.
+    objects: Box<dyn ObjectStore>,
+    pub folder: Option<PathBuf>,
+    /// Where uploads arrive. A folder has its own, so that keeping one is only a rename.
+    pub scratch: PathBuf,
+}
+
+impl Backend {
+    pub fn open(location: &Location) -> io::Result<Self> {
+        match location {
+            Location::Folder(folder) => Self::open_folder(folder),
+            Location::Bucket { name, prefix } => Self::open_bucket(name, prefix),
+        }
+    }
+
+    fn open_folder(folder: &Path) -> io::Result<Self> {
+        let scratch = folder.join("incoming");
+        if !scratch.is_dir() {
+            for part in [RECORDS, UPLOADS, SNAPSHOTS] {
+                fs::create_dir_all(folder.join(part))?;
+            }
+            fs::create_dir_all(&scratch)?;
+            sync_folder(folder)?;
+        }
+        let objects = LocalFileSystem::new_with_prefix(folder)?.with_fsync(true);
+        Ok(Self { objects: Box::new(objects), folder: Some(folder.to_owned()), scratch })
+    }
+
+    fn open_bucket(name: &str, prefix: &str) -> io::Result<Self> {
+        use AmazonS3ConfigKey::{Client, Endpoint, S3Endpoint};
+        let builder = AmazonS3Builder::from_env();
+        let endpoint =
+            builder.get_config_value(&S3Endpoint).or(builder.get_config_value(&Endpoint));
+        let retry = RetryConfig { max_retries: 4, retry_timeout: BRIEFLY, ..Default::default() };
+        let bucket = builder
+            .with_bucket_name(name)
+            .with_allow_http(endpoint.is_some_and(|url| url.starts_with("http://")))
+            .with_retry(retry)
+            // The whole of a download counts against `Timeout`, so it is silence that is limited.
+            .with_config(Client(ClientConfigKey::Timeout), "24h")
+            .with_config(Client(ClientConfigKey::ReadTimeout), "60s")
+            .build()?;
+        let objects = Box::new(PrefixStore::new(bucket, prefix));
+        Ok(Self { objects, folder: None, scratch: env::temp_dir() })
+    }
+
+    pub async fn check(&self) -> Result<(), StoreError> {
+        briefly(async {
+            match &self.folder {
+                Some(folder) => drop(tokio::fs::read_dir(folder.join(RECORDS)).await?),
+                // Only a listing tells a missing bucket from a missing key.
+                None => drop(self.list("nothing").await?),
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn list(&self, folder: &str) -> Result<Vec<ObjectMeta>, StoreError> {
+        Ok(self.objects.list(Some(&folder.into())).try_collect().await?)
+    }
+
+    pub async fn get(&self, key: &str) -> Result<Option<GetResult>, StoreError> {
+        if_found(self.objects.get(&key.into()).await)
+    }
+
+    pub async fn read(&self, key: &str) -> Result<Option<Bytes>, StoreError> {
+        let Some(object) = self.get(key).await? else { return Ok(None) };
+        Ok(Some(object.bytes().await?))
+    }
+
+    pub async fn read_small(&self, key: &str) -> Result<Option<Bytes>, StoreError> {
+        briefly(self.read(key)).await
+    }
+
+    /// Writes the object unless there is one, and says whether it did.
+    pub async fn create(&self, key: &str, bytes: Bytes) -> Result<bool, StoreError> {
+        match self.objects.put_opts(&key.into(), bytes.into(), PutMode::Create.into()).await {
+            Ok(_) => Ok(true),
+            Err(Error::AlreadyExists { .. }) => Ok(false),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Writes an object that can be made again, so without waiting for the disk.
+    pub async fn write_cache(&self, key: &str, bytes: Bytes) -> Result<(), StoreError> {
+        let Some(folder) = &self.folder else {
+            let size = bytes.len() as u64;
+            return self.send(key, &bytes[..], size, &CancellationToken::new()).await;
+        };
+        LocalFileSystem::new_with_prefix(folder)?.put(&key.into(), bytes.into()).await?;
+        Ok(())
+    }
+
+    /// Makes the upload a durable object. Once it is `unwanted`, this may stop short of that.
+    pub async fn keep(
+        &self,
+        key: &str,
+        upload: Spooled,
+        unwanted: &CancellationToken,
+    ) -> Result<(), StoreError> {
+        let file = upload.reader()?;
+        let Some(folder) = &self.folder else {
+            return self.send(key, tokio::fs::File::from_std(file), upload.size, unwanted).await;
+        };
+        let (target, uploads) = (folder.join(key), folder.join(UPLOADS));
+        let rename = move || {
+            file.set_modified(SystemTime::now())?; // the sweep's grace counts from here
+            file.sync_all()?;
+            fs::rename(upload.path(), target)?;
+            sync_folder(&uploads)
+        };
+        Ok(spawn_blocking(rename).await??)
+    }
+
+    /// Copies to a bucket, holding only a few parts at a time.
+    async fn send(
+        &self,
+        key: &str,
+        mut source: impl tokio::io::AsyncRead + Unpin,
+        size: u64,
+        unwanted: &CancellationToken,
+    ) -> Result<(), StoreError> {
+        let mut next_part = async || {
+            let mut part = Vec::with_capacity(size.min(PART) as usize);
+            (&mut source).take(PART).read_to_end(&mut part).await?;
+            io::Result::Ok(Bytes::from(part))
+        };
+        if size <= PART {
+            self.objects.put(&key.into(), next_part().await?.into()).await?;
+            return Ok(());
+        }
+        let parts = self.objects.put_multipart(&key.into()).await?;
+        let mut parts = WriteMultipart::new_with_chunk_size(parts, PART as usize);
+        let sent = unwanted.run_until_cancelled(async {
+            for _ in 0..size.div_ceil(PART) {
+                parts.wait_for_capacity(PARTS_AT_ONCE).await?;
+                parts.put(next_part().await?);
+            }
+            Ok(parts.wait_for_capacity(0).await?)
+        });
+        match sent.await {
+            Some(Ok(())) => Ok(parts.finish().await.map(drop)?),
+            stopped => {
+                parts.abort().await.ok();
+                stopped.unwrap_or(Ok(()))
+            }
+        }
+    }
+
+    /// Deletes for good. An object that is already gone is no error.
+    pub async fn delete(&self, key: &str) -> Result<(), StoreError> {
+        if_found(self.objects.delete(&key.into()).await)?;
+        if let Some(mut parent) = self.folder.as_ref().map(|folder| folder.join(key)) {
+            parent.pop();
+            spawn_blocking(move || sync_folder(&parent)).await??;
+        }
+        Ok(())
+    }
+
+    /// Deletes objects that no record names. The sweep takes any that will not go now.
+    pub async fn discard(&self, keys: &[&str]) {
+        futures::future::join_all(keys.iter().map(|key| briefly(self.delete(key)))).await;
+    }
+}
+
+/// An object's content, for async code.
+pub fn stream(object: GetResult) -> BoxStream<'static, io::Result<Bytes>> {
+    match object.payload {
+        // The library's own stream takes a file 8 KiB at a time.
+        GetResultPayload::File(file, _) => {
+            ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 18).boxed()
+        }
+        GetResultPayload::Stream(chunks) => chunks.map_err(io::Error::other).boxed(),
+    }
+}
+
+/// An object's content, for a thread that may block.
+pub fn reader(object: GetResult) -> impl Read + Send + 'static {
+    SyncIoBridge::new(StreamReader::new(stream(object)))
+}
+
+fn if_found<T>(result: object_store::Result<T>) -> Result<Option<T>, StoreError> {
+    match result {
+        Err(Error::NotFound { .. }) => Ok(None),
+        result => Ok(Some(result?)),
+    }
+}
+
+async fn briefly<T>(request: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
+    let silence = |_| StoreError::Away(format!("no answer in {BRIEFLY:?}"));
+    tokio::time::timeout(BRIEFLY, request).await.map_err(silence)?
+}
+
+/// Makes a change to a folder's entries survive a power cut. Only Unix has a call for it.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

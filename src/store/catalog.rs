@@ -1,0 +1,146 @@
+//! The list of traces, newest first.
+//!
+//! A record never changes, so one listing of the keys shows what is new or gone, and only new
+//! records are read.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use object_store::ObjectMeta;
+use tokio::sync::Mutex;
+
+use super::record::RECORDS;
+use super::{FRESH_FOR, Record, Store, StoreError, TraceId};
+
+/// Up to this many keys are one request to S3, which is cheap enough to make every time.
+const ONE_LISTING: usize = 1_000;
+const READS_AT_ONCE: usize = 32;
+
+/// A stretch of the list.
+pub struct Page {
+    pub records: Vec<Arc<Record>>,
+    /// Where the next page begins, if there is one.
+    pub next: Option<Cursor>,
+}
+
+/// A place in the list, which uploads and deletes do not shift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cursor(Timestamp, TraceId);
+
+impl Cursor {
+    fn at(record: &Record) -> Self {
+        Self(record.uploaded_at, record.id)
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0.as_nanosecond(), self.1)
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let cursor = text.split_once('.').and_then(|(time, id)| {
+            let time = Timestamp::from_nanosecond(time.parse::<i64>().ok()?.into()).ok()?;
+            Some(Self(time, id.parse().ok()?))
+        });
+        cursor.ok_or("expected the `next` of an earlier page")
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    seen: Mutex<Seen>,
+    /// Set by this server's own writes, which must show at once.
+    outdated: AtomicBool,
+}
+
+#[derive(Default)]
+struct Seen {
+    listed_at: Option<Instant>,
+    /// Each record's file as it was listed, and its content unless that is unreadable.
+    files: HashMap<TraceId, (ObjectMeta, Option<Arc<Record>>)>,
+    newest_first: Arc<[Arc<Record>]>,
+}
+
+impl Catalog {
+    pub(super) fn changed(&self) {
+        self.outdated.store(true, Ordering::SeqCst);
+    }
+}
+
+impl Store {
+    /// Up to `limit` traces past the cursor whose names hold `search`, in either case.
+    pub async fn list(
+        &self,
+        search: &str,
+        after: Option<Cursor>,
+        limit: usize,
+    ) -> Result<Page, StoreError> {
+        let all = self.records().await?;
+        let start = after.map_or(0, |end| all.partition_point(|record| Cursor::at(record) >= end));
+        let search = search.trim().to_lowercase();
+        let mut found = all[start..].iter().filter(|r| r.name.to_lowercase().contains(&search));
+        let records: Vec<_> = found.by_ref().take(limit).cloned().collect();
+        let next = found.next().and(records.last()).map(|last| Cursor::at(last));
+        Ok(Page { records, next })
+    }
+
+    /// Every readable record, newest first.
+    pub(super) async fn records(&self) -> Result<Arc<[Arc<Record>]>, StoreError> {
+        let asked_at = Instant::now();
+        let mut seen = self.catalog.seen.lock().await;
+        if self.catalog.outdated.swap(false, Ordering::SeqCst) {
+            seen.listed_at = None;
+        }
+        let large = seen.files.len() > ONE_LISTING;
+        if !seen.listed_at.is_some_and(|at| at >= asked_at || large && asked_at - at < FRESH_FOR) {
+            self.refresh(&mut seen).await?;
+        }
+        Ok(seen.newest_first.clone())
+    }
+
+    async fn refresh(&self, seen: &mut Seen) -> Result<(), StoreError> {
+        let started = Instant::now();
+        let listing = self.backend.list(RECORDS).await?.into_iter();
+        let mut listed: HashMap<TraceId, ObjectMeta> = listing
+            .filter_map(|file| Some((TraceId::of_record_file(file.location.filename()?)?, file)))
+            .collect();
+        seen.files.retain(|id, (file, _)| listed.get(id) == Some(file));
+        listed.retain(|id, _| !seen.files.contains_key(id));
+
+        let mut reads = stream::iter(listed)
+            .map(|(id, file)| async move { self.readable_record(id).await.map(|r| (id, file, r)) })
+            .buffer_unordered(READS_AT_ONCE);
+        while let Some((id, file, record)) = reads.try_next().await? {
+            seen.files.insert(id, (file, record));
+        }
+
+        let mut records: Vec<_> = seen.files.values().filter_map(|(_, r)| r.clone()).collect();
+        records.sort_unstable_by_key(|record| Reverse(Cursor::at(record)));
+        seen.newest_first = records.into();
+        seen.listed_at = Some(started);
+        Ok(())
+    }
+
+    /// One bad record must not hide all the others.
+    async fn readable_record(&self, id: TraceId) -> Result<Option<Arc<Record>>, StoreError> {
+        match self.read_record(id).await {
+            Err(error @ (StoreError::Damaged(..) | StoreError::FromLaterRelease(_))) => {
+                tracing::warn!(%error, "a trace is left out of the list");
+                Ok(None)
+            }
+            result => result,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Why the store could not do what was asked.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+use std::iter;
+
+use super::TraceId;
+use crate::read::ReadError;
+
+/// Holds text and not sources, because every request that waited for one piece of work gets a copy.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("there is no trace {0}; it may have been deleted")]
+    NoSuchTrace(TraceId),
+    /// The upload is not a recording that can be used.
+    #[error("{0}")]
+    Unusable(String),
+    #[error("{0}")]
+    PastLimit(String),
+    #[error("the server's disk is full ({0}); delete some traces or free some space")]
+    Full(String),
+    #[error("the store cannot be used at the moment ({0}); try again later")]
+    Away(String),
+    #[error("the server has too many {0} waiting; try again later")]
+    Busy(&'static str),
+    #[error("trace {0} is damaged in the store: {1}; upload it again, or delete it")]
+    Damaged(TraceId, String),
+    #[error("trace {0} was stored by a later release of mmuscope; upgrade this server")]
+    FromLaterRelease(TraceId),
+    #[error("mmuscope has a bug ({0}); please report it")]
+    Internal(String),
+}
+
+impl StoreError {
+    pub(super) fn internal(cause: impl Display) -> Self {
+        Self::Internal(cause.to_string())
+    }
+
+    /// A failure of the machine or the network, which the innermost error explains best.
+    fn outage(error: &(dyn Error + 'static)) -> Self {
+        let causes = || iter::successors(Some(error), |&error| error.source());
+        let cause = causes().last().unwrap_or(error).to_string();
+        let full = causes()
+            .filter_map(|cause| cause.downcast_ref::<io::Error>())
+            .any(|cause| matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded));
+        if full { Self::Full(cause) } else { Self::Away(cause) }
+    }
+}
+
+impl From<io::Error> for StoreError {
+    fn from(error: io::Error) -> Self {
+        Self::outage(&error)
+    }
+}
+
+impl From<object_store::Error> for StoreError {
+    fn from(error: object_store::Error) -> Self {
+        Self::outage(&error)
+    }
+}
+
+impl From<tokio::task::JoinError> for StoreError {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::internal(error)
+    }
+}
+
+impl From<ReadError> for StoreError {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Unusable(message) => Self::Unusable(message),
+            ReadError::PastLimit(message) => Self::PastLimit(message),
+            ReadError::Io(error) => error.into(),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The server, through a real socket.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod traces;
