@@ -5,11 +5,15 @@ mod basis;
 pub mod causes;
 mod error;
 mod function;
+pub mod go_viewer;
 pub mod latency;
 pub mod mmu;
 pub mod parameters;
 mod subject;
 mod summary;
+pub mod timeline;
+#[cfg(test)]
+mod twins;
 mod utilization;
 pub mod worst;
 

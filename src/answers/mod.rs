@@ -15,6 +15,7 @@ pub const ANSWERS: &[Entry] = &[
     Entry::of::<analysis::mmu::Mmu>(),
     Entry::of::<analysis::worst::Worst>(),
     Entry::of::<analysis::latency::Latency>(),
+    Entry::of::<analysis::timeline::Timeline>(),
     // Add further answers here.
 ];
 

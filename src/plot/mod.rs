@@ -10,6 +10,7 @@ mod latency;
 mod mmu;
 mod readout;
 mod strips;
+mod timeline;
 mod worst;
 
 pub use axis::{Axis, Unit};

@@ -5,6 +5,7 @@ mod csv;
 mod latency;
 mod mmu;
 mod terminal;
+mod timeline;
 mod worst;
 
 pub use cell::Cell;

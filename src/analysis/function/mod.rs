@@ -7,6 +7,8 @@ mod blocks;
 mod delay;
 mod distribution;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod worst;
 
 pub use delay::Latencies;

@@ -52,11 +52,10 @@ impl Steps {
         self.0[self.index_at(to)].lost_until(to) - self.0[self.index_at(from)].lost_until(from)
     }
 
-    /// The stretches of one level that make up `from..to`: start, end and level.
-    pub fn stretches(&self, from: u64, to: u64) -> impl Iterator<Item = (u64, u64, u32)> {
-        let pairs =
-            self.all()[self.index_at(from)..].windows(2).take_while(move |pair| pair[0].at < to);
-        pairs.map(move |pair| (pair[0].at.max(from), pair[1].at.min(to), pair[0].level))
+    /// The highest level at any instant from `from` until `to`.
+    pub fn peak_between(&self, from: u64, to: u64) -> u32 {
+        let steps = self.0[self.index_at(from)..].iter().take_while(|step| step.at < to);
+        steps.map(|step| step.level).max().unwrap_or(0)
     }
 
     /// Calls `visit` with the start and the loss of the window at every corner, in time order.

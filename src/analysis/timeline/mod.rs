@@ -1,0 +1,98 @@
+//! A stretch of a track reduced to a screen's width, in such a way that no dip is lost.
+
+mod columns;
+mod heap;
+mod rows;
+
+use clap::Args;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub use heap::HeapPoint;
+pub use rows::Row;
+
+use super::function::FULL;
+use super::{Answer, AnswerError, Basis, Lens, Subject, Utilization, View};
+use crate::model::{Category, Nanos};
+use columns::Columns;
+
+#[derive(Clone, Debug, Args)]
+pub struct TimelineQuery {
+    #[command(flatten)]
+    pub lens: Lens,
+    /// The number of columns, up to 4096
+    #[arg(long, value_name = "COLUMNS", default_value = "800", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub width: u16,
+}
+
+/// Utilization, GC work and the heap over time.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Timeline {
+    pub include: Vec<Category>,
+    pub view: View,
+    pub utilization: Vec<Column>,
+    /// One for each included category and, in the per-proc view, for each of the busiest lanes.
+    pub rows: Vec<Row>,
+    /// The lanes that have work here but no row.
+    pub lanes_left_out: usize,
+    /// At most two points a column: its lowest and its highest.
+    pub heap: Vec<HeapPoint>,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+/// Utilization in one column.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct Column {
+    pub start_ns: Nanos,
+    pub end_ns: Nanos,
+    /// Over the column and all lanes.
+    pub mean: f64,
+    /// At the worst instant, in the worst lane.
+    pub lowest: f64,
+}
+
+impl Answer for Timeline {
+    const NAME: &str = "timeline";
+    const ABOUT: &str =
+        "Utilization, GC work and the heap over time, in columns that keep every dip";
+    type Query = TimelineQuery;
+
+    fn compute(subject: &Subject<'_>, query: &TimelineQuery) -> Result<Self, AnswerError> {
+        let lens = &query.lens;
+        let utilization = subject.utilization(lens)?;
+        let columns = Columns::new(subject.range, query.width);
+        let (rows, lanes_left_out) = rows::of(subject, lens, &columns);
+        Ok(Self {
+            include: lens.include().iter().collect(),
+            view: lens.view,
+            utilization: columns.ranges().map(|range| column(&utilization, range)).collect(),
+            rows,
+            lanes_left_out,
+            heap: heap::reduce(&subject.track.heap, &columns),
+            basis: Basis::new(subject, lens.include().iter(), lens.view),
+        })
+    }
+}
+
+impl Timeline {
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.basis.window_notes(&self.include, self.view);
+        if self.lanes_left_out > 0 {
+            notes.push(format!(
+                "{} less busy lanes have no row; the utilization counts them.",
+                self.lanes_left_out
+            ));
+        }
+        notes
+    }
+}
+
+fn column(utilization: &Utilization, range: super::TimeRange) -> Column {
+    let lives = utilization.series_in(range);
+    let peak = lives
+        .map(|(series, life)| series.function.steps().peak_between(life.from.0, life.to.0))
+        .max();
+    let lowest = 1.0 - f64::from(peak.unwrap_or(0)) / f64::from(FULL);
+    Column { start_ns: range.from, end_ns: range.to, mean: utilization.mean(range), lowest }
+}
