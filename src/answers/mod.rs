@@ -16,6 +16,8 @@ pub const ANSWERS: &[Entry] = &[
     Entry::of::<analysis::worst::Worst>(),
     Entry::of::<analysis::latency::Latency>(),
     Entry::of::<analysis::timeline::Timeline>(),
+    Entry::of::<analysis::pauses::Pauses>(),
+    Entry::of::<analysis::phases::PhaseTree>(),
     // Add further answers here.
 ];
 

@@ -1,5 +1,7 @@
 //! Where the time goes inside collections: a tree of named phases, and each time one ran.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -47,6 +49,18 @@ pub enum PhaseRole {
     Application,
     /// A sum over parallel workers, which can exceed its parent.
     WorkerSum,
+}
+
+impl fmt::Display for PhaseRole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pause => "pause",
+            Self::GrossPause => "gross pause",
+            Self::Concurrent => "concurrent",
+            Self::Application => "application",
+            Self::WorkerSum => "worker sum",
+        })
+    }
 }
 
 /// One run of a phase.

@@ -8,6 +8,8 @@ mod colour;
 mod figure;
 mod latency;
 mod mmu;
+mod pauses;
+mod phases;
 mod readout;
 mod strips;
 mod timeline;

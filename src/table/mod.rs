@@ -4,6 +4,8 @@ mod cell;
 mod csv;
 mod latency;
 mod mmu;
+mod pauses;
+mod phases;
 mod terminal;
 mod timeline;
 mod worst;
@@ -48,6 +50,17 @@ impl Table {
     ) -> Self {
         let columns = columns.into_iter().map(Into::into).collect();
         Self { title: title.into(), columns, rows: rows.into_iter().collect() }
+    }
+
+    /// This table without the columns in which nothing is known.
+    pub fn without_unknown_columns(mut self) -> Self {
+        for column in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row.get(column) == Some(&Cell::Unknown)) {
+                self.columns.remove(column);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        self
     }
 
     /// The columns as people read them. Cells carry their own units.
