@@ -1,7 +1,53 @@
-//! The jfr readers.
+//! JDK Flight Recorder files, as OpenJDK has written them since 11 and 8u262.
+//!
+//! A file is a row of chunks, each with its own metadata, which is what decodes its events:
+//!
+//! ```text
+//! split ─▶ chunk (schema, record) ─▶ run ─▶ track (collections, phases, settings)
+//! ```
 
-#![allow(unused_imports)]
+mod bytes;
+mod chunk;
+mod collections;
+mod kind;
+mod losses;
+mod phases;
+mod record;
+mod recording;
+mod run;
+mod schema;
+mod settings;
+mod split;
+mod track;
+
+use std::io::Read;
+
+use self::recording::Recording;
+use self::split::{MAGIC, Splitter};
 use super::ReadError;
-use super::format::{FileFormat, LogFormat};
-pub const RECORDING: FileFormat =
-    FileFormat { recognises: |_| false, read: |_| Err(ReadError::Unusable(String::new())) };
+use super::format::FileFormat;
+use crate::model::Trace;
+
+pub const RECORDING: FileFormat = FileFormat { recognises: |head| head.starts_with(MAGIC), read };
+
+/// The magic and version 0.9, which shares nothing else with today's format.
+const ORACLE_JDK_8: &[u8] = b"FLR\0\0\0\0\x09";
+
+fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
+    let mut chunks = Splitter::new(input);
+    let mut recording = Recording::default();
+    while let Some(piece) = chunks.next_piece()? {
+        if piece.bytes.starts_with(ORACLE_JDK_8) {
+            return Err(ReadError::Unusable(
+                "this flight recording is in the old format of Oracle's JDK 7 and 8; record a log \
+                 with -Xloggc:gc.log -XX:+PrintGCDetails instead"
+                    .to_owned(),
+            ));
+        }
+        recording.add(piece)?;
+    }
+    recording.finish()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,200 @@
+//! Strings chunks together into runs, each of which becomes a track.
+//!
+//! A JVM starts each chunk at the very instant at which it ended the last. A chunk that does not
+//! follow on like that is another JVM's, or a later recording, unless damage explains the gap.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::chunk::Chunk;
+use super::kind::EventKind;
+use super::losses::{Damage, Losses};
+use super::run::Run;
+use super::schema::Schema;
+use super::settings::PAUSES;
+use super::split::{Header, Piece};
+use super::track;
+use crate::model::{Category, Fidelity, Nanos, Runtime, Trace, Track, Warning};
+use crate::read::ReadError;
+use crate::read::limits::MAX_TRACKS;
+
+/// How far the wall clock and the ticks may be read apart at a chunk's edge.
+const JITTER: Nanos = Nanos::from_millis(50);
+
+#[derive(Default)]
+pub struct Recording {
+    runs: Vec<Chain>,
+    /// Which run ends at an instant of the wall clock.
+    by_end: FxHashMap<Nanos, usize>,
+    /// The starts of the chunks read, on both clocks.
+    seen: FxHashSet<(Nanos, Nanos)>,
+    /// The run of the latest chunk read, and that chunk's schema.
+    latest: Option<(usize, Schema)>,
+    /// Where the bytes start that have been skipped since that chunk.
+    skipped_from: Option<u64>,
+    losses: Losses,
+}
+
+/// A run, and the chunks that it has so far.
+struct Chain {
+    run: Run,
+    first: Header,
+    last: Header,
+    /// The end of what is known.
+    end: Nanos,
+    /// The place of the last chunk in the file, if it lacks its end.
+    cut_at: Option<u64>,
+}
+
+impl Recording {
+    pub fn add(&mut self, Piece { offset, header, bytes }: Piece) -> Result<(), ReadError> {
+        let Some(header) = header else {
+            self.skip(offset, "its header is damaged or was never completed");
+            return Ok(());
+        };
+        if self.seen.contains(&(header.wall_clock, header.start())) {
+            self.losses.repeated_chunks += 1;
+            return Ok(());
+        }
+        let chunk = Chunk::survey(header, bytes);
+        let continued = self.run_continued_by(&header);
+        // A JVM's classes keep their ids, so the chunk before can stand in.
+        let schema = match (chunk.schema(), self.latest.take_if(|it| Some(it.0) == continued)) {
+            (Some(Ok(schema)), _) | (_, Some((_, schema))) => schema,
+            (Some(Err(fault)), None) => {
+                self.skip(offset, &format!("in its metadata {fault}"));
+                return Ok(());
+            }
+            (None, None) => {
+                self.skip(offset, "its metadata is cut off, damaged or was never written");
+                return Ok(());
+            }
+        };
+        let index = self.join(continued, header)?;
+        self.read(index, offset, &chunk, &schema);
+        self.latest = Some((index, schema));
+        // Anything more is a chunk whose header is damaged.
+        if !bytes[chunk.length()..].iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
+            self.skipped_from = Some(offset + chunk.length() as u64);
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, offset: u64, reason: &str) {
+        self.skipped_from.get_or_insert(offset);
+        let reason = || format!("the chunk at byte {offset} cannot be read: {reason}");
+        self.losses.first_reason.get_or_insert_with(reason);
+    }
+
+    fn run_continued_by(&self, next: &Header) -> Option<usize> {
+        let exact = self.by_end.get(&next.wall_clock).copied();
+        exact.filter(|&index| self.runs[index].last.start() <= next.start()).or_else(|| {
+            let index = self.latest.as_ref()?.0;
+            let Chain { last, cut_at, .. } = &self.runs[index];
+            let (by_wall, by_ticks) =
+                (next.wall_clock - last.wall_clock, next.start() - last.start());
+            let drift = Nanos(by_wall.0.abs_diff(by_ticks.0));
+            let is_same_jvm = drift <= JITTER + Nanos(by_wall.0 / 1000);
+            let follows = next.wall_clock > last.wall_clock && by_wall + JITTER >= last.duration;
+            let is_gap_explained = self.skipped_from.or(*cut_at).is_some();
+            (is_same_jvm && follows && (by_wall <= last.duration + JITTER || is_gap_explained))
+                .then_some(index)
+        })
+    }
+
+    /// The run that the chunk with `header` goes into, with any gap before it accounted for.
+    fn join(&mut self, continued: Option<usize>, header: Header) -> Result<usize, ReadError> {
+        let skipped_from = self.skipped_from.take();
+        if let Some(index) = continued {
+            let chain = &mut self.runs[index];
+            let gap_start = if chain.cut_at.is_some() { chain.last.start() } else { chain.end };
+            if let Some(offset) = chain.cut_at.take().or(skipped_from) {
+                self.losses.add(Damage { offset, place: Some((index, gap_start, header.start())) });
+            }
+            return Ok(index);
+        }
+        if let Some(offset) = skipped_from {
+            self.losses.add(Damage { offset, place: None });
+        }
+        if self.runs.len() == MAX_TRACKS {
+            return Err(ReadError::PastLimit(format!(
+                "the file holds more than {MAX_TRACKS} flight recordings; upload fewer at a time"
+            )));
+        }
+        let (run, end) = (Run::default(), header.start());
+        self.runs.push(Chain { run, first: header, last: header, end, cut_at: None });
+        Ok(self.runs.len() - 1)
+    }
+
+    fn read(&mut self, index: usize, offset: u64, chunk: &Chunk, schema: &Schema) {
+        let (chain, header) = (&mut self.runs[index], chunk.header);
+        let reading = chunk.read_events(schema, &mut chain.run);
+        chain.last = header;
+        chain.cut_at = chunk.is_cut().then_some(offset);
+        // A header tells how long its chunk lasted, and not how much of that is in the file.
+        let is_short = chunk.length() < header.size;
+        chain.end = if is_short { reading.latest } else { reading.latest.max(header.end()) };
+        if !reading.is_sound {
+            self.losses.add(Damage { offset, place: Some((index, header.start(), chain.end)) });
+        }
+        self.seen.insert((header.wall_clock, header.start()));
+        self.by_end.insert(header.wall_clock + header.duration, index);
+    }
+
+    pub fn finish(mut self) -> Result<Trace, ReadError> {
+        if let Some(offset) = self.skipped_from {
+            self.losses.add(Damage { offset, place: None });
+        }
+        let version = self.runs.iter().find_map(|chain| chain.run.jvm.version.as_deref());
+        let format =
+            version.map_or("JVM".to_owned(), |it| format!("JDK {it}")) + " flight recording";
+        let mut tracks = Vec::new();
+        for (index, chain) in self.runs.into_iter().enumerate() {
+            self.losses.is_cut |= chain.cut_at.is_some();
+            self.losses.dropped_by_jvm =
+                self.losses.dropped_by_jvm.saturating_add(chain.run.lost_bytes);
+            tracks.push(chain.into_track(index + 1)?);
+        }
+        let mut warnings = self.losses.warnings(&tracks);
+        let tracks: Vec<Track> = tracks.into_iter().flatten().collect();
+        if tracks.is_empty() {
+            return Err(refusal(self.losses.first_reason, &warnings));
+        }
+        warnings.extend(tracks.iter().find_map(partly_recorded));
+        Ok(Trace { runtime: Runtime::Jvm, format, tracks, warnings })
+    }
+}
+
+impl Chain {
+    /// `None` for a run in which the collector was not recorded.
+    fn into_track(self, number: usize) -> Result<Option<Track>, ReadError> {
+        let kinds = [PAUSES, EventKind::Collection, EventKind::Stall];
+        if !kinds.into_iter().any(|kind| self.run.settings.was_on(kind)) {
+            return Ok(None);
+        }
+        let mut track = track::build(self.run, number, self.first.start(), self.end)?;
+        track.wall_clock_start = Some(self.first.wall_clock - (self.first.start() - track.origin));
+        Ok(Some(track))
+    }
+}
+
+/// Missing pauses or stalls flatter the default curve, so they deserve more than a label.
+fn partly_recorded(track: &Track) -> Option<Warning> {
+    [Category::Stw, Category::Assist].into_iter().find_map(|category| {
+        let coverage = &track.coverage[category];
+        let advice =
+            coverage.advice.as_ref().filter(|_| coverage.fidelity == Fidelity::Estimated)?;
+        let message = format!("The recording's settings left out some {category} time. {advice}");
+        Some(Warning::new("partly-recorded", message))
+    })
+}
+
+fn refusal(reason: Option<String>, warnings: &[Warning]) -> ReadError {
+    let found = reason.unwrap_or_else(|| match warnings {
+        [] => "it holds no GC events".to_owned(),
+        _ => "it is damaged or cut off before its first GC event".to_owned(),
+    });
+    ReadError::Unusable(format!(
+        "this is a flight recording, but {found}; record with -XX:StartFlightRecording and its \
+         default settings, and take the file from jcmd PID JFR.dump or after the JVM has exited"
+    ))
+}
