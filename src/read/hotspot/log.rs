@@ -69,11 +69,12 @@ impl Log {
     fn ends(&self, run: &Run, entry: &Entry) -> bool {
         let Stamp { clock, time, .. } = entry.stamp;
         match entry.event {
-            Event::Setting(Setting::Collector(_)) if run.named_its_collector() => true,
-            Event::Setting(Setting::Collector(_) | Setting::Starting) => run.has_worked(),
+            Event::Setting(Setting::Collector(_) | Setting::Starting) => {
+                run.named_its_collector() || run.has_worked() || clock != run.clock()
+            }
             Event::Setting(_) if clock == run.clock() => run.has_worked(),
             // The first line had lost some of its decorators, or was the application's.
-            _ if clock > run.clock() => run.is_a_fragment(),
+            _ if clock > run.clock() => run.is_a_fragment() || entry.id.is_some(),
             _ => clock == run.clock() && clock != Clock::None && goes_back(run.latest(), time),
         }
     }

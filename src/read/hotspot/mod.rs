@@ -4,6 +4,7 @@
 //! of the JVM, and [`run`] builds a track from each.
 
 mod event;
+mod legacy;
 mod log;
 mod run;
 mod scan;
@@ -21,4 +22,4 @@ pub const UNIFIED: LogFormat = LogFormat {
 
 /// JDK 8 and before.
 pub const LEGACY: LogFormat =
-    LogFormat { recognises: |_| false, mark: |_| None, reader: unified::Reader::boxed };
+    LogFormat { recognises: legacy::recognises, mark: legacy::mark, reader: legacy::Reader::boxed };

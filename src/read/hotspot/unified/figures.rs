@@ -2,7 +2,7 @@
 
 use crate::model::Nanos;
 use crate::read::hotspot::event::{Event, Figure, Space};
-use crate::read::hotspot::scan::Scan;
+use crate::read::hotspot::scan::{Change, Scan};
 use crate::read::hotspot::vocabulary;
 
 /// A line of the form `Name: figures`, or one of G1's plans.
@@ -23,7 +23,10 @@ pub fn read(text: &str) -> Option<Event<'_>> {
             Figure::Evacuated { copied: size("TOTAL:")?, promoted: size("PROMOTE:")? }
         }
         // 21: DefNew: 26240K(29504K)->3263K(29504K) Eden: 26240K(26240K)->0K(26240K) From: …
-        _ => generation(name, &mut value).or_else(|| heap_table(name, value))?,
+        _ => match value.change() {
+            Some(change) => generation(name, change, value.word(" Eden: ").and_then(Scan::size))?,
+            None => heap_table(name, Scan(&text[colon + 1..]))?,
+        },
     };
     Some(Event::Figure(figure))
 }
@@ -34,11 +37,9 @@ fn regions(space: Space, mut value: Scan) -> Option<Figure> {
 }
 
 /// One generation of Serial, Parallel or CMS, in either log format.
-pub fn generation(name: &str, value: &mut Scan) -> Option<Figure> {
+pub fn generation(name: &str, change: Change, eden: Option<u64>) -> Option<Figure> {
     let collector = vocabulary::collector(name).filter(|_| !name.contains("Perm"))?;
-    let change = value.change()?;
     let young = name.contains("New") || name.contains("Young");
-    let eden = value.word(" Eden: ").and_then(Scan::size);
     Some(Figure::Generation { collector, young, before: change.before, after: change.after, eden })
 }
 
