@@ -10,6 +10,8 @@ mod jfr;
 mod join;
 mod limits;
 mod stranger;
+#[cfg(test)]
+mod testing;
 mod text;
 mod unpack;
 mod v8;

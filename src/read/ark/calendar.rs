@@ -1,0 +1,94 @@
+//! Ark's stamps are local times with no year. Each is taken as the date nearest to the one before.
+
+use crate::model::Nanos;
+use crate::read::text::{Decimal, take_integer};
+
+const MONTHS: [&str; 12] =
+    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// Days are numbered as in a leap year.
+const LEAP_YEAR: i16 = 2000;
+const YEAR: i64 = 366;
+const LEAP_DAY: i64 = 60;
+const DAY_SECS: u64 = 24 * 3600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    day: i64,
+    since_midnight: Nanos,
+}
+
+impl Stamp {
+    /// `11-04 16:25:03.142`, and what follows it.
+    pub fn numeric(text: &str) -> Option<(Self, &str)> {
+        let (month, rest) = take_integer(text)?;
+        Self::in_month(month, rest.strip_prefix('-')?)
+    }
+
+    /// `Jun 04 10:15:02.157`, and what follows it.
+    pub fn named(text: &str) -> Option<(Self, &str)> {
+        let (name, rest) = text.split_at_checked(3)?;
+        let month = MONTHS.iter().position(|month| *month == name)?;
+        Self::in_month(month as u64 + 1, rest.trim_ascii_start())
+    }
+
+    fn in_month(month: u64, text: &str) -> Option<(Self, &str)> {
+        let (day, rest) = take_integer(text)?;
+        let (hours, rest) =
+            take_integer(rest.strip_prefix(' ')?).filter(|(hours, _)| *hours < 24)?;
+        let (minutes, rest) = take_integer(rest.strip_prefix(':')?).filter(|(m, _)| *m < 60)?;
+        let (seconds, rest) = Decimal::take(rest.strip_prefix(':')?)?;
+        let date = jiff::civil::Date::new(LEAP_YEAR, month.try_into().ok()?, day.try_into().ok()?);
+        let since_midnight = Nanos::from_secs(hours * 3600 + minutes * 60) + seconds.secs();
+        let stamp = Self { day: date.ok()?.day_of_year().into(), since_midnight };
+        (seconds.as_f64() < 61.0).then_some((stamp, rest))
+    }
+
+    pub fn since_new_year(self) -> Nanos {
+        Nanos::from_secs(self.day as u64 * DAY_SECS) + self.since_midnight
+    }
+}
+
+/// Puts a series of stamps on one clock, whose origin is arbitrary.
+#[derive(Default)]
+pub struct Calendar {
+    /// The last stamp's day of the year, and that day on the clock.
+    last: Option<(i64, i64)>,
+}
+
+impl Calendar {
+    pub fn place(&mut self, stamp: Stamp) -> Nanos {
+        let day = self.last.map_or(YEAR, |(from, day)| day + days_between(from, stamp.day));
+        self.last = Some((stamp.day, day));
+        Nanos::from_secs((day.max(0) as u64).saturating_mul(DAY_SECS)) + stamp.since_midnight
+    }
+}
+
+/// A leap day that the log passes over with no line is taken not to exist.
+fn days_between(from: i64, to: i64) -> i64 {
+    let days = (to - from + YEAR / 2).rem_euclid(YEAR) - YEAR / 2;
+    let to_leap_day = (LEAP_DAY - from.min(from + days)).rem_euclid(YEAR);
+    if (1..days.abs()).contains(&to_leap_day) { days - days.signum() } else { days }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seconds_apart(stamps: &[&str]) -> i64 {
+        let mut calendar = Calendar::default();
+        let place = |text: &&str| calendar.place(Stamp::numeric(text).unwrap().0).0 / 1_000_000_000;
+        let times: Vec<u64> = stamps.iter().map(place).collect();
+        times[times.len() - 1] as i64 - times[0] as i64
+    }
+
+    #[test]
+    fn crosses_new_year_and_the_end_of_february() {
+        assert_eq!(seconds_apart(&["12-31 23:59:59.0", "01-01 00:00:01.0"]), 2);
+        assert_eq!(seconds_apart(&["01-01 00:00:01.0", "12-31 23:59:59.0"]), -2);
+        assert_eq!(seconds_apart(&["02-28 23:59:59.0", "03-01 00:00:01.0"]), 2);
+        let leap = ["02-28 23:59:59.0", "02-29 12:00:00.0", "03-01 00:00:01.0"];
+        assert_eq!(seconds_apart(&leap), 86_402);
+        assert_eq!(Stamp::numeric("02-30 00:00:00.0"), None);
+    }
+}
