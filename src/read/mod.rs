@@ -2,6 +2,8 @@
 
 mod ark;
 mod bundle;
+#[cfg(test)]
+mod damaged;
 mod error;
 mod format;
 mod go;

@@ -2,6 +2,8 @@
 
 mod ends;
 mod order;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read};
 use std::mem;

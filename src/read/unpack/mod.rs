@@ -6,6 +6,8 @@
 mod archive;
 mod ledger;
 mod spool;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Cursor, Read};
 
