@@ -4,6 +4,7 @@ mod analysis;
 mod answers;
 mod cli;
 mod model;
+mod pages;
 mod plot;
 mod read;
 mod server;

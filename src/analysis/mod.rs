@@ -5,7 +5,6 @@ mod basis;
 pub mod causes;
 mod error;
 mod function;
-pub mod go_viewer;
 pub mod latency;
 mod lengths;
 pub mod mmu;

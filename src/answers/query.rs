@@ -4,12 +4,10 @@
 use std::error::Error;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{ArgMatches, Args, Command};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, Command};
 
 use crate::analysis::AnswerError;
-
-/// The one parameter whose empty value means something: that nothing is included.
-const MAY_BE_EMPTY: &str = "include";
 
 /// Reads `query`, given without the `?`, into any set of flags.
 pub fn parse<T: Args>(query: &str) -> Result<T, AnswerError> {
@@ -21,24 +19,48 @@ pub fn command(arguments: fn(Command) -> Command) -> Command {
     arguments(Command::new("query").no_binary_name(true).disable_help_flag(true))
 }
 
+/// The parameters that `arguments` declares.
+pub fn names(arguments: fn(Command) -> Command) -> Vec<String> {
+    command(arguments).get_arguments().filter_map(Arg::get_long).map(str::to_owned).collect()
+}
+
+/// A form sends its blank fields too, and only an empty `include` means something.
+pub fn is_given(name: &str, value: &str) -> bool {
+    !value.is_empty() || name == "include"
+}
+
+/// Refuses a query with any parameter that is not among the `known`.
+fn require_known(query: &str, known: &[String]) -> Result<(), AnswerError> {
+    let mut names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name.into_owned());
+    let Some(name) = names.find(|name| !known.contains(name)) else { return Ok(()) };
+    let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    Err(AnswerError::BadQuery(format!("`{name}` is no parameter here; this route takes {known}")))
+}
+
 pub fn matches(arguments: fn(Command) -> Command, query: &str) -> Result<ArgMatches, AnswerError> {
-    let command = command(arguments);
-    let known: Vec<&str> =
-        command.get_arguments().filter_map(|argument| argument.get_long()).collect();
-    let mut flags = Vec::new();
-    for (name, value) in form_urlencoded::parse(query.as_bytes()) {
-        if !known.contains(&&*name) {
-            let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-            return Err(AnswerError::BadQuery(format!(
-                "`{name}` is no parameter here; this route takes {known}"
-            )));
-        }
-        // A form sends its blank fields too.
-        if !value.is_empty() || name == MAY_BE_EMPTY {
-            flags.push(format!("--{name}={value}"));
-        }
+    require_known(query, &names(arguments))?;
+    let given =
+        form_urlencoded::parse(query.as_bytes()).filter(|(name, value)| is_given(name, value));
+    let flags = given.map(|(name, value)| format!("--{name}={value}"));
+    command(arguments).try_get_matches_from(flags).map_err(|error| explain(&error))
+}
+
+/// The query string that says the same as the flags that were typed.
+pub fn of_flags(arguments: fn(Command) -> Command, matches: &ArgMatches) -> String {
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    for name in names(arguments)
+        .iter()
+        .filter(|name| matches.value_source(name) == Some(ValueSource::CommandLine))
+    {
+        query.extend_pairs(
+            matches
+                .get_raw(name)
+                .into_iter()
+                .flatten()
+                .map(|value| (name, value.to_string_lossy())),
+        );
     }
-    command.try_get_matches_from(flags).map_err(|error| explain(&error))
+    query.finish()
 }
 
 /// Words a mistake for someone who typed a URL, not flags.

@@ -3,6 +3,7 @@
 mod answer;
 mod input;
 mod output;
+mod report;
 mod serve;
 
 use std::io;
@@ -53,7 +54,7 @@ pub fn run() -> ExitCode {
 }
 
 fn command() -> clap::Command {
-    Cli::command().subcommands(ANSWERS.iter().map(answer::command))
+    Cli::command().subcommands(ANSWERS.iter().map(answer::command)).subcommand(report::command())
 }
 
 fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
@@ -61,6 +62,9 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         && let Some(entry) = ANSWERS.iter().find(|entry| entry.name == name)
     {
         return answer::run(entry, matches).map(|()| ExitCode::SUCCESS);
+    }
+    if let Some(matches) = matches.subcommand_matches("report") {
+        return report::run(matches).map(|()| ExitCode::SUCCESS);
     }
     let cli = Cli::from_arg_matches(matches)?;
     match cli.command {

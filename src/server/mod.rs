@@ -13,6 +13,7 @@ mod public_url;
 mod refusals;
 mod reply;
 mod routes;
+mod site;
 mod traces;
 mod upload;
 

@@ -74,9 +74,11 @@ impl Table {
         })
     }
 
-    /// Whether a column holds numbers, which line up on the right.
-    pub fn is_numeric(&self, column: usize) -> bool {
-        !self.rows.iter().any(|row| matches!(row.get(column), Some(Cell::Text(_))))
+    /// For each column, whether it holds numbers, which line up on the right.
+    pub fn numeric_columns(&self) -> Vec<bool> {
+        let has_text =
+            |column| self.rows.iter().any(|row| matches!(row.get(column), Some(Cell::Text(_))));
+        (0..self.columns.len()).map(|column| !has_text(column)).collect()
     }
 }
 

@@ -31,8 +31,8 @@ impl fmt::Display for Table {
         table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
         table.set_header(self.headings().map(|heading| printable(&heading)));
         table.add_rows(self.rows.iter().map(|row| row.iter().map(Cell::to_string)));
-        for (_, column) in
-            table.column_iter_mut().enumerate().filter(|&(index, _)| self.is_numeric(index))
+        for (column, _) in
+            table.column_iter_mut().zip(self.numeric_columns()).filter(|&(_, numeric)| numeric)
         {
             column.set_cell_alignment(CellAlignment::Right);
         }

@@ -1,0 +1,84 @@
+//! The MMU plot, and the form that says what it includes.
+
+use askama::Template;
+
+use super::address::Address;
+use super::card::{BESIDE_CONTROLS, Card, Context};
+use crate::analysis::mmu::{Mmu, MmuQuery};
+use crate::analysis::parameters::quantile_name;
+use crate::analysis::{AnswerError, Lens, Subject, View};
+use crate::model::{Category, Fidelity};
+use crate::table::Sheet;
+
+const USUAL_QUANTILES: [f64; 3] = [0.95, 0.99, 0.999];
+
+pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
+    let mmu: Mmu = context.ask()?;
+    let mut card = context
+        .card(&mmu, if context.is_live() { BESIDE_CONTROLS } else { super::card::FULL_WIDTH });
+    card.sheet = Sheet { notes: mmu.notes(), ..Sheet::default() };
+    card.set_action(if context.is_live() { "pick-window" } else { "" });
+    Ok(card)
+}
+
+/// A checkbox for each category, the view, and the quantile curves.
+#[derive(Template)]
+#[template(path = "lens.html")]
+pub struct LensForm {
+    flags: Vec<Flag>,
+    per_proc: bool,
+    /// Value, name, and whether it is drawn.
+    quantiles: Vec<(f64, String, bool)>,
+    /// Every other parameter, to send along.
+    kept: Vec<(String, String)>,
+}
+
+struct Flag {
+    category: Category,
+    included: bool,
+    help: &'static str,
+    /// Unless it is simply measured.
+    fidelity: Option<Fidelity>,
+}
+
+impl LensForm {
+    pub fn of_track(subject: &Subject<'_>, address: &Address) -> Result<Self, AnswerError> {
+        let query: MmuQuery = address.read()?;
+        let mut form = Self::new(&query, address.pairs().to_vec());
+        for flag in &mut form.flags {
+            let fidelity = subject.coverage(flag.category, query.lens.view).fidelity;
+            flag.fidelity = (fidelity != Fidelity::Measured).then_some(fidelity);
+        }
+        Ok(form)
+    }
+
+    pub fn new(query: &MmuQuery, mut kept: Vec<(String, String)>) -> Self {
+        kept.retain(|(name, _)| !["include", "view", "quantiles"].contains(&name.as_str()));
+        let mut shares: Vec<f64> =
+            USUAL_QUANTILES.iter().chain(&query.quantiles).copied().collect();
+        shares.sort_by(f64::total_cmp);
+        shares.dedup();
+        Self {
+            flags: Category::ALL.map(|category| Flag::new(category, &query.lens)).into(),
+            per_proc: query.lens.view == View::PerProc,
+            quantiles: shares
+                .into_iter()
+                .map(|share| (share, quantile_name(share), query.quantiles.contains(&share)))
+                .collect(),
+            kept,
+        }
+    }
+}
+
+impl Flag {
+    fn new(category: Category, lens: &Lens) -> Self {
+        let help = match category {
+            Category::Stw => "The collector stops the whole program.",
+            Category::Background => "Its threads take processors while the program runs.",
+            Category::Assist => "The program does the collector's work, or waits for memory.",
+            Category::Sweep => "The program sweeps the heap as it allocates.",
+            Category::Safepoint => "The world is stopped outside the GC's own pauses.",
+        };
+        Self { category, included: lens.include().contains(category), help, fidelity: None }
+    }
+}

@@ -1,0 +1,33 @@
+//! Answers to HTML. The same templates make the site and the one-file report.
+//!
+//! Every page is whole without JavaScript, and everything about a view is in its URL. The scripts
+//! in `static` only fetch those same pages and swap them in.
+
+mod address;
+mod assets;
+mod card;
+mod controls;
+mod curve;
+mod home;
+mod key_figures;
+mod notices;
+mod phases;
+mod sections;
+mod timeline;
+mod trace;
+mod worst;
+
+pub use assets::asset;
+pub use home::{Listed, Listing, home};
+pub use notices::{error, sign_in};
+pub use trace::{page_arguments, report, report_arguments, trace};
+
+/// What every page needs to know of its server and its visitor.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// What every path begins with: nothing, or the path of `--public-url`.
+    pub prefix: String,
+    pub may_write: bool,
+    /// Whether the visitor has signed in, and so can sign out.
+    pub signed_in: bool,
+}
