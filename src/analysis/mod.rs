@@ -1,9 +1,12 @@
 //! Model to answers: pure functions, one module an answer, each a serialisable struct.
 
+pub mod assists;
 mod attribution;
 mod basis;
 pub mod causes;
+pub mod compare;
 mod error;
+pub mod findings;
 mod function;
 pub mod latency;
 mod lengths;
@@ -11,6 +14,7 @@ pub mod mmu;
 pub mod parameters;
 pub mod pauses;
 pub mod phases;
+pub mod requests;
 mod subject;
 mod summary;
 pub mod timeline;

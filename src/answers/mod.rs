@@ -12,9 +12,12 @@ use crate::table::Tabulate;
 
 /// In the order in which the help lists them.
 pub const ANSWERS: &[Entry] = &[
+    Entry::of::<analysis::findings::Findings>(),
     Entry::of::<analysis::mmu::Mmu>(),
     Entry::of::<analysis::worst::Worst>(),
     Entry::of::<analysis::latency::Latency>(),
+    Entry::of::<analysis::requests::Requests>(),
+    Entry::of::<analysis::assists::Assists>(),
     Entry::of::<analysis::timeline::Timeline>(),
     Entry::of::<analysis::pauses::Pauses>(),
     Entry::of::<analysis::phases::PhaseTree>(),

@@ -1,6 +1,7 @@
 //! The command line: flags in, one call, answer out.
 
 mod answer;
+mod compare;
 mod input;
 mod output;
 mod report;
@@ -38,6 +39,8 @@ struct Cli {
 enum Command {
     /// Run the web server
     Serve(Box<serve::ServeArgs>),
+    /// Put recordings side by side, and say which differences are real
+    Compare(Box<compare::CompareArgs>),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -71,6 +74,7 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut command(), "mmuscope", &mut io::stdout());
         }
+        Some(Command::Compare(args)) => compare::run(&args)?,
         Some(Command::Serve(args)) => serve::serve(&args)?,
         None => serve::open(cli.open)?,
     }

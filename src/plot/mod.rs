@@ -1,16 +1,20 @@
 //! Answers to SVG. Each answer describes a [`Figure`], and one renderer draws them all alike.
 
+mod assists;
 mod axis;
 mod bars;
 mod canvas;
 mod chart;
 mod colour;
+mod compare;
 mod figure;
+mod findings;
 mod latency;
 mod mmu;
 mod pauses;
 mod phases;
 mod readout;
+mod requests;
 mod strips;
 mod timeline;
 mod worst;

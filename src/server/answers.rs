@@ -20,7 +20,7 @@ pub struct Form {
     pub content_type: &'static str,
 }
 
-const FORMS: [Form; 3] = [
+pub const FORMS: [Form; 3] = [
     Form { format: Format::Json, ending: "", content_type: JSON },
     Form { format: Format::Svg, ending: ".svg", content_type: SVG },
     Form { format: Format::Csv, ending: ".csv", content_type: "text/csv; charset=utf-8" },

@@ -5,6 +5,7 @@ mod answers;
 mod app;
 mod body;
 mod cache;
+mod compare;
 mod connections;
 mod go_tool;
 mod monitor;

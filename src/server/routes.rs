@@ -24,6 +24,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/traces/{id}/mmu", get(go_tool::mmu))
         .route("/metrics", get(monitor::metrics))
         .merge(answers::routes())
+        .merge(super::compare::routes())
         .merge(super::site::routes())
         .route_layer(from_fn(access::require_role));
     let open = Router::new()

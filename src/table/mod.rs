@@ -1,11 +1,15 @@
 //! Answers to rows: one description serves the terminal, the page and CSV.
 
+mod assists;
 mod cell;
+mod compare;
 mod csv;
+mod findings;
 mod latency;
 mod mmu;
 mod pauses;
 mod phases;
+mod requests;
 mod terminal;
 mod timeline;
 mod worst;

@@ -29,7 +29,9 @@ impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
-        table.set_header(self.headings().map(|heading| printable(&heading)));
+        if !self.columns.is_empty() {
+            table.set_header(self.headings().map(|heading| printable(&heading)));
+        }
         table.add_rows(self.rows.iter().map(|row| row.iter().map(Cell::to_string)));
         for (column, _) in
             table.column_iter_mut().zip(self.numeric_columns()).filter(|&(_, numeric)| numeric)

@@ -1,0 +1,243 @@
+//! Sides of one or more runs each, on the same windows, with their differences from the first.
+//!
+//! A minimum varies a good deal between identical runs, so a side is the median and the range of
+//! its runs, and a difference counts only where the ranges do not overlap.
+
+mod figures;
+mod spread;
+#[cfg(test)]
+mod tests;
+
+use clap::Args;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub use figures::{FigureUnit, FigureValue, KeyFigure, Outcome};
+pub use spread::Spread;
+
+use super::mmu::{Mmu, MmuQuery, QuantileCurve, default_windows};
+use super::{Answer, AnswerError, Basis, Scope, Source, Subject, View};
+use crate::model::{Category, Fidelity, Nanos, PerCategory};
+
+/// As many as a plot has colours that can be told apart.
+pub const MAX_SIDES: usize = 6;
+/// In all sides together. They are all in memory at once.
+pub const MAX_RUNS: usize = 60;
+
+/// Where the longest run is this many times the shortest, their minima are not quite alike.
+const UNEQUAL_LENGTHS: f64 = 2.0;
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct CompareQuery {
+    #[command(flatten)]
+    pub mmu: MmuQuery,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+/// One run of a side.
+#[derive(Clone)]
+pub struct Run {
+    pub source: Source,
+    /// Takes the place of the query's track.
+    pub track: Option<usize>,
+}
+
+/// Curves and key figures side by side.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Comparison {
+    /// For each side after the first, a sentence on how it differs from the first.
+    pub conclusions: Vec<String>,
+    pub include: Vec<Category>,
+    pub view: View,
+    pub window_ns: Vec<Nanos>,
+    pub sides: Vec<Side>,
+    pub figures: Vec<KeyFigure>,
+    /// What makes the comparison less than fair: single runs, unlike fidelity, unlike lengths.
+    pub caveats: Vec<String>,
+}
+
+/// The runs of one configuration.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Side {
+    /// `A`, `B` and so on.
+    pub letter: char,
+    pub name: String,
+    /// For each window length, the median of the runs' MMU, and their lowest and highest.
+    pub mmu: Vec<f64>,
+    pub mmu_low: Vec<f64>,
+    pub mmu_high: Vec<f64>,
+    /// The runs' medians.
+    pub quantiles: Vec<QuantileCurve>,
+    /// The poorest among its runs.
+    pub fidelity: PerCategory<Fidelity>,
+    pub runs: Vec<Basis>,
+}
+
+impl Comparison {
+    /// Refuses sides of these sizes if they are too few or too many, before any run is loaded.
+    pub fn admit(sizes: &[usize]) -> Result<(), AnswerError> {
+        let (sides, runs) = (sizes.len(), sizes.iter().sum::<usize>());
+        let fault = match sides {
+            ..2 => "a comparison needs at least two sides".to_owned(),
+            _ if sizes.contains(&0) => "each side needs at least one run".to_owned(),
+            _ if sides > MAX_SIDES => format!("there are {sides} sides; the limit is {MAX_SIDES}"),
+            _ if runs > MAX_RUNS => format!("there are {runs} runs; the limit is {MAX_RUNS}"),
+            _ => return Ok(()),
+        };
+        Err(AnswerError::BadQuery(fault))
+    }
+
+    pub fn compute(sides: &[Vec<Run>], query: &CompareQuery) -> Result<Self, AnswerError> {
+        Self::admit(&sides.iter().map(Vec::len).collect::<Vec<_>>())?;
+        let subjects = try_map(sides, |runs| try_map(runs, |run| run.subject(query.scope)))?;
+        let lengths = subjects.iter().flatten().map(|subject| subject.range.length());
+        let shortest = lengths.clone().min().unwrap_or_default();
+        let mut curves = query.mmu.clone();
+        if curves.windows.is_empty() {
+            curves.windows = default_windows(shortest);
+        }
+        let lettered: Vec<_> = ('A'..).zip(&subjects).collect();
+        let sides = try_map(&lettered, |&(letter, runs)| Side::of(letter, runs, &curves))?;
+        let figures = figures::of(&subjects, &sides, &query.mmu, shortest)?;
+        let include: Vec<Category> = curves.lens.include().iter().collect();
+        Ok(Self {
+            conclusions: figures::conclusions(&figures, &sides),
+            caveats: caveats(&sides, &include, shortest, lengths.max().unwrap_or_default()),
+            include,
+            view: curves.lens.view,
+            window_ns: curves.windows,
+            sides,
+            figures,
+        })
+    }
+
+    /// Results for shorter windows are approximate in at least one run.
+    pub fn approximate_below(&self) -> Option<Nanos> {
+        self.sides
+            .iter()
+            .flat_map(|side| &side.runs)
+            .filter_map(|run| run.approximate_below_ns)
+            .max()
+    }
+
+    /// What is included, the caveats, and each side's own notes.
+    pub fn notes(&self) -> Vec<String> {
+        let names: Vec<_> = self.include.iter().map(|category| category.name()).collect();
+        let list = if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
+        let mut notes = vec![format!("Includes {list}, in the {} view.", self.view)];
+        notes.extend(self.approximate_below().map(|below| {
+            format!("Some stamps are coarse, so results under {below} are approximate.")
+        }));
+        notes.extend(self.caveats.iter().cloned());
+        for side in &self.sides {
+            for note in side.runs.iter().flat_map(Basis::notes) {
+                let note = format!("{}: {note}", side.letter);
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+        }
+        notes
+    }
+}
+
+impl Run {
+    fn subject(&self, scope: Scope) -> Result<Subject<'_>, AnswerError> {
+        let named = |error| match error {
+            AnswerError::BadQuery(why) => {
+                AnswerError::BadQuery(format!("{}: {why}", self.source.name))
+            }
+            AnswerError::CannotTell(why) => {
+                AnswerError::CannotTell(format!("{}: {why}", self.source.name))
+            }
+        };
+        let scope = Scope { track: self.track.or(scope.track), ..scope };
+        let subject = self.source.subject(scope).map_err(named)?;
+        subject.require_placed_pauses().map_err(named)?;
+        Ok(subject)
+    }
+}
+
+impl Side {
+    /// There is at least one run.
+    fn of(letter: char, runs: &[Subject<'_>], query: &MmuQuery) -> Result<Self, AnswerError> {
+        let curves = try_map(runs, |run| Mmu::compute(run, query))?;
+        let across = |values: &dyn Fn(&Mmu) -> &[f64]| -> Vec<Spread> {
+            let at = |window| Spread::of(curves.iter().map(|curve| values(curve)[window]));
+            (0..query.windows.len()).filter_map(at).collect()
+        };
+        let quantile = |(index, &quantile): (usize, &f64)| {
+            let spreads = across(&|curve| &curve.quantiles[index].utilization);
+            QuantileCurve { quantile, utilization: spreads.iter().map(|it| it.median).collect() }
+        };
+        let poorest = |category| {
+            let all = curves.iter().map(|curve| curve.basis.fidelity[category]);
+            all.max_by_key(|&fidelity| doubt(fidelity)).unwrap_or_default()
+        };
+        let mmu = across(&|curve| &curve.mmu);
+        Ok(Self {
+            letter,
+            name: match runs.len() - 1 {
+                0 => curves[0].basis.title(),
+                more => format!("{} and {more} more", curves[0].basis.title()),
+            },
+            mmu: mmu.iter().map(|spread| spread.median).collect(),
+            mmu_low: mmu.iter().map(|spread| spread.low).collect(),
+            mmu_high: mmu.iter().map(|spread| spread.high).collect(),
+            quantiles: query.quantiles.iter().enumerate().map(quantile).collect(),
+            fidelity: PerCategory::from_fn(poorest),
+            runs: curves.iter().map(|curve| curve.basis.clone()).collect(),
+        })
+    }
+
+    /// `A: before.trace`
+    pub fn label(&self) -> String {
+        format!("{}: {}", self.letter, self.name)
+    }
+}
+
+/// How much of a category a file may hide.
+fn doubt(fidelity: Fidelity) -> u8 {
+    match fidelity {
+        Fidelity::NotApplicable | Fidelity::Measured => 0,
+        Fidelity::Estimated => 1,
+        Fidelity::Absent => 2,
+    }
+}
+
+fn caveats(sides: &[Side], include: &[Category], shortest: Nanos, longest: Nanos) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if sides.iter().any(|side| side.runs.len() == 1) {
+        caveats.push(
+            "A single run is its own range, so a difference may be only noise. Give each side \
+             three runs or more."
+                .to_owned(),
+        );
+    }
+    for &category in include {
+        if sides.iter().any(|it| doubt(it.fidelity[category]) != doubt(sides[0].fidelity[category]))
+        {
+            let each = sides.iter().map(|it| format!("{} in {}", it.fidelity[category], it.letter));
+            caveats.push(format!(
+                "The sides' fidelity differs: {category} is {}. The poorer file's curve looks \
+                 better than it is; leave {category} out to compare like with like.",
+                each.collect::<Vec<_>>().join(", ")
+            ));
+        }
+    }
+    if longest.as_f64() > UNEQUAL_LENGTHS * shortest.as_f64() {
+        caveats.push(format!(
+            "The runs last from {shortest} to {longest}. Shares and rates allow for that, but a \
+             longer run has more chances of a bad minimum or maximum."
+        ));
+    }
+    caveats
+}
+
+fn try_map<'a, T, U>(
+    items: &'a [T],
+    map: impl FnMut(&'a T) -> Result<U, AnswerError>,
+) -> Result<Vec<U>, AnswerError> {
+    items.iter().map(map).collect()
+}

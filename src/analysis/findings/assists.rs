@@ -1,0 +1,49 @@
+//! Go's mark assists, and who allocates enough to be made to do them.
+
+use super::inquiry::{Draft, Inquiry, Tally, Weight};
+use crate::analysis::assists::by_payer;
+use crate::model::Collector;
+use crate::table::Cell;
+
+/// Of all processors' time.
+const NOTABLE_SHARE: f64 = 0.02;
+
+pub fn mark_assists(inquiry: &Inquiry<'_>) -> Option<Draft> {
+    if inquiry.track.collector != Collector::Go {
+        return None;
+    }
+    let tally = Tally::of(inquiry.assists.iter().copied())?;
+    let share = inquiry.share(tally.total)? / f64::from(inquiry.subject.cpu_count()?);
+    let weight = Weight { share, ..inquiry.weigh(&tally) }.at_least(NOTABLE_SHARE)?;
+
+    let mut evidence = format!(
+        "Goroutines that allocated during a cycle spent {} marking for the GC, {} of all \
+         processor time.",
+        tally.total,
+        Cell::Share(share)
+    );
+    if inquiry.is_one_delay(tally.longest) {
+        evidence += &format!(" The longest assist ran for {}.", tally.longest.length());
+    }
+    let top = by_payer(&inquiry.subject).into_iter().find(|payer| payer.function.is_some());
+    let place = match &top {
+        Some(payer) => {
+            evidence +=
+                &format!(" {} of that time fell on {}.", Cell::Share(payer.share), payer.name);
+            format!("in {}", payer.function.as_deref().unwrap_or_default())
+        }
+        None => "(an execution trace says where)".to_owned(),
+    };
+    Some(Draft {
+        code: "mark-assists",
+        title: "Allocating goroutines are made to do the GC's work".to_owned(),
+        evidence,
+        advice: format!(
+            "Allocate less {place}, or trade memory for fewer cycles: raise GOGC, and GOMEMLIMIT \
+             if the heap is near it."
+        ),
+        window: tally.window(),
+        section: "timeline",
+        weight,
+    })
+}

@@ -1,0 +1,51 @@
+//! Collections that the program asked for.
+
+use super::inquiry::{Draft, Inquiry, counted};
+use crate::analysis::TimeRange;
+use crate::model::{Collection, CollectionKind, Collector, Trigger};
+
+pub fn explicit_calls(inquiry: &Inquiry<'_>) -> Option<Draft> {
+    let is_explicit = |collection: &Collection| collection.trigger == Trigger::Explicit;
+    let tally = inquiry.pauses_of(is_explicit)?;
+    let longest = inquiry.collection_of(tally.longest)?;
+    // One call can run a young collection and then the one that it asked for.
+    let calls = inquiry.subject.collections().iter().filter(|it| is_explicit(it));
+    let calls = calls.filter(|it| it.kind == longest.kind).count().max(1);
+    let weight = inquiry.weigh(&tally);
+    let cause = longest.cause.map(|cause| format!(" (\"{}\")", inquiry.track.names[cause]));
+    // A single cheap one is usually start-up code tidying up.
+    (weight.breaks_budget || calls > 1).then(|| Draft {
+        code: "explicit-gc",
+        title: "The program forces collections with explicit GC calls".to_owned(),
+        evidence: format!(
+            "It asked for {}{}, which paused it for {}. The longest pause took {}.",
+            counted(calls, "collection"),
+            cause.unwrap_or_default(),
+            inquiry.time_and_share(tally.total),
+            tally.longest.length(),
+        ),
+        advice: advice(inquiry.track.collector, longest.kind).to_owned(),
+        window: TimeRange { from: longest.start, to: longest.end },
+        section: "timeline",
+        weight,
+    })
+}
+
+fn advice(collector: Collector, kind: CollectionKind) -> &'static str {
+    match collector {
+        Collector::Go => {
+            "Remove the calls to runtime.GC or debug.FreeOSMemory; each blocks its caller for a \
+             whole cycle. To cap memory, set GOMEMLIMIT."
+        }
+        Collector::V8 => "Remove the calls to gc(), and the --expose-gc flag that allows them.",
+        Collector::Panda | Collector::ArkTs => "Remove the calls, or make them only when idle.",
+        Collector::G1 | Collector::Cms | Collector::Shenandoah if kind == CollectionKind::Full => {
+            "Remove the calls to System.gc(), or run them beside the program with \
+             -XX:+ExplicitGCInvokesConcurrent."
+        }
+        _ => {
+            "Remove the calls to System.gc(), or ignore them with -XX:+DisableExplicitGC, unless \
+             direct buffers rely on them to be freed."
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! What a file leaves out that could break the budget. While there is any, the GC is not cleared.
+
+use super::inquiry::{Inquiry, Tally};
+use crate::model::{Category, CollectionKind, Collector, Fidelity, Nanos, Warning};
+
+/// Warnings that mean no GC work is missing from the time that the track covers. Any other,
+/// including one that a reader adds later, counts as a gap.
+const HARMLESS: &[&str] = &[
+    "cut-off",
+    "files-repeated",
+    "files-skipped",
+    "long-lines",
+    "other-runtime",
+    "repeated-chunks",
+    "shared-helper-threads",
+];
+
+/// Whether the warning says that the runtime logged only the pauses above some length.
+pub fn hides_short_pauses(warning: &Warning) -> bool {
+    warning.code == "only-long-pauses"
+}
+
+/// The first gap, as the end of a sentence with its remedy. `spare` is what is left of the budget
+/// in the worst case that the file does show.
+pub fn first(inquiry: &Inquiry<'_>, spare: Nanos) -> Option<String> {
+    let warnings = &inquiry.subject.source.trace.warnings;
+    let lossy = warnings.iter().find(|warning| !HARMLESS.contains(&&*warning.code));
+    lossy
+        .map(|warning| format!("GC work may be missing from it. {}", warning.message))
+        .or_else(|| Category::BY_PRECEDENCE.into_iter().find_map(|it| of(inquiry, it, spare)))
+}
+
+fn of(inquiry: &Inquiry<'_>, category: Category, spare: Nanos) -> Option<String> {
+    let coverage = &inquiry.track.coverage[category];
+    let (work, advice) = (described(category), coverage.advice.as_deref().unwrap_or_default());
+    match coverage.fidelity {
+        Fidelity::Absent if could_occur(inquiry, category) => {
+            Some(format!("it does not record {work}. {advice}"))
+        }
+        // A total that was spread over its cycle may really have fallen on one request.
+        Fidelity::Estimated if category != Category::Background => {
+            let spans = inquiry.subject.overlapping_spans();
+            let largest = Tally::of(spans.filter(|span| span.category == category))?.longest;
+            let at_once = largest.processor_time().min(largest.length());
+            (at_once > spare).then(|| {
+                format!(
+                    "it gives only totals for {work}, and {at_once} may have come at once. {advice}"
+                )
+            })
+        }
+        _ => None,
+    }
+}
+
+fn could_occur(inquiry: &Inquiry<'_>, category: Category) -> bool {
+    let is_young = |kind| matches!(kind, CollectionKind::Young);
+    match category {
+        Category::Stw | Category::Assist => true,
+        // Go's pauses include the time to stop the world, so its other stops are never the GC's.
+        Category::Safepoint => inquiry.track.collector != Collector::Go,
+        Category::Sweep | Category::Background => {
+            !inquiry.track.collections.iter().all(|collection| is_young(collection.kind))
+        }
+    }
+}
+
+fn described(category: Category) -> &'static str {
+    match category {
+        Category::Stw => "pauses",
+        Category::Background => "the collector's own threads",
+        Category::Assist => "assists and stalls",
+        Category::Sweep => "sweeping",
+        Category::Safepoint => "the time that threads take to stop for a pause",
+    }
+}

@@ -1,0 +1,39 @@
+//! Collections set off by objects too large for the young generation.
+
+use super::inquiry::{Draft, Inquiry};
+use crate::model::{Collection, CollectionKind, Trigger};
+use crate::table::Cell;
+
+const LEAST_COUNT: usize = 3;
+/// Of the collections that pause the program.
+const NOTABLE_SHARE: f64 = 0.05;
+
+pub fn humongous_allocations(inquiry: &Inquiry<'_>) -> Option<Draft> {
+    // The marking cycle that such a pause starts may repeat its cause.
+    let counts = |collection: &Collection| collection.kind != CollectionKind::Concurrent;
+    let tally = inquiry.pauses_of(|it| counts(it) && it.trigger == Trigger::Humongous)?;
+    let all = inquiry.pauses_of(counts)?.count;
+    if tally.count < LEAST_COUNT || (tally.count as f64) < NOTABLE_SHARE * all as f64 {
+        return None;
+    }
+    let copying = inquiry.track.collections.iter().filter_map(|it| it.copying.as_ref());
+    let half_region = copying.filter_map(|it| it.region_size).next().map(|size| size / 2);
+    let size = half_region.map(|size| format!(" ({})", Cell::Bytes(size))).unwrap_or_default();
+    Some(Draft {
+        code: "humongous-allocations",
+        title: "Humongous allocations set off collections".to_owned(),
+        evidence: format!(
+            "Objects of half a region{size} or more set off {} of {all} collections, which paused \
+             the program for {}.",
+            tally.count,
+            inquiry.time_and_share(tally.total)
+        ),
+        advice:
+            "Split or reuse the large arrays, or raise -XX:G1HeapRegionSize to more than twice \
+                 their size."
+                .to_owned(),
+        window: tally.window(),
+        section: "timeline",
+        weight: inquiry.weigh(&tally),
+    })
+}

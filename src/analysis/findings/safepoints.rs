@@ -1,0 +1,79 @@
+//! Time that the world stands still outside the GC's own pauses.
+
+use super::inquiry::{Draft, Inquiry, Weight, counted};
+use crate::analysis::TimeRange;
+use crate::model::{Collector, Nanos, Safepoint};
+
+/// Threads stop within this on any healthy machine.
+const PROMPT: Nanos = Nanos::from_millis(1);
+const NOTABLE_SHARE: f64 = 0.02;
+
+pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
+    let waits = stops(inquiry).filter_map(|stop| Some((stop, stop.reaching?)));
+    let slow: Vec<_> = waits.filter(|&(_, wait)| wait > PROMPT).collect();
+    let &(slowest, longest) = slow.iter().max_by_key(|&&(_, wait)| wait)?;
+    let total = slow.iter().map(|&(_, wait)| wait).sum();
+    let weight = weigh(inquiry, longest, total)?;
+    Some(Draft {
+        code: "slow-safepoints",
+        title: "Threads are slow to reach a safepoint".to_owned(),
+        evidence: format!(
+            "For {}, the threads that had stopped waited over {PROMPT} for the rest: {} in all, \
+             which no pause time shows. The longest wait was {longest}.",
+            counted(slow.len(), "safepoint"),
+            inquiry.time_and_share(total),
+        ),
+        advice: "Look for CPU throttling, swapping or more busy threads than CPUs. Otherwise a \
+                 thread is in a long loop or array copy: -XX:+SafepointTimeout with \
+                 -XX:SafepointTimeoutDelay (in ms) names it."
+            .to_owned(),
+        window: TimeRange { from: slowest.start, to: slowest.end },
+        section: "timeline",
+        weight,
+    })
+}
+
+pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
+    let length = |stop: &Safepoint| stop.end - stop.start;
+    let label = |stop: &Safepoint| &*inquiry.track.names[stop.label];
+    // Go stops the world to start and end the recording itself.
+    let is_other = |stop: &&Safepoint| !stop.for_gc && !label(stop).ends_with(" trace");
+    let others: Vec<&Safepoint> = stops(inquiry).filter(is_other).collect();
+    let longest = *others.iter().max_by_key(|stop| length(stop))?;
+    let total = others.iter().map(|stop| length(stop)).sum();
+    let weight = weigh(inquiry, length(longest), total)?;
+    let advice = match inquiry.track.collector {
+        Collector::Go => {
+            "No GC setting helps. Call it less often; runtime/metrics gives the figures of \
+             runtime.ReadMemStats without a stop."
+        }
+        _ => {
+            "No GC setting helps. Find what asks for the operation, often a profiler or a \
+             monitoring agent, and have it ask less often."
+        }
+    };
+    Some(Draft {
+        code: "other-stops",
+        title: "Something other than the GC stops the world".to_owned(),
+        evidence: format!(
+            "{} took {}. The longest took {} ({}).",
+            counted(others.len(), "stop"),
+            inquiry.time_and_share(total),
+            length(longest),
+            label(longest),
+        ),
+        advice: advice.to_owned(),
+        window: TimeRange { from: longest.start, to: longest.end },
+        section: "timeline",
+        weight,
+    })
+}
+
+fn stops<'a>(inquiry: &Inquiry<'a>) -> impl Iterator<Item = &'a Safepoint> {
+    inquiry.subject.within(&inquiry.track.safepoints, |stop| stop.start).iter()
+}
+
+fn weigh(inquiry: &Inquiry<'_>, longest: Nanos, total: Nanos) -> Option<Weight> {
+    let share = inquiry.share(total).unwrap_or(0.0);
+    Weight { breaks_budget: longest > inquiry.slack(), share }.at_least(NOTABLE_SHARE)
+}

@@ -1,0 +1,84 @@
+//! Parallel phases of a pause in which most workers wait for one.
+//!
+//! A phase lasts as long as its slowest worker. Shared evenly it would last as long as the mean,
+//! so the difference is what the imbalance costs.
+
+use super::inquiry::{Draft, Inquiry, Tally, Weight};
+use crate::analysis::TimeRange;
+use crate::model::{Collector, Nanos, PhaseId, PhaseRole, PhaseTiming, Phases, Workers};
+use crate::table::Cell;
+
+/// Of the time in pauses.
+const NOTABLE_SHARE_OF_PAUSES: f64 = 0.20;
+/// Less than this in its worst run is not worth anyone's attention.
+const NOTABLE_WAIT: Nanos = Nanos::from_millis(1);
+
+/// What one phase's imbalance cost.
+#[derive(Clone, Copy, Default)]
+struct Excess<'a> {
+    total: Nanos,
+    most: Nanos,
+    worst: Option<(&'a PhaseTiming, Nanos)>,
+}
+
+pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
+    let phases = &inquiry.track.phases;
+    let excesses = excesses(inquiry).into_iter().enumerate();
+    let of_work = excesses.filter(|&(index, _)| is_work_in_pause(inquiry, index.into()));
+    let (index, excess) = of_work.max_by_key(|(_, excess)| excess.total)?;
+    let (timing, slowest) = excess.worst?;
+    let share = excess.total.share_of(Tally::of(inquiry.pauses.iter().copied())?.total)?;
+    let advice = match inquiry.track.collector {
+        Collector::Panda => "Keep --gc-workers-count within the CPUs that the process really gets.",
+        _ => {
+            "Keep -XX:ParallelGCThreads within the CPUs that the process really gets. If it is, \
+             one worker has a job that cannot be split, such as a long linked list or a deep stack."
+        }
+    };
+    (share >= NOTABLE_SHARE_OF_PAUSES && excess.most >= NOTABLE_WAIT).then(|| Draft {
+        code: "unbalanced-workers",
+        title: "The GC's workers are unbalanced".to_owned(),
+        evidence: format!(
+            "Shared evenly, \"{}\" would have saved {}, {} of the time in pauses. At worst its \
+             slowest worker took {slowest}, against a mean of {}.",
+            inquiry.track.names[phases.nodes()[index].name],
+            excess.total,
+            Cell::Share(share.min(1.0)),
+            slowest - excess.most,
+        ),
+        advice: advice.to_owned(),
+        window: TimeRange { from: timing.at, to: timing.at + slowest },
+        section: "phases",
+        weight: Weight::of_share(inquiry.share(excess.total).unwrap_or(0.0)),
+    })
+}
+
+/// For each node of the phase tree.
+fn excesses<'a>(inquiry: &Inquiry<'a>) -> Vec<Excess<'a>> {
+    let phases = &inquiry.track.phases;
+    let mut excesses = vec![Excess::default(); phases.nodes().len()];
+    for &(index, workers) in &phases.workers {
+        let timing = &phases.timings[index];
+        if let Workers::Each { count: count @ 2.., busy, longest, .. } = workers
+            && inquiry.subject.holds(timing.at)
+        {
+            let over = longest - Nanos(busy.0 / u64::from(count));
+            let excess = &mut excesses[timing.phase.index()];
+            excess.total += over;
+            if over > excess.most {
+                (excess.most, excess.worst) = (over, Some((timing, longest)));
+            }
+        }
+    }
+    excesses
+}
+
+/// Waiting for the others, and the rows that sum a worker up, are not work to be shared.
+fn is_work_in_pause(inquiry: &Inquiry<'_>, phase: PhaseId) -> bool {
+    let phases: &Phases = &inquiry.track.phases;
+    let node = |id: PhaseId| &phases.nodes()[id.index()];
+    let name = &inquiry.track.names[node(phase).name];
+    let mut ancestry = std::iter::successors(Some(node(phase)), |child| child.parent.map(node));
+    !["Termination", "GC Worker"].iter().any(|word| name.contains(word))
+        && ancestry.any(|node| matches!(node.role, PhaseRole::Pause | PhaseRole::GrossPause))
+}

@@ -1,0 +1,27 @@
+//! Assist and stall time, a bar for each function or thread.
+
+use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
+use crate::analysis::assists::{Assists, Payer};
+use crate::model::Category;
+
+const MAX_BARS: usize = 30;
+
+impl Plot for Assists {
+    fn figure(&self) -> Figure {
+        let colour = Colour::of(Category::Assist);
+        let bar = |payer: &Payer| Bar::new(&payer.name, [(colour, payer.total_ns.as_f64())]);
+        let bars = Bars {
+            axis: Axis::linear("Time lost", Unit::Time),
+            legend: Vec::new(),
+            bars: self.payers.iter().take(MAX_BARS).map(bar).collect(),
+        };
+        let cut =
+            (self.payers.len() > MAX_BARS).then(|| format!("The largest {MAX_BARS} are drawn."));
+        Figure {
+            title: "Who loses time to assists and stalls".to_owned(),
+            subtitle: self.basis.title(),
+            panels: Vec::from_iter((!self.payers.is_empty()).then_some(Panel::Bars(bars))),
+            notes: self.message.clone().into_iter().chain(cut).chain(self.notes()).collect(),
+        }
+    }
+}
