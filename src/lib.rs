@@ -1,4 +1,6 @@
 //! mmuscope shows what garbage collection costs a program.
+//!
+//! It is first of all a command and a server. To use it from Rust, start at [`Recording`].
 
 mod analysis;
 mod answers;
@@ -7,8 +9,11 @@ mod model;
 mod pages;
 mod plot;
 mod read;
+mod recording;
 mod server;
 mod store;
 mod table;
 
+pub use answers::Format;
 pub use cli::run;
+pub use recording::{Error, Recording};

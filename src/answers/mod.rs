@@ -26,15 +26,20 @@ pub const ANSWERS: &[Entry] = &[
 
 /// The forms that every answer comes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+#[non_exhaustive]
 pub enum Format {
+    /// Text for people, whose layout may change
     Table,
+    /// All of the answer
     Json,
+    /// Its rows
     Csv,
+    /// Its plot
     Svg,
 }
 
 impl Format {
-    pub fn render(
+    pub(crate) fn render(
         self,
         answer: &(impl Serialize + Tabulate + Plot),
     ) -> Result<Vec<u8>, AnswerError> {
