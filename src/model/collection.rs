@@ -122,7 +122,7 @@ pub struct IncrementalMarking {
     pub longest_step: Option<Nanos>,
     pub finalization_steps: Option<u64>,
     pub finalization_duration: Option<Nanos>,
-    /// From the start of marking to the final pause.
+    /// From the start of marking to the end of the final pause.
     pub wall_time: Option<Nanos>,
 }
 

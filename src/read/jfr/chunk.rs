@@ -12,8 +12,10 @@ use crate::model::Nanos;
 
 const METADATA: u64 = 0;
 const CHECKPOINT: u64 = 1;
-/// How far outside its chunk's time an event may end before it is taken for damage.
+/// An event that ends this long after its chunk is taken for damage.
 const SLACK: Nanos = Nanos::from_secs(60);
+/// And so is one this long before it. A cycle's phases are all written when the cycle ends.
+const LONGEST_CYCLE: Nanos = Nanos::from_secs(6 * 3600);
 
 pub struct Chunk<'a> {
     pub header: Header,
@@ -104,6 +106,6 @@ impl<'a> Chunk<'a> {
         // A chunk's length is on the wall clock, from which ticks drift.
         let length = if header.is_finished { header.duration } else { Nanos::from_secs(3600) };
         let latest = header.end() + length + SLACK;
-        (header.start() - SLACK..=latest).contains(&end).then_some((start, end))
+        (header.start() - LONGEST_CYCLE..=latest).contains(&end).then_some((start, end))
     }
 }

@@ -45,7 +45,7 @@ fn collection(
     phases: &[PhaseEvent],
 ) -> Option<Collection> {
     let names = &track.names;
-    // A concurrent cycle has its event only once it is over, which it may not have been.
+    // The collection's own event may have been disabled, or lost with a chunk.
     let first_phase = phases.iter().find(|it| it.level <= Level::Concurrent).map(|it| it.name);
     let name = cycle.name.or(first_phase.filter(|&name| names[name] != PLAIN_PAUSE))?;
     let (start, end) = cycle.time.or_else(|| extent(phases.iter()))?;

@@ -147,12 +147,15 @@ impl Recording {
         let version = self.runs.iter().find_map(|chain| chain.run.jvm.version.as_deref());
         let format =
             version.map_or("JVM".to_owned(), |it| format!("JDK {it}")) + " flight recording";
-        let mut tracks = Vec::new();
+        let (mut tracks, mut longest_lead) = (Vec::new(), Nanos::ZERO);
         for (index, chain) in self.runs.into_iter().enumerate() {
             self.losses.is_cut |= chain.cut_at.is_some();
             self.losses.dropped_by_jvm =
                 self.losses.dropped_by_jvm.saturating_add(chain.run.lost_bytes);
-            tracks.push(chain.into_track(index + 1)?);
+            let began = chain.first.start();
+            let track = chain.into_track(index + 1)?;
+            longest_lead = longest_lead.max(began - track.as_ref().map_or(began, |it| it.origin));
+            tracks.push(track);
         }
         let mut warnings = self.losses.warnings(&tracks);
         let tracks: Vec<Track> = tracks.into_iter().flatten().collect();
@@ -160,6 +163,7 @@ impl Recording {
             return Err(refusal(self.losses.first_reason, &warnings));
         }
         warnings.extend(tracks.iter().find_map(partly_recorded));
+        warnings.extend(starts_early(longest_lead));
         Ok(Trace { runtime: Runtime::Jvm, format, tracks, warnings })
     }
 }
@@ -186,6 +190,14 @@ fn partly_recorded(track: &Track) -> Option<Warning> {
         let message = format!("The recording's settings left out some {category} time. {advice}");
         Some(Warning::new("partly-recorded", message))
     })
+}
+
+fn starts_early(lead: Nanos) -> Option<Warning> {
+    let message = format!(
+        "A track starts {lead} before its recording did, with a pause of a cycle that was under \
+         way. Other collections of that stretch are missing: leave it out with from."
+    );
+    (lead > Nanos::from_secs(1)).then(|| Warning::new("starts-early", message))
 }
 
 fn refusal(reason: Option<String>, warnings: &[Warning]) -> ReadError {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::kind::{EventKind, Level};
 use super::record::Record;
 use super::schema::Schema;
-use crate::model::{Collector, Coverage, Fidelity, Nanos, PerCategory};
+use crate::model::{Collector, Coverage, Nanos, PerCategory};
 
 pub const PAUSES: EventKind = EventKind::Phase(Level::Pause);
 
@@ -71,10 +71,9 @@ impl Settings {
             return Coverage::NOT_APPLICABLE;
         }
         match self.of(EventKind::Phase(Level::Concurrent), "jdk.GCPhaseConcurrent") {
-            // When is known, but not how much of the workers' time was on a CPU.
-            Coverage { fidelity: Fidelity::Measured, .. } => {
-                Coverage { fidelity: Fidelity::Estimated, advice: None }
-            }
+            whole if whole == Coverage::MEASURED => Coverage::estimated(
+                "A recording gives the wall time of concurrent phases, not their CPU time.",
+            ),
             partial => partial,
         }
     }

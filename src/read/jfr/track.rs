@@ -39,7 +39,7 @@ pub fn build(mut run: Run, number: usize, start: Nanos, end: Nanos) -> Result<Tr
     add_background(&mut track, &leaves, &pauses, run.jvm.concurrent_workers.unwrap_or(1));
     add_stalls(&mut track, &run.stalls);
     add_safepoints(&mut track, run.stops.into_values(), &pauses);
-    // A pause is written when it is over, so the first can have begun before its chunk.
+    // A pause is written when its cycle is over, so it can be older than the recording.
     let start = pauses.first().map_or(start, |pause| pause.start.min(start));
     let end = pauses.last().map_or(end, |pause| pause.end.max(end));
     track.spans.extend(pauses);

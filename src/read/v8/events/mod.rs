@@ -8,6 +8,7 @@ mod pauses;
 mod scope;
 mod stream;
 mod threads;
+mod value;
 mod work;
 
 use std::cmp::Reverse;
@@ -111,7 +112,7 @@ fn warnings(outcome: &stream::Outcome, has_unfinished_work: bool) -> Vec<Warning
         );
         warnings.push(Warning::new("damaged", message));
     }
-    if outcome.is_cut {
+    if outcome.cut_at.is_some() {
         let message = "The file ends before its list of events does. Every whole event was kept.";
         warnings.push(Warning::new("cut-off", message));
     } else if has_unfinished_work {

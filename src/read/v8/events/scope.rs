@@ -84,9 +84,10 @@ pub struct Names {
 }
 
 impl Names {
-    /// `None` for a name that is not the collector's.
+    /// `None` for a name that is not the collector's, or that only wraps what interrupts did.
     pub fn intern(&mut self, name: &str) -> Option<NameId> {
-        if !(name.starts_with("V8.GC") || matches!(name, "MinorGC" | "MajorGC")) {
+        let is_gc = name.starts_with("V8.GC") || matches!(name, "MinorGC" | "MajorGC");
+        if !is_gc || name == "V8.GCHandleGCRequest" {
             return None;
         }
         let id = self.texts.intern(name);

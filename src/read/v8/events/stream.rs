@@ -10,11 +10,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::event::{Event, Metadata};
+use super::value::{self, MAX_NESTING, Parsed};
 use crate::read::ReadError;
 
 /// One event, or one value beside the array of events.
-pub const MAX_VALUE_BYTES: usize = 128 << 20;
-pub const MAX_NESTING: usize = 256;
+const MAX_VALUE_BYTES: usize = 128 << 20;
 const BLOCK_BYTES: usize = 256 << 10;
 /// How often, on average, the search for an event may look at a byte.
 const MAX_REREADS: u64 = 8;
@@ -23,9 +23,19 @@ const MAX_REREADS: u64 = 8;
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub cpus: Option<u32>,
-    pub is_cut: bool,
+    /// Where the value starts that the file ends in.
+    pub cut_at: Option<u64>,
     pub breaks: u64,
     pub first_break: u64,
+}
+
+impl Outcome {
+    fn note_break(&mut self, at: u64) {
+        if self.breaks == 0 {
+            self.first_break = at;
+        }
+        self.breaks += 1;
+    }
 }
 
 /// Calls `each` with every readable event and the number of breaks before it.
@@ -54,7 +64,9 @@ pub fn read(input: impl Read, mut each: impl FnMut(&Event, u64)) -> Result<Outco
             _ => stream.lose(place),
         };
     }
-    stream.outcome.is_cut |= matches!(place, Place::Array { .. });
+    if matches!(place, Place::Array { .. }) {
+        stream.outcome.cut_at = Some(stream.position());
+    }
     Ok(stream.outcome)
 }
 
@@ -69,14 +81,6 @@ enum Place {
     },
     /// After a break.
     Lost,
-}
-
-enum Parsed<T> {
-    /// A value, and its length in bytes.
-    Whole(T, usize),
-    Unfinished,
-    /// The text went wrong after this many bytes.
-    Broken(usize),
 }
 
 struct Stream<R> {
@@ -102,6 +106,9 @@ impl<R: Read> Stream<R> {
                     let is_found = place == Place::Lost && !event.ph.is_empty();
                     each(&event, self.outcome.breaks);
                     self.at += length;
+                    if let Some(at) = self.outcome.cut_at.take_if(|_| is_found) {
+                        self.outcome.note_break(at);
+                    }
                     return Ok(if is_found { Place::Array { is_bare: false } } else { place });
                 }
                 Parsed::Broken(length) => {
@@ -111,7 +118,7 @@ impl<R: Read> Stream<R> {
                 Parsed::Unfinished => {}
             }
             if !self.read_more()? {
-                return Ok(self.cut());
+                return self.cut();
             }
         }
     }
@@ -130,7 +137,7 @@ impl<R: Read> Stream<R> {
                     return Ok(self.lose(Place::Object));
                 }
                 Parsed::Unfinished if self.read_more()? => {}
-                Parsed::Unfinished => return Ok(self.cut()),
+                Parsed::Unfinished => return self.cut(),
             }
         }
     }
@@ -166,21 +173,8 @@ impl<R: Read> Stream<R> {
 
     /// The value that starts `offset` bytes ahead.
     fn parse<'a, T: Deserialize<'a>>(&'a self, offset: usize) -> Result<Parsed<T>, ReadError> {
-        let text = &self.buffer[self.at + offset..];
-        let mut values = serde_json::Deserializer::from_slice(text).into_iter();
-        let parsed = match values.next() {
-            Some(Ok(value)) => Parsed::Whole(value, values.byte_offset()),
-            Some(Err(error)) if !error.is_eof() => Parsed::Broken(offset_of(&error, text)),
-            _ => Parsed::Unfinished,
-        };
-        let looked_at = match parsed {
-            Parsed::Whole(_, length) | Parsed::Broken(length) => &text[..length],
-            Parsed::Unfinished => text,
-        };
-        if looked_at.len() > MAX_NESTING && nests_too_deep(looked_at) {
-            return Err(self.refusal(&format!("nests more than {MAX_NESTING} deep")));
-        }
-        Ok(parsed)
+        value::parse(&self.buffer[self.at + offset..])
+            .ok_or_else(|| self.refusal(&format!("nests more than {MAX_NESTING} deep")))
     }
 
     /// The next byte that is not white space.
@@ -205,19 +199,21 @@ impl<R: Read> Stream<R> {
     /// Notes a break, and moves on to the next `{`.
     fn lose(&mut self, from: Place) -> Place {
         if from != Place::Lost {
-            if self.outcome.breaks == 0 {
-                self.outcome.first_break = self.position();
-            }
-            self.outcome.breaks += 1;
+            self.outcome.note_break(self.position());
         }
-        let rest = &self.buffer[self.at + 1..];
-        self.at += 1 + memchr::memchr(b'{', rest).unwrap_or(rest.len());
-        Place::Lost
+        self.search()
     }
 
-    fn cut(&mut self) -> Place {
-        self.at = self.buffer.len();
-        self.outcome.is_cut = true;
+    /// The file ends inside a value. That is a cut, unless events turn up in the value.
+    fn cut(&mut self) -> Result<Place, ReadError> {
+        self.outcome.cut_at = self.outcome.cut_at.or(Some(self.position()));
+        self.count_rereading(self.buffer.len() - self.at)?;
+        Ok(self.search())
+    }
+
+    fn search(&mut self) -> Place {
+        let rest = &self.buffer[self.at + 1..];
+        self.at += 1 + memchr::memchr(b'{', rest).unwrap_or(rest.len());
         Place::Lost
     }
 
@@ -256,27 +252,4 @@ impl<R: Read> Stream<R> {
             self.position()
         ))
     }
-}
-
-fn offset_of(error: &serde_json::Error, text: &[u8]) -> usize {
-    let newline = error.line().checked_sub(2).and_then(|n| memchr::memchr_iter(b'\n', text).nth(n));
-    (newline.map_or(0, |at| at + 1) + error.column()).min(text.len())
-}
-
-fn nests_too_deep(json: &[u8]) -> bool {
-    if memchr::memchr2_iter(b'{', b'[', json).nth(MAX_NESTING).is_none() {
-        return false;
-    }
-    let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
-    json.iter().any(|byte| {
-        match (byte, in_string) {
-            _ if is_escaped => is_escaped = false,
-            (b'\\', true) => is_escaped = true,
-            (b'"', _) => in_string = !in_string,
-            (b'{' | b'[', false) => depth += 1,
-            (b'}' | b']', false) => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > MAX_NESTING
-    })
 }

@@ -28,6 +28,7 @@ pub struct Work<'a> {
 struct Open {
     end: Nanos,
     phase: PhaseId,
+    role: PhaseRole,
     collection: Option<CollectionId>,
 }
 
@@ -115,13 +116,14 @@ impl Work<'_> {
         collection: Option<CollectionId>,
     ) -> Result<(), ReadError> {
         open.retain(|outer| outer.end > scope.start);
-        let outer = open.last().copied();
+        // A pause is a root, even if a marking step set it off.
+        let outer = open.last().copied().filter(|it| it.role == role || role != PhaseRole::Pause);
         let name = self.track.names.intern(name);
         let phase = self.track.phases.node(outer.map(|outer| outer.phase), name, role)?;
         let collection = collection.or(outer.and_then(|outer| outer.collection));
         let timing = PhaseTiming { phase, collection, at: scope.start, duration: scope.length() };
         self.track.phases.record(timing, None);
-        open.push(Open { end: scope.end, phase, collection });
+        open.push(Open { end: scope.end, phase, role, collection });
         Ok(())
     }
 
