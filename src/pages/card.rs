@@ -33,12 +33,16 @@ impl Context<'_> {
     /// The card of an answer that was asked with this address.
     pub fn card<A: Answer + Tabulate + Plot>(&self, answer: &A, width: u32) -> Card {
         let mut card = Card::new(answer.sheet(), &answer.figure(), width);
-        self.link::<A>(&mut card);
+        self.settle::<A>(&mut card);
         card
     }
 
-    /// Links a card to its answer's other forms.
-    pub fn link<A: Answer>(&self, card: &mut Card) {
+    /// Links a card to its answer's other forms, and drops the warnings that head the page anyway.
+    pub fn settle<A: Answer>(&self, card: &mut Card) {
+        let warnings = &self.subject.source.trace.warnings;
+        card.sheet
+            .notes
+            .retain(|note| !warnings.iter().any(|warning| note.ends_with(&warning.message)));
         if let Some(api) = self.api {
             card.link_to(&format!("{api}/{}", A::NAME), &self.address.of_route::<A>().query());
         }
@@ -77,7 +81,11 @@ impl Card {
             .to_string(),
             action: "",
         });
-        Self { sheet, plot, ..Self::default() }
+        Self { plot, ..Self::without_plot(sheet) }
+    }
+
+    pub fn without_plot(sheet: Sheet) -> Self {
+        Self { sheet, ..Self::default() }
     }
 
     /// Links the answer's other forms, given its route and query string.

@@ -36,6 +36,15 @@ impl Fields {
             kept: address.without(&labels.iter().map(|label| label.0).collect::<Vec<_>>()),
         }
     }
+
+    /// With these defaults shown, where they depend on one another.
+    pub fn assuming(mut self, defaults: &[impl ToString]) -> Self {
+        self.fields
+            .iter_mut()
+            .zip(defaults)
+            .for_each(|(field, default)| field.default = default.to_string());
+        self
+    }
 }
 
 impl Field {

@@ -6,6 +6,7 @@
 mod address;
 mod assets;
 mod card;
+mod compare;
 mod controls;
 mod curve;
 mod home;
@@ -15,9 +16,11 @@ mod phases;
 mod sections;
 mod timeline;
 mod trace;
+mod verdict;
 mod worst;
 
 pub use assets::asset;
+pub use compare::{compare, pick};
 pub use home::{Listed, Listing, home};
 pub use notices::{error, sign_in};
 pub use trace::{page_arguments, report, report_arguments, trace};

@@ -2,11 +2,11 @@
 
 use askama::Template;
 
-use super::card::{Card, Context, FULL_WIDTH};
+use super::card::{Card, Context};
 use crate::analysis::AnswerError;
 use crate::analysis::phases::{PhaseRow, PhaseTree};
 use crate::model::{Category, Nanos, PhaseRole};
-use crate::table::Cell;
+use crate::table::{Cell, Tabulate};
 
 /// A tree with more rows than this starts with only its roots open.
 const OPEN_ROWS: usize = 40;
@@ -53,8 +53,8 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
             closes: row.depth.saturating_sub(next_depth),
         }
     };
-    let mut card = context.card(&tree, FULL_WIDTH);
-    card.plot = None;
+    let mut card = Card::without_plot(tree.sheet());
+    context.settle::<PhaseTree>(&mut card);
     card.sheet.tables = vec![tree.workers_table()];
     card.detail = Tree { lines: rows.iter().enumerate().map(line).collect() }.to_string();
     Ok(card)

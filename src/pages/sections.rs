@@ -7,9 +7,11 @@ use super::address::Address;
 use super::card::{Card, Context, FULL_WIDTH};
 use super::controls::Fields;
 use super::{phases, timeline, worst};
+use crate::analysis::assists::Assists;
 use crate::analysis::latency::Latency;
 use crate::analysis::pauses::Pauses;
 use crate::analysis::phases::PhaseTree;
+use crate::analysis::requests::Requests;
 use crate::analysis::timeline::Timeline;
 use crate::analysis::worst::Worst;
 use crate::analysis::{Answer, AnswerError};
@@ -37,6 +39,8 @@ pub const SECTIONS: &[Section] = &[
     ),
     Section::with_card::<Timeline>("Timeline", &[], timeline::card),
     Section::plain::<Latency>("Latency", &[("work", "Work")]),
+    Section::plain::<Requests>("Requests", &[("n", "How many")]),
+    Section::plain::<Assists>("Assists", &[("n", "How many")]),
     Section::plain::<Pauses>("Pauses", &[]),
     Section::with_card::<PhaseTree>("Phases", &[("collection", "Collection")], phases::card),
 ];

@@ -47,8 +47,8 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     }
     let mut card =
         Card::new(Sheet { notes: timeline.notes(), ..Sheet::default() }, &figure, FULL_WIDTH);
+    context.settle::<Timeline>(&mut card);
     if context.is_live() {
-        context.link::<Timeline>(&mut card);
         card.set_action("pick-range");
         card.detail = zoom(context).to_string();
     }

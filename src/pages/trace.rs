@@ -11,6 +11,7 @@ use super::controls::Fields;
 use super::curve::{self, LensForm};
 use super::sections::{Chosen, SECTIONS, Section};
 use super::timeline::Marked;
+use super::verdict::VerdictCard;
 use super::{Site, assets, key_figures};
 use crate::analysis::{AnswerError, Scope, Source, Subject, TrackSummary};
 use crate::answers::{ANSWERS, query};
@@ -26,6 +27,7 @@ struct Body<'a> {
     track: TrackSummary,
     /// The start and length of the range, unless it is the whole track.
     range: Option<(Cell, Cell)>,
+    verdict: VerdictCard,
     figures: Vec<(String, Cell)>,
     curve: Result<Card, String>,
     sections: Vec<Shown>,
@@ -133,6 +135,7 @@ impl<'a> Body<'a> {
             trace: &subject.source.trace,
             range: (range.length() < track.duration_ns)
                 .then(|| (Cell::Instant(range.from), Cell::Time(range.length()))),
+            verdict: VerdictCard::new(context)?,
             figures: key_figures::of(subject, &track, &context.address.read()?),
             track,
             curve: or_reason(curve::card(context))?,

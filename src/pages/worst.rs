@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::card::{Card, Context, FULL_WIDTH};
+use super::card::{Card, Context};
 use super::timeline;
 use crate::analysis::AnswerError;
 use crate::analysis::worst::{Window, Worst};
 use crate::model::{Category, Nanos};
-use crate::table::Cell;
+use crate::table::{Cell, Tabulate};
 
 #[derive(Template)]
 #[template(path = "worst.html")]
@@ -43,9 +43,9 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
             .then(|| timeline::link_to(context.address, window.start_ns, window.end_ns)),
         parts: parts(window),
     };
-    let mut card = context.card(&worst, FULL_WIDTH);
+    let mut card = Card::without_plot(worst.sheet());
+    context.settle::<Worst>(&mut card);
     // The list draws the same bars as the plot, and holds all that the table does.
-    card.plot = None;
     card.sheet.tables.clear();
     card.detail =
         List { include: &worst.include, entries: worst.windows.iter().map(entry).collect() }

@@ -28,6 +28,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .merge(super::site::routes())
         .route_layer(from_fn(access::require_role));
     let open = Router::new()
+        .route("/static/{name}", get(super::site::asset))
         .route("/healthz", get(monitor::healthz))
         .route("/readyz", get(monitor::readyz));
     let routes = guarded.merge(open).fallback(no_route).method_not_allowed_fallback(no_method);

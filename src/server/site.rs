@@ -9,19 +9,24 @@ use axum::http::header::CONTENT_DISPOSITION;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
+use clap::Args;
 
+use super::compare::SidesQuery;
 use super::reply::HTML;
 use super::traces::ListQuery;
 use super::{App, Problem, Reply, Role, attachment};
+use crate::analysis::compare::Side;
 use crate::answers::query;
 use crate::pages::{self, Listed, Listing, Site};
-use crate::store::Record;
+use crate::store::{Record, TraceId};
 
 const SAMPLE: &[u8] = include_bytes!("../../testdata/go/sample.trace.gz");
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/", get(home))
+        .route("/compare", get(compare))
+        .route("/compare/pick", get(pick))
         .route("/sample", post(sample))
         .route("/traces", post(upload))
         .route("/traces/{id}", get(trace))
@@ -69,6 +74,14 @@ impl App {
     }
 }
 
+/// A style, script or picture. Open to all, since the sign-in page needs them.
+pub async fn asset(Path(name): Path<String>) -> Result<Reply, Problem> {
+    let missing = || Problem::not_found(format!("there is no static file {name}"));
+    pages::asset(&name)
+        .map(|(media_type, content)| Reply::new(media_type, content))
+        .ok_or_else(missing)
+}
+
 async fn home(
     State(app): State<Arc<App>>,
     site: Site,
@@ -103,6 +116,55 @@ pub async fn report(
     let question = format!("report {query}");
     let work = move |sources: &[_]| Ok(Reply::new(HTML, pages::report(&sources[0], &query)?));
     Ok(([(CONTENT_DISPOSITION, saved_as)], app.answer(&[record], &question, work).await?))
+}
+
+/// A comparison, or with no sides the list to pick them from.
+async fn compare(
+    State(app): State<Arc<App>>,
+    site: Site,
+    RawQuery(query): RawQuery,
+) -> Result<Reply, Problem> {
+    let query = query.unwrap_or_default();
+    if form_urlencoded::parse(query.as_bytes()).all(|(name, _)| name != "side") {
+        return Ok(Reply::new(HTML, pages::pick(&site, &app.listing(&query).await?)));
+    }
+    let asked: SidesQuery = query::parse(&query)?;
+    let records = asked.records(&app).await?;
+    app.answer(&records, &format!("comparison {site:?} {query}"), move |sources| {
+        let comparison = asked.compare(sources)?;
+        let mut pages = sources.iter().flat_map(|source| &source.url);
+        let links = |side: &Side| {
+            side.runs
+                .iter()
+                .zip(&mut pages)
+                .map(|(run, page)| format!("{page}?track={}", run.track))
+                .collect()
+        };
+        let links: Vec<_> = comparison.sides.iter().map(links).collect();
+        Ok(Reply::new(HTML, pages::compare(&site, &comparison, &links, &asked.compare, &query)))
+    })
+    .await
+}
+
+/// What the list's checkboxes send.
+#[derive(Args)]
+struct Ticked {
+    #[arg(long)]
+    before: Vec<TraceId>,
+    #[arg(long)]
+    after: Vec<TraceId>,
+}
+
+async fn pick(site: Site, RawQuery(query): RawQuery) -> Result<Redirect, Problem> {
+    let Ticked { before, after } = query::parse(&query.unwrap_or_default())?;
+    if before.is_empty() || after.is_empty() {
+        return Err(Problem::bad_request(
+            "Tick at least one trace under Before, and one under After.",
+        ));
+    }
+    let [before, after] =
+        [before, after].map(|ids| ids.iter().map(TraceId::to_string).collect::<Vec<_>>().join(","));
+    Ok(Redirect::to(&format!("{}/compare?side={before}&side={after}", site.prefix)))
 }
 
 /// Opens a single trace, or else the list.

@@ -1,0 +1,63 @@
+//! The pages that pick traces and compare them.
+
+use askama::Template;
+
+use super::card::{BESIDE_CONTROLS, Card};
+use super::curve::LensForm;
+use super::{Listing, Site};
+use crate::analysis::compare::{CompareQuery, Comparison, FigureValue, KeyFigure, Outcome};
+use crate::plot::Plot;
+use crate::table::Sheet;
+
+#[derive(Template)]
+#[template(path = "pick.html")]
+struct Picker<'a> {
+    site: &'a Site,
+    listing: &'a Listing,
+}
+
+#[derive(Template)]
+#[template(path = "compare.html")]
+struct Page<'a> {
+    site: &'a Site,
+    comparison: &'a Comparison,
+    /// For each side, the link to each run's own page.
+    links: &'a [Vec<String>],
+    curves: Card,
+    lens: LensForm,
+}
+
+/// The list, to tick the runs of each side in.
+pub fn pick(site: &Site, listing: &Listing) -> String {
+    Picker { site, listing }.to_string()
+}
+
+/// `asked` is what `query`, the page's query string, was read as.
+pub fn compare(
+    site: &Site,
+    comparison: &Comparison,
+    links: &[Vec<String>],
+    asked: &CompareQuery,
+    query: &str,
+) -> String {
+    let mut notes = comparison.notes();
+    notes.retain(|note| !comparison.caveats.contains(note));
+    let mut curves =
+        Card::new(Sheet { notes, ..Sheet::default() }, &comparison.figure(), BESIDE_CONTROLS);
+    curves.link_to(&format!("{}/api/compare", site.prefix), query);
+    let lens =
+        LensForm::new(&asked.mmu, form_urlencoded::parse(query.as_bytes()).into_owned().collect());
+    Page { site, comparison, links, curves, lens }.to_string()
+}
+
+impl Page<'_> {
+    /// The words for a side's difference from the first, and the class that colours them.
+    fn change(figure: &KeyFigure, value: &FigureValue) -> (String, &'static str) {
+        let tone = match value.outcome {
+            Some(Outcome::Better) => "good",
+            Some(Outcome::Worse) => "bad",
+            _ => "unknown",
+        };
+        (value.change(figure.unit).unwrap_or_default(), tone)
+    }
+}
