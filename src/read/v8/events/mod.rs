@@ -3,6 +3,7 @@
 //! A thread with at least one pause is an isolate's, and becomes a track. The process's other
 //! threads are its helpers.
 
+mod ahead;
 mod event;
 mod pauses;
 mod scope;
@@ -15,7 +16,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::IgnoredAny;
 
 use self::event::Id;
@@ -34,11 +34,7 @@ const OTHER_MEMBERS: [&str; 4] =
 const MAX_SHARED_SCOPES: usize = 4_000_000;
 
 pub fn recognises(head: &[u8]) -> bool {
-    let mut bytes = Vec::new();
-    if decoded(head).read_to_end(&mut bytes).is_err() {
-        return false;
-    }
-    let text = String::from_utf8_lossy(&bytes);
+    let text = String::from_utf8_lossy(head);
     let text = text.trim_start();
     if let Some(events) = text.strip_prefix('[') {
         return events.trim_start().starts_with('{') && events.contains("\"ph\"");
@@ -59,7 +55,7 @@ pub fn recognises(head: &[u8]) -> bool {
 
 pub fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
     let mut file = Threads::default();
-    let outcome = stream::read(decoded(input), |event, breaks| file.add(event, breaks))?;
+    let outcome = stream::read(input, |event, breaks| file.add(event, breaks))?;
     file.cpus = outcome.cpus.or(file.cpus);
     let mut warnings = warnings(&outcome, file.has_unfinished_work());
 
@@ -91,10 +87,6 @@ pub fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
         None => "V8 trace events".to_owned(),
     };
     Ok(Trace { runtime: Runtime::V8, format, tracks, warnings })
-}
-
-fn decoded(input: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
 }
 
 fn warnings(outcome: &stream::Outcome, has_unfinished_work: bool) -> Vec<Warning> {

@@ -30,7 +30,8 @@ impl Pauses {
             scopes = rest;
             if meaning.is_wrapper() || meaning.is_collection() {
                 let inside;
-                (inside, scopes) = rest.split_at(rest.partition_point(|it| it.start < scope.end));
+                let count = rest.iter().take_while(|it| it.start < scope.end).count();
+                (inside, scopes) = rest.split_at(count);
                 let inner = inside.iter().map(|scope| names.meaning(scope.name));
                 if let Some(kind) = kind_of(meaning, inner) {
                     pauses

@@ -1,4 +1,4 @@
-//! Cuts a trace-event file into events, holding about one at a time.
+//! Cuts a trace-event file into events, holding one block of it at a time.
 //!
 //! The file is `{"traceEvents":[…],…}` or a bare array, or several of these in a row. Where it is
 //! broken, reading goes on from the next `{` that opens an event.
@@ -9,13 +9,14 @@ use std::io::Read;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::ahead;
 use super::event::{Event, Metadata};
 use super::value::{self, MAX_NESTING, Parsed};
 use crate::read::ReadError;
 
 /// One event, or one value beside the array of events.
 const MAX_VALUE_BYTES: usize = 128 << 20;
-const BLOCK_BYTES: usize = 256 << 10;
+const BLOCK_BYTES: usize = 1 << 20;
 /// How often, on average, the search for an event may look at a byte.
 const MAX_REREADS: u64 = 8;
 
@@ -46,6 +47,7 @@ pub fn read(input: impl Read, mut each: impl FnMut(&Event, u64)) -> Result<Outco
         at: 0,
         dropped: 0,
         ended: false,
+        is_fresh: false,
         reread: 0,
         outcome: Outcome::default(),
     };
@@ -60,6 +62,12 @@ pub fn read(input: impl Read, mut each: impl FnMut(&Event, u64)) -> Result<Outco
                 stream.step(Place::Between)
             }
             (Place::Array { .. }, b']') => stream.step(Place::Object),
+            (Place::Array { .. }, b'{') if stream.is_fresh => {
+                let (block, breaks) = (&stream.buffer[stream.at..], stream.outcome.breaks);
+                stream.at += ahead::read(block, |event| each(event, breaks));
+                stream.is_fresh = false;
+                place
+            }
             (Place::Array { .. } | Place::Lost, b'{') => stream.event(place, &mut each)?,
             _ => stream.lose(place),
         };
@@ -90,6 +98,8 @@ struct Stream<R> {
     /// Bytes that came before the buffer.
     dropped: u64,
     ended: bool,
+    /// Whether the block has yet to be tried on all cores.
+    is_fresh: bool,
     reread: u64,
     outcome: Outcome,
 }
@@ -230,6 +240,7 @@ impl<R: Read> Stream<R> {
         }
         let wanted = held.max(BLOCK_BYTES).min(MAX_VALUE_BYTES - held);
         self.ended = (&mut self.input).take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
+        self.is_fresh = true;
         Ok(true)
     }
 

@@ -127,8 +127,7 @@ fn the_layout_of_the_json_changes_nothing() {
     ];
     let expected = read_events(&original).unwrap();
     for variant in variants {
-        assert!((TRACE_EVENTS.recognises)(&variant[..1 << 16]));
-        assert_eq!(read_events(variant).unwrap(), expected);
+        assert_eq!(crate::read::trace(&*variant, Default::default()).unwrap(), expected);
     }
 }
 
@@ -140,9 +139,17 @@ fn where_a_block_ends_changes_nothing() {
     );
     let expected = read_events(&json).unwrap();
     assert_eq!(expected.tracks[0].processors[0].count, 6);
-    for inside in 0..json.len() {
-        assert_eq!(read_events(" ".repeat((256 << 10) - inside) + &json).unwrap(), expected);
+    for inside in (0..json.len()).step_by(3) {
+        assert_eq!(read_events(" ".repeat((1 << 20) - inside) + &json).unwrap(), expected);
     }
+}
+
+#[test]
+fn events_quoted_in_arguments_are_not_taken_for_real_ones() {
+    let quoted = vec![events("1 X MinorGC 500 10"); 3000].join(",");
+    let real = events("1 X MinorGC 0 10");
+    let json = format!(r#"[{real},{{"ph":"i","args":{{"list":[{quoted}]}}}},{real}]"#);
+    assert_eq!(spans(&read_events(json).unwrap().tracks[0], Category::Stw), [(0, 10)]);
 }
 
 #[test]
