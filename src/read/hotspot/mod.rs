@@ -8,6 +8,8 @@ mod legacy;
 mod log;
 mod run;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod unified;
 pub(super) mod vocabulary;
 

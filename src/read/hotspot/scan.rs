@@ -1,7 +1,5 @@
 //! Reads the figures that both log formats are made of: sizes, changes of size and durations.
 
-use memchr::memmem;
-
 use crate::model::{Nanos, Workers};
 use crate::read::text::{Decimal, take_integer};
 
@@ -33,8 +31,9 @@ impl PerWorker {
 
 impl<'a> Scan<'a> {
     /// What follows the first `marker` in `text`, spaces skipped.
+    #[inline]
     pub fn after(text: &'a str, marker: &str) -> Option<Self> {
-        let at = memmem::find(text.as_bytes(), marker.as_bytes())?;
+        let at = find(text, marker)?;
         Some(Self(text[at + marker.len()..].trim_ascii_start()))
     }
 
@@ -153,6 +152,14 @@ pub fn ending_change(text: &str) -> (&str, Option<Change>) {
     split().unwrap_or((text, None))
 }
 
+/// Where `word` first is in `text`. On one line, a real searcher costs more to set up than it saves.
+#[inline]
+pub fn find(text: &str, word: &str) -> Option<usize> {
+    let (text, word) = (text.as_bytes(), word.as_bytes());
+    memchr::memchr_iter(*word.first()?, text).find(|&at| text[at..].starts_with(word))
+}
+
+#[inline]
 pub fn has(text: &str, word: &str) -> bool {
-    memmem::find(text.as_bytes(), word.as_bytes()).is_some()
+    find(text, word).is_some()
 }

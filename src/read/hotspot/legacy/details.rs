@@ -2,7 +2,7 @@
 
 use crate::model::Collector;
 use crate::read::hotspot::event::{Event, Figure, Row, Setting, Space};
-use crate::read::hotspot::scan::{Change, Scan, has};
+use crate::read::hotspot::scan::{Change, Scan, find, has};
 
 /// What the lines at the top of a file tell.
 #[derive(Default)]
@@ -14,9 +14,10 @@ pub struct Banner {
 impl Banner {
     /// 8: `OpenJDK 64-Bit Server VM (25.472-b08) for linux-amd64 JRE (1.8.0_472-b08), built on …`
     pub fn version(line: &str) -> Option<&str> {
-        let is_banner = (line.starts_with("OpenJDK ") || line.starts_with("Java HotSpot(TM) "))
-            && has(line, " JRE (");
-        let start = line.find("(1.").filter(|_| is_banner)? + 1;
+        if !line.starts_with("OpenJDK ") && !line.starts_with("Java HotSpot(TM) ") {
+            return None;
+        }
+        let start = find(line, "(1.").filter(|_| has(line, " JRE ("))? + 1;
         line[start..].split(['-', ')']).next()
     }
 
@@ -52,7 +53,7 @@ impl Banner {
 /// 8: `      [Object Copy (ms): Min: 3.2, Avg: 3.2, Max: 3.3, Diff: 0.1, Sum: 6.5]`
 pub fn row<'a>(line: &'a str, workers: &mut u32) -> Option<Event<'a>> {
     let row = line.trim_ascii_start();
-    let indent = line.len() - row.len();
+    let indent = Some(line.len() - row.len()).filter(|&indent| indent > 1)?;
     let (name, value) = row.strip_prefix('[')?.split_once(':')?;
     let mut value = Scan(value.trim_ascii_start());
     if let Some(name) = name.strip_suffix(" (ms)") {
@@ -69,8 +70,8 @@ pub fn row<'a>(line: &'a str, workers: &mut u32) -> Option<Event<'a>> {
 /// 8: `[Eden: 7168.0K(7168.0K)->0.0B(4096.0K) Survivors: 0.0B->1024.0K Heap:
 /// 7168.0K(98304.0K)->5720.0K(98304.0K)]`
 pub fn sizes(line: &str) -> Option<([Figure; 2], Change)> {
-    let mut scan = Scan(line.trim_ascii_start());
-    let eden = scan.word("[Eden: ")?.change()?;
+    let mut scan = Scan::after(line, "[Eden:")?;
+    let eden = scan.change()?;
     let survivors = scan.word(" Survivors: ")?.change()?;
     let heap = scan.word(" Heap: ")?.change()?;
     let figure = |space, Change { before, after, .. }| Figure::Bytes { space, before, after };

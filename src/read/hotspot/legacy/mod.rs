@@ -3,16 +3,18 @@
 //! It is a stream of bracketed records, into which other threads write at any point. This counts
 //! the brackets, and [`narrator`] retells what they hold as the events of a unified log.
 
+mod concurrent;
 mod details;
 mod narrator;
 mod record;
 mod stamp;
 
+use self::concurrent::is_concurrent;
 use self::details::Banner;
 use self::narrator::Narrator;
 use self::record::{Kind, Record};
 use super::event::{Clock, Stamp};
-use super::scan::has;
+use super::scan::{find, has};
 use crate::model::Trace;
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
@@ -36,7 +38,7 @@ pub fn recognises(line: &str) -> bool {
 
 pub fn mark(line: &str) -> Option<Mark> {
     let stamp = match line.split_once('[') {
-        Some((before, rest)) if Kind::of(rest).is_some() || narrator::is_concurrent(rest) => {
+        Some((before, rest)) if Kind::of(rest).is_some() || is_concurrent(rest) => {
             stamp::split(before).1
         }
         _ => plain(line, STOPPED).or_else(|| plain(line, RUNNING))?.0,
@@ -50,7 +52,7 @@ pub fn mark(line: &str) -> Option<Mark> {
 
 /// A message without brackets that begins with `words`, and its stamp.
 fn plain<'a>(line: &'a str, words: &str) -> Option<(Stamp<'a>, &'a str)> {
-    let (before, message) = line.split_at(memchr::memmem::find(line.as_bytes(), words.as_bytes())?);
+    let (before, message) = line.split_at(find(line, words)?);
     Some((stamp::split(before).1, message))
 }
 
@@ -111,9 +113,12 @@ impl Reader {
             None => self.outside_records(before)?,
         }
         // These belong to no record, wherever they stand.
-        if narrator::is_concurrent(rest) || rest.starts_with("G1Ergonomics") {
+        if is_concurrent(rest) || rest.starts_with("G1Ergonomics") {
             let (aside, rest) = rest.split_once(']').unwrap_or((rest, ""));
-            self.narrator.aside(stamp, aside, self.record.as_ref())?;
+            match is_concurrent(aside) {
+                true => self.narrator.concurrent(stamp, aside)?,
+                false => self.narrator.explanation(aside, self.record.as_ref())?,
+            }
             return Ok(rest);
         }
         match (Kind::of(rest), &mut self.record) {

@@ -3,6 +3,7 @@
 //! That takes three things which the log lacks: a number for each collection, a stamp at the end of
 //! a pause rather than at its start, and G1's rows ahead of their pause rather than after it.
 
+use super::concurrent::{ConcurrentThread, Said};
 use super::details::{self, Banner};
 use super::record::{self, Inner, Kind, Record};
 use crate::model::{Nanos, Trace};
@@ -16,11 +17,6 @@ type Told = Result<(), ReadError>;
 
 /// A stamp further than this from a pause is not among its rows.
 const NEARBY: Nanos = Nanos::from_millis(50);
-
-/// Whether a `[` followed by `rest` is G1's or CMS's concurrent thread speaking.
-pub fn is_concurrent(rest: &str) -> bool {
-    rest.starts_with("GC concurrent-") || rest.starts_with("CMS-concurrent-")
-}
 
 /// A pause whose rows may still follow.
 struct Ended {
@@ -43,15 +39,16 @@ pub struct Narrator {
     rotated: bool,
     has_records: bool,
     next_id: u64,
-    /// The concurrent cycle's number, and when its marking began.
+    /// The number of the concurrent cycle.
     cycle: Option<u64>,
-    marking_since: Option<Nanos>,
+    concurrent: ConcurrentThread,
     /// Whether Shenandoah's last record was the reset that opens a cycle.
     after_reset: bool,
     /// The size of G1's regions, or else how many of them eden is about to have.
     region_size: Option<u64>,
     eden_regions: Option<u64>,
     ended: Option<Ended>,
+    awaits_stopped_line: bool,
 }
 
 impl Narrator {
@@ -65,11 +62,12 @@ impl Narrator {
             has_records: false,
             next_id: 0,
             cycle: None,
-            marking_since: None,
+            concurrent: ConcurrentThread::default(),
             after_reset: false,
             region_size: None,
             eden_regions: None,
             ended: None,
+            awaits_stopped_line: false,
         }
     }
 
@@ -85,7 +83,7 @@ impl Narrator {
         }
         self.release()?;
         (self.clock, self.now, self.has_records) = (Clock::None, Nanos::ZERO, false);
-        (self.next_id, self.cycle, self.marking_since) = (0, None, None);
+        (self.next_id, self.cycle, self.concurrent) = Default::default();
         let banner = self.banner.get_or_insert_default();
         match version {
             Some(version) => *banner = Banner { version: version.to_owned(), ..Banner::default() },
@@ -188,9 +186,10 @@ impl Narrator {
             return self.tell(Some(id), Event::Concurrent { phase, busy: 1.0 }, &title);
         }
         self.cycle.take_if(|_| has(&title, "(Concurrent Start)"));
-        self.ended =
-            Some(Ended { id, title, clock: record.clock, end, duration, heap, workers: 1 });
-        Ok(())
+        let clock = record.clock;
+        self.ended = Some(Ended { id, title, clock, end, duration, heap, workers: 1 });
+        self.awaits_stopped_line = true;
+        if record.kind == Kind::Collection { Ok(()) } else { self.release() }
     }
 
     /// Takes a record that never ended. The start of a pause has been told, and so is missed anyway.
@@ -215,7 +214,7 @@ impl Narrator {
 
     /// Takes the line if it is one of the rows after a G1 pause.
     pub fn after_pause(&mut self, line: &str) -> Result<bool, ReadError> {
-        let Some(pause) = self.ended.as_mut().filter(|_| line.starts_with("  ")) else {
+        let Some(pause) = self.ended.as_mut() else {
             return Ok(false);
         };
         let id = Some(pause.id);
@@ -250,45 +249,30 @@ impl Narrator {
         self.log.apply(&Entry { stamp, id: Some(id), generation: None, event, line: &title })
     }
 
-    /// Takes a concurrent thread's record, or one of G1's explanations.
-    ///
-    /// 8: `GC concurrent-mark-end, 0.0221237 secs`
-    /// 8: `CMS-concurrent-mark: 0.048/0.064 secs`, which are the time worked and the wall time
-    pub fn aside(&mut self, stamp: Stamp, text: &str, record: Option<&Record>) -> Told {
-        let Some(phase) = Scan::after(text, "concurrent-").filter(|_| is_concurrent(text)) else {
-            let Some(((plan, eden), record)) = details::plan(text).zip(record) else {
-                return Ok(());
-            };
-            self.eden_regions = Some(eden);
-            return self.tell(Some(record.id), Event::Figure(plan), text);
-        };
+    /// Takes a record of a concurrent thread's.
+    pub fn concurrent(&mut self, stamp: Stamp, text: &str) -> Told {
         self.arrive(stamp)?;
-        let (name, figures) = phase.0.split_once([',', ':']).unwrap_or((phase.0, ""));
-        let duration = match name {
-            "mark-start" => self.marking_since.replace(self.now).and(None),
-            "mark-abort" => self.marking_since.take().map(|since| self.now - since),
-            // String deduplication has a thread of its own, and is no part of a cycle.
-            "string-deduplication" => None,
-            _ if figures.is_empty() => None,
-            _ => match record::duration(figures) {
-                None => return self.tell(None, Event::Puzzle, text),
-                duration => duration,
-            },
-        };
-        let Some(duration) = duration else { return Ok(()) };
-        self.marking_since.take_if(|_| name.starts_with("mark"));
-        let worked =
-            Scan(figures).spaces().decimal().and_then(|time| time.secs().share_of(duration));
-        let title = concurrent_title(name);
-        let phase = Timed { title: &title, heap: None, duration };
-        let (id, busy) = (self.cycle_id(), worked.map_or(1.0, |share| share.min(1.0) as f32));
-        self.tell(Some(id), Event::Concurrent { phase, busy }, text)
+        match self.concurrent.read(text, self.now) {
+            Said::Nothing => Ok(()),
+            Said::Garbled => self.tell(None, Event::Puzzle, text),
+            Said::Phase { title, duration, busy } => {
+                let (id, phase) = (self.cycle_id(), Timed { title: &title, heap: None, duration });
+                self.tell(Some(id), Event::Concurrent { phase, busy }, text)
+            }
+        }
+    }
+
+    /// Takes one of G1's explanations of the pause that `record` begins.
+    pub fn explanation(&mut self, text: &str, record: Option<&Record>) -> Told {
+        let Some(((plan, eden), record)) = details::plan(text).zip(record) else { return Ok(()) };
+        self.eden_regions = Some(eden);
+        self.tell(Some(record.id), Event::Figure(plan), text)
     }
 
     /// Takes `Total time for which application threads were stopped: …`.
     pub fn stopped(&mut self, stamp: Stamp, text: &str) -> Told {
         let Some(event) = message::outside_collection(text) else { return Ok(()) };
-        let follows_pause = self.ended.is_some();
+        let follows_pause = std::mem::take(&mut self.awaits_stopped_line);
         self.release()?;
         // Before JDK 7u50 these lines have no stamps even where records do.
         if stamp.clock == Clock::None && !self.has_records {
@@ -342,16 +326,4 @@ impl Narrator {
         }
         self.log.finish()
     }
-}
-
-/// `root-region-scan-end` becomes `Concurrent Root Region Scan`.
-fn concurrent_title(name: &str) -> String {
-    let mut title = String::from("Concurrent");
-    for word in name.split('-').filter(|word| !matches!(*word, "end" | "abort")).take(8) {
-        let mut letters = word.chars();
-        title.push(' ');
-        title.extend(letters.next().map(|first| first.to_ascii_uppercase()));
-        title.extend(letters);
-    }
-    title
 }

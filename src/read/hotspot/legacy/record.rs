@@ -49,7 +49,7 @@ impl Kind {
             Some(Self::Cleanup)
         } else if !is_collection {
             None
-        } else if words.starts_with("(CMS Initial Mark)") || words.starts_with("[1 CMS-initial") {
+        } else if words.starts_with("(CMS Initial Mark)") || has(words, "CMS-initial-mark: ") {
             Some(Self::InitialMark)
         } else if words.starts_with("(CMS Final Remark)") || words.starts_with("[YG occupancy") {
             Some(Self::Remark)
@@ -166,6 +166,7 @@ impl Record {
 pub fn name(text: &str) -> &str {
     let end = text.find(|c: char| !(c.is_ascii_alphabetic() || c == ' ' || c == '-'));
     let name = text[..end.unwrap_or(text.len())].trim_ascii_end();
+    let name = name.strip_prefix("AS").unwrap_or(name);
     // Another thread's `CMS: abort preclean` can follow the name at once.
     let is_cms = vocabulary::collector(name).is_some() && name.ends_with("CMS");
     if is_cms { "CMS" } else { name }

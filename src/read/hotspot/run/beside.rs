@@ -3,14 +3,11 @@
 use super::Run;
 use super::cycles::Cycle;
 use super::parts::Part;
-use super::placement::Interval;
+use super::placement::{Interval, ROUNDING};
 use crate::model::{Category, Collector, Nanos, PhaseRole, PhaseTotal, Reach, Span};
 use crate::read::ReadError;
 use crate::read::hotspot::event::{Clock, Entry, Generation, Table, Timed};
 use crate::read::hotspot::vocabulary;
-
-/// The most that rounded stamps can make one phase overlap the next.
-const ROUNDING: Nanos = Nanos::from_millis(2);
 
 /// A team of GC threads, which runs one phase at a time. Only ZGC's old generation has its own.
 #[derive(Clone, Copy, Default)]
@@ -32,30 +29,37 @@ impl Run {
         let title = self.title(text, entry.generation);
         let mut start = self.end_of(entry, Nanos::ZERO).middle() - duration;
         let team = &mut self.teams[usize::from(entry.generation == Some(Generation::Old))];
-        let first_part = cycle.parts.ended(text).unwrap_or_else(|| match cycle.pause {
+        let first_part = cycle.parts.ended(Some(text)).unwrap_or_else(|| match cycle.pause {
             Some(_) => cycle.parts.len(),
             None => cycle.parts.loose(),
         });
-        // Its start line may be lost, but it still began before the last phase ended.
-        let encloses = cycle.parts.has_concurrent_from(first_part) && team.busy_until > start
-            || start + ROUNDING < team.busy_until;
-        let is_work = !encloses && self.clock != Clock::None;
+        let has_phases = cycle.parts.has_concurrent_from(first_part);
+        // Without a start line, it still shows by beginning before the last phase ended.
+        let encloses = has_phases || start + ROUNDING < team.busy_until;
         // CMS says how many threads mark, and does the rest on one.
         let workers = match self.track.collector {
             Collector::Cms => team.workers.take(),
             _ => team.workers.or(self.default_workers),
         };
-        if is_work {
+        let work = if !encloses {
             start = start.max(team.busy_until);
-            team.busy_until = start + duration;
-        }
+            Some(start)
+        } else {
+            // ZGC's subphases, where no level tells them apart, may leave most of a phase uncovered.
+            let is_left = team.busy_until + ROUNDING < start + duration;
+            (is_left && self.track.collector == Collector::Zgc).then_some(team.busy_until)
+        };
         let end = if self.clock == Clock::None { self.latest } else { start + duration };
+        let work = work.filter(|_| self.clock != Clock::None);
+        if work.is_some() {
+            team.busy_until = end;
+        }
         let collection = self.extend_collection(cycle, &title, start, end);
-        if is_work {
+        if let Some(from) = work {
             self.track.spans.push(Span {
                 intensity: workers.unwrap_or(1) as f32 * busy,
                 collection: Some(collection),
-                ..Span::new(Category::Background, Reach::Machine, title.name, start, end)
+                ..Span::new(Category::Background, Reach::Machine, title.name, from, end)
             });
         }
         if let Some(change) = heap {
@@ -64,10 +68,12 @@ impl Run {
         let (name, role) = (title.name, PhaseRole::Concurrent);
         let part = Part { name, role, start: Some(start), duration, workers: None };
         cycle.parts.enclose(first_part, part);
-        if cycle.parts.awaits_an_end() || cycle.pause.is_some() {
-            return Ok(());
+        match cycle.pause {
+            // It ended during a pause of its own cycle, and is no part of that.
+            Some(_) => self.record_parts(cycle, first_part),
+            None if cycle.parts.in_concurrent_phase() => Ok(()),
+            None => self.record_parts(cycle, 0),
         }
-        self.record_parts(cycle, 0)
     }
 
     /// Adds the time that ZGC made one thread wait.

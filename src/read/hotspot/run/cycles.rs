@@ -14,8 +14,8 @@ pub struct Cycle {
     pub id: u64,
     /// Made by the first line that gives it a time.
     pub collection: Option<CollectionId>,
-    /// The start line of a pause that has not ended: its stamp, and how many parts preceded it.
-    pub pause: Option<(Interval, usize)>,
+    /// The stamp of the start line of a pause that has not ended.
+    pub pause: Option<Interval>,
     pub parts: Parts,
     pub sizes: Sizes,
     /// The heap's change in its pause, if it is one pause.
@@ -58,6 +58,7 @@ impl Cycles {
     /// Takes a cycle whose parts and sizes were used up.
     pub fn recycle(&mut self, mut cycle: Box<Cycle>) {
         (cycle.collection, cycle.pause, cycle.heap) = (None, None, None);
+        cycle.parts.forget_starts();
         self.spare.push(cycle);
     }
 }

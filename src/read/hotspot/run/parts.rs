@@ -21,12 +21,20 @@ pub struct Part {
     pub workers: Option<Workers>,
 }
 
+/// A start line whose end has not come.
+struct Start {
+    /// A hash of its name, or `None` for a pause.
+    name: Option<u64>,
+    is_concurrent: bool,
+    /// How many parts preceded it.
+    preceding: usize,
+}
+
 #[derive(Default)]
 pub struct Parts {
     /// Each with its depth.
     parts: Vec<(usize, Part)>,
-    /// Start lines without an end so far: a hash of the name, and how many parts preceded it.
-    starts: Vec<(u64, usize)>,
+    starts: Vec<Start>,
     indents: Indents<()>,
 }
 
@@ -35,24 +43,30 @@ impl Parts {
         self.parts.len()
     }
 
-    pub fn awaits_an_end(&self) -> bool {
-        !self.starts.is_empty()
+    pub fn in_concurrent_phase(&self) -> bool {
+        self.starts.iter().any(|start| start.is_concurrent)
     }
 
-    pub fn began(&mut self, name: &str) {
+    /// Notes the start line of `name`, or without one of a pause.
+    pub fn began(&mut self, name: Option<&str>) {
         if self.starts.len() == MAX_STARTS {
             self.starts.pop();
         }
-        self.starts.push((hash(name), self.parts.len()));
+        let is_concurrent = name.is_some_and(|name| name.starts_with("Concurrent "));
+        self.starts.push(Start { name: name.map(hash), is_concurrent, preceding: self.len() });
     }
 
-    /// Where the parts of `name` begin, if it had a start line.
-    pub fn ended(&mut self, name: &str) -> Option<usize> {
-        let name = hash(name);
-        let index = self.starts.iter().rposition(|&(started, _)| started == name)?;
-        let (_, first) = self.starts[index];
+    /// Where the parts of what has ended begin, if it had a start line.
+    pub fn ended(&mut self, name: Option<&str>) -> Option<usize> {
+        let name = name.map(hash);
+        let index = self.starts.iter().rposition(|start| start.name == name)?;
+        let first = self.starts[index].preceding.min(self.len());
         self.starts.truncate(index);
-        Some(first.min(self.parts.len()))
+        Some(first)
+    }
+
+    pub fn forget_starts(&mut self) {
+        self.starts.clear();
     }
 
     /// Where the parts begin that follow the last concurrent phase.
@@ -91,7 +105,6 @@ impl Parts {
     /// Forgets the parts from `first` on.
     pub fn truncate(&mut self, first: usize) {
         self.parts.truncate(first);
-        self.starts.retain(|&(_, preceding)| preceding < first || first > 0 && preceding == first);
         self.indents.clear();
     }
 

@@ -39,6 +39,16 @@ impl Pause {
         fits && self.cycle.id < inner.cycle.id && self.duration >= inner.duration
     }
 
+    /// Makes `inner` a part of this pause, which is a full one if it holds one.
+    fn take_in(&mut self, mut inner: Self) {
+        let part = inner.as_part(inner.end.middle() - inner.duration);
+        inner.cycle.parts.enclose(inner.first_part, part);
+        self.cycle.parts.adopt(&mut inner.cycle.parts, inner.first_part);
+        if inner.title.kind == CollectionKind::Full {
+            (self.title.name, self.title.kind) = (inner.title.name, inner.title.kind);
+        }
+    }
+
     fn as_part(&self, start: Nanos) -> Part {
         let (name, duration) = (self.title.name, self.duration);
         Part { name, role: PhaseRole::Pause, start: Some(start), duration, workers: None }
@@ -54,16 +64,16 @@ impl Run {
     ) -> Result<(), ReadError> {
         let title = self.title(title, entry.generation);
         let stamp = self.end_of(entry, duration);
-        let (end, first_part) = match cycle.pause.take() {
-            Some((start, first)) => (stamp.narrowed(start, duration), first.min(cycle.parts.len())),
-            None => (stamp, cycle.parts.loose()),
-        };
+        let end = cycle.pause.take().map_or(stamp, |start| stamp.narrowed(start, duration));
+        let first_part = cycle.parts.ended(None).unwrap_or_else(|| cycle.parts.loose());
+        if title.stands_alone() {
+            self.last_finished = Some(cycle.id);
+        }
         let mut pause = Pause { cycle, first_part, title, end, duration, heap };
         match self.held.take() {
-            Some(inner) if pause.holds(&inner) => self.nest(inner, &mut pause),
+            Some(inner) if pause.holds(&inner) => pause.take_in(inner),
             Some(earlier) => self.add_pause(earlier)?,
-            None if pause.may_be_inner() => {}
-            None => return self.add_pause(pause),
+            None => {}
         }
         if pause.may_be_inner() {
             self.held = Some(pause);
@@ -75,16 +85,6 @@ impl Run {
     /// Adds the held pause, now that no outer one can follow.
     pub(super) fn release_held(&mut self) -> Result<(), ReadError> {
         self.held.take().map_or(Ok(()), |pause| self.add_pause(pause))
-    }
-
-    /// Makes `inner` a part of `outer`, which is a full pause if it holds one.
-    fn nest(&mut self, mut inner: Pause, outer: &mut Pause) {
-        let part = inner.as_part(inner.end.middle() - inner.duration);
-        inner.cycle.parts.enclose(inner.first_part, part);
-        outer.cycle.parts.adopt(&mut inner.cycle.parts, inner.first_part);
-        if inner.title.kind == CollectionKind::Full {
-            outer.title = Title { name: inner.title.name, kind: inner.title.kind, ..outer.title };
-        }
     }
 
     fn add_pause(&mut self, pause: Pause) -> Result<(), ReadError> {

@@ -12,6 +12,8 @@ use crate::model::{NameId, Nanos, Safepoint, Track};
 use crate::read::hotspot::event::{Clock, Stop};
 
 const MILLISECOND: Nanos = Nanos::from_millis(1);
+/// The most that two coarse stamps can be wrong by, together.
+pub const ROUNDING: Nanos = Nanos::from_millis(2);
 /// How late a line may be stamped. A greater disagreement means that lines were lost.
 const LATENESS: i128 = 100_000;
 /// More pauses than one safepoint holds.
@@ -71,7 +73,9 @@ struct Clocked {
 
 #[derive(Default)]
 pub struct Placer {
-    last_pause_end: Nanos,
+    /// The end of the last pause or safepoint, and of the last safepoint, by their stamps.
+    stopped_until: Nanos,
+    last_safepoint_end: Nanos,
     pauses: usize,
     /// The pauses since the last safepoint line.
     awaiting: Vec<Placed>,
@@ -86,11 +90,8 @@ pub struct Placer {
 impl Placer {
     /// The start of the next pause, by its stamps alone.
     pub fn start_of(&mut self, end: Interval, duration: Nanos) -> Nanos {
-        let start = end.middle() - duration;
-        // An overlap too great for rounding is the file's, and is left to count once.
-        let overlap = self.last_pause_end - start;
-        let start = if overlap <= MILLISECOND + MILLISECOND { start + overlap } else { start };
-        self.last_pause_end = start + duration;
+        let start = apart(end.middle() - duration, self.stopped_until);
+        self.stopped_until = start + duration;
         start
     }
 
@@ -112,7 +113,7 @@ impl Placer {
         end: Interval,
     ) -> Nanos {
         // After lost lines, pauses may be waiting that belong to an earlier safepoint.
-        let earliest_start = end.earliest - stop.total - MILLISECOND - MILLISECOND;
+        let earliest_start = end.earliest - stop.total - ROUNDING;
         self.awaiting.retain(|pause| track.spans[pause.span].end >= earliest_start);
         let lead = stop.reaching.unwrap_or_default() + stop.cleanup;
         let span = |pause: Option<&Placed>| pause.map(|pause| track.spans[pause.span]);
@@ -121,13 +122,15 @@ impl Placer {
             (None, _, Clock::None) => end.latest,
             (Some(first), Some(last), _) => {
                 let start = end.nearest(first.start - lead + stop.total) - stop.total;
-                start.max(last.end - stop.total).min(first.start)
+                apart(start, self.last_safepoint_end).max(last.end - stop.total).min(first.start)
             }
-            _ => end.middle() - stop.total,
+            _ => apart(end.middle() - stop.total, self.stopped_until),
         };
         let (reaching, for_gc) = (stop.reaching, !self.awaiting.is_empty());
         let safepoint = Safepoint { start, end: start + stop.total, reaching, label, for_gc };
         track.safepoints.push(safepoint);
+        self.last_safepoint_end = safepoint.end;
+        self.stopped_until = self.stopped_until.max(safepoint.end);
         match stop.since_last.filter(|_| !matches!(clock, Clock::None | Clock::Nanoseconds)) {
             Some(since_last) => self.tick(track, since_last + stop.total, lead, end),
             None => self.awaiting.clear(),
@@ -180,6 +183,12 @@ impl Placer {
         self.anchor(track);
         self.clocked_pauses > 0 && self.clocked_pauses + self.awaiting.len().min(2) >= self.pauses
     }
+}
+
+/// Moves `start` to the end of what went before, if rounding can be why they overlap. A greater
+/// overlap is the file's own, and is left to count once.
+fn apart(start: Nanos, previous_end: Nanos) -> Nanos {
+    if previous_end - start <= ROUNDING { start.max(previous_end) } else { start }
 }
 
 impl Placed {

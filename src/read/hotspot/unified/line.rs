@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::message::{self, Message};
+use super::message;
 use crate::model::Nanos;
 use crate::read::hotspot::event::{Clock, Entry, Event, Stamp};
 use crate::read::hotspot::scan::Scan;
@@ -18,29 +18,71 @@ static ID: LazyLock<Finder> = LazyLock::new(|| Finder::new("GC("));
 /// Thirteen digits of milliseconds are a date, not an uptime.
 const FIRST_EPOCH_MILLIS: Nanos = Nanos::from_millis(1_000_000_000_000);
 
-/// Gives `found` what the line says: mostly nothing or one entry, but a line that was cut short
-/// can have a whole one after it.
-pub fn read<'a>(line: &'a str, mut found: impl FnMut(Entry<'a>)) {
-    let line = line.trim_ascii_end();
-    let mut try_message = |decorators: &'a str, text: &'a str| {
-        let Message { id, generation, event } = message::read(text, decorators);
-        let Some(event) = event else { return id.is_some() };
-        found(Entry { stamp: stamp(decorators), id, generation, event, line });
-        !matches!(event, Event::Puzzle)
-    };
-    let mut rest = line;
-    while let Some(at) = END_OF_DECORATORS.find(rest.as_bytes()) {
-        let decorators = &rest[..=at];
-        rest = &rest[at + 2..];
-        if try_message(decorators, rest) {
-            return;
+/// Reads lines, remembering the last stamp: a collection writes many lines in one millisecond.
+pub struct LineReader<'a> {
+    end_of_decorators: &'static Finder<'static>,
+    /// The text of the fields that gave `stamp`.
+    times: &'a str,
+    stamp: Stamp<'a>,
+}
+
+impl Default for LineReader<'_> {
+    fn default() -> Self {
+        Self { end_of_decorators: &END_OF_DECORATORS, times: "", stamp: Stamp::default() }
+    }
+}
+
+impl<'a> LineReader<'a> {
+    /// Gives `found` what the line says: mostly nothing or one entry, but a line that was cut
+    /// short can have a whole one after it.
+    #[inline]
+    pub fn read(&mut self, line: &'a str, mut found: impl FnMut(Entry<'a>)) {
+        let mut rest = line;
+        while let Some(at) = self.end_of_decorators.find(rest.as_bytes()) {
+            let decorators = &rest[..=at];
+            rest = &rest[at + 2..];
+            if self.try_message(line, decorators, rest, &mut found) {
+                return;
+            }
+        }
+        if rest.len() == line.len() && !self.try_message(line, "", line, &mut found) {
+            // Undecorated, behind the application's text.
+            if let Some(at) = ID.find(line.as_bytes()).filter(|&at| at > 0) {
+                self.try_message(line, "", &line[at..], &mut found);
+            }
         }
     }
-    if rest.len() == line.len() && !try_message("", line) {
-        // Undecorated, behind the application's text.
-        if let Some(at) = ID.find(line.as_bytes()).filter(|&at| at > 0) {
-            try_message("", &line[at..]);
+
+    /// Whether `text` is a message of the JVM's, so that there is no need to look further.
+    #[inline]
+    fn try_message(
+        &mut self,
+        line: &'a str,
+        decorators: &'a str,
+        text: &'a str,
+        found: &mut impl FnMut(Entry<'a>),
+    ) -> bool {
+        let (id, generation, text) = message::without_id(text);
+        let event = match id {
+            Some(_) => message::in_collection(text, decorators),
+            None => message::outside_collection(text),
+        };
+        let Some(event) = event else { return id.is_some() };
+        let is_whole = !matches!(event, Event::Puzzle);
+        found(Entry { stamp: self.stamp(decorators), id, generation, event, line });
+        is_whole
+    }
+
+    #[inline]
+    fn stamp(&mut self, decorators: &'a str) -> Stamp<'a> {
+        let is_same = matches!(
+            decorators.strip_prefix(self.times).map(str::as_bytes),
+            Some([] | [b'[', b'a'..=b'z', ..])
+        );
+        if self.times.is_empty() || !is_same {
+            (self.stamp, self.times) = stamp_and_times(decorators);
         }
+        self.stamp
     }
 }
 
@@ -54,55 +96,57 @@ pub fn split(line: &str) -> (&str, &str) {
 
 /// The best stamp among the decorators that end `text`.
 pub fn stamp(text: &str) -> Stamp<'_> {
+    stamp_and_times(text).0
+}
+
+/// Also gives `text` up to the end of its last time. Times come before all other fields.
+fn stamp_and_times(text: &str) -> (Stamp<'_>, &str) {
     let mut stamp = Stamp::default();
-    for (clock, time, field) in times(text) {
+    let mut rest = text;
+    let mut next = first_time(text);
+    while let Some(TimeField { clock, time, text, after }) = next {
         if clock == Clock::Wall {
-            stamp.wall = field;
+            stamp.wall = text;
         }
         // Of two nanosecond fields the second is the uptime.
         if clock >= stamp.clock {
             (stamp.clock, stamp.time) = (clock, time);
         }
+        (rest, next) = (after, time_field(after));
     }
     if stamp.clock == Clock::Wall {
-        let Some(time) = stamp.wall_clock() else { return Stamp::default() };
+        let Some(time) = stamp.wall_clock() else { return (Stamp::default(), "") };
         stamp.time = time;
     }
-    stamp
+    (stamp, &text[..text.len() - rest.len()])
 }
 
 /// The time since the JVM started, as far as the decorators that end `text` tell.
 pub fn uptime(text: &str) -> Option<Nanos> {
-    let uptimes = times(text).filter(|&(clock, ..)| clock != Clock::Wall);
-    uptimes.map(|(_, time, _)| time).min()
+    let fields = std::iter::successors(first_time(text), |field| time_field(field.after));
+    fields.filter(|field| field.clock != Clock::Wall).map(|field| field.time).min()
 }
 
-/// The fields that are times, which come before all others.
-fn times(text: &str) -> impl Iterator<Item = (Clock, Nanos, &str)> {
-    let mut rest = match time_field(text) {
-        Some((.., after)) if after.is_empty() || after.starts_with('[') => text,
-        _ => from_first_time(text),
-    };
-    std::iter::from_fn(move || {
-        let (clock, time, field, after) = time_field(rest)?;
-        rest = after;
-        Some((clock, time, field))
-    })
+struct TimeField<'a> {
+    clock: Clock,
+    /// Zero for the wall clock, which is read from `text` only if no other is there.
+    time: Nanos,
+    text: &'a str,
+    after: &'a str,
 }
 
-/// Skips the application's text.
-#[cold]
-fn from_first_time(text: &str) -> &str {
-    let brackets = memchr::memchr_iter(b'[', text.as_bytes());
-    let mut tails = brackets.map(|at| &text[at..]);
-    let is_decorator = |after: &str| after.is_empty() || after.starts_with('[');
-    tails.find(|tail| time_field(tail).is_some_and(|(.., after)| is_decorator(after))).unwrap_or("")
-}
-
-/// Takes `[0.226s]`, `[225ms]`, `[225708558ns]` or `[2026-12-25T21:38:33.726+0530]` from the front
-/// of `text`: its clock, its time unless it is a date, its text, and what follows.
+/// Skips the application's text, in which a time is followed by more text.
 #[inline]
-fn time_field(text: &str) -> Option<(Clock, Nanos, &str, &str)> {
+fn first_time(text: &str) -> Option<TimeField<'_>> {
+    let decorator = |at: usize| {
+        time_field(&text[at..]).filter(|field| matches!(field.after.as_bytes(), [] | [b'[', ..]))
+    };
+    decorator(0).or_else(|| memchr::memchr_iter(b'[', text.as_bytes()).find_map(decorator))
+}
+
+/// Takes `[0.226s]`, `[225ms]`, `[225708558ns]` or `[2026-12-25T21:38:33.726+0530]` from the front.
+#[inline]
+fn time_field(text: &str) -> Option<TimeField<'_>> {
     let inside = text.strip_prefix('[')?;
     let mut scan = Scan(inside);
     let number = scan.decimal()?;
@@ -121,5 +165,5 @@ fn time_field(text: &str) -> Option<(Clock, Nanos, &str, &str)> {
     scan.0 = &scan.0[length..];
     let field = &inside[..inside.len() - scan.0.len()];
     scan.spaces().word("]")?;
-    Some((clock, time, field, scan.0))
+    Some(TimeField { clock, time, text: field, after: scan.0 })
 }

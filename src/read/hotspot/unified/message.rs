@@ -12,35 +12,23 @@ use crate::read::hotspot::vocabulary;
 /// Longer than any name that a JVM gives to a pause or phase.
 const LONGEST_TITLE: usize = 200;
 
-pub struct Message<'a> {
-    pub id: Option<u64>,
-    pub generation: Option<Generation>,
-    pub event: Option<Event<'a>>,
-}
-
+/// Splits `GC(12) ` off, and ZGC's `Y: ` after it.
 #[inline]
-pub fn read<'a>(text: &'a str, decorators: &str) -> Message<'a> {
-    let Some((id, text)) = id(text) else {
-        return Message { id: None, generation: None, event: outside_collection(text) };
-    };
-    let (generation, text) = match text.as_bytes() {
-        [b'y', b':', b' ', ..] => (Some(Generation::YoungAlone), &text[3..]),
-        [b'Y', b':', b' ', ..] => (Some(Generation::YoungOfMajor), &text[3..]),
-        [b'O', b':', b' ', ..] => (Some(Generation::Old), &text[3..]),
-        _ => (None, text),
-    };
-    Message { id: Some(id), generation, event: in_collection(text, decorators) }
-}
-
-/// Splits `GC(12) ` off.
-#[inline]
-pub fn id(text: &str) -> Option<(u64, &str)> {
+pub fn without_id(text: &str) -> (Option<u64>, Option<Generation>, &str) {
     let mut scan = Scan(text);
-    let id = scan.word("GC(")?.integer()?;
-    Some((id, scan.word(") ")?.0))
+    let id = scan.word("GC(").and_then(Scan::integer).filter(|_| scan.word(") ").is_some());
+    match scan.0.as_bytes() {
+        _ if id.is_none() => (None, None, text),
+        [b'y', b':', b' ', ..] => (id, Some(Generation::YoungAlone), &scan.0[3..]),
+        [b'Y', b':', b' ', ..] => (id, Some(Generation::YoungOfMajor), &scan.0[3..]),
+        [b'O', b':', b' ', ..] => (id, Some(Generation::Old), &scan.0[3..]),
+        _ => (id, None, scan.0),
+    }
 }
 
-fn in_collection<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
+/// What a line says after its `GC(n) `.
+#[inline]
+pub fn in_collection<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
     let starts = |prefix: &str| text.starts_with(prefix);
     match text.as_bytes().first()? {
         b' ' => return rows::indented(text),
@@ -134,6 +122,7 @@ fn is_title(text: &str) -> bool {
     let mut depth = 0_usize;
     for byte in text.bytes().take(LONGEST_TITLE) {
         match byte {
+            b'a'..=b'z' => {}
             b'(' => depth += 1,
             b')' if depth > 0 => depth -= 1,
             b')' | b'[' | b']' => return false,

@@ -9,20 +9,24 @@ pub mod message;
 mod rows;
 pub mod settings;
 
+use std::mem;
+
 use rayon::prelude::*;
 
+use self::line::LineReader;
 use super::event::{Clock, Entry, Event, Setting};
 use super::log::{Format, Log};
 use crate::model::Trace;
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
 
-/// Bytes that one thread reads at a time.
-const PIECE: usize = 64 * 1024;
+/// Bytes that one thread reads at a time, and pieces in a round. A round's entries fit a cache.
+const PIECE: usize = 24 * 1024;
+const ROUND: usize = 6;
 
 pub fn recognises(text: &str) -> bool {
     let mut surely = false;
-    line::read(text, |entry| {
+    LineReader::default().read(text, |entry| {
         let decorated = entry.stamp.clock != Clock::None;
         surely |= match entry.event {
             Event::Setting(Setting::Collector(_) | Setting::Starting) => true,
@@ -42,7 +46,7 @@ pub fn mark(text: &str) -> Option<Mark> {
     let mark = Mark {
         wall_clock: line::stamp(decorators).wall_clock(),
         uptime: line::uptime(decorators),
-        cycle: message::id(message).map(|(id, _)| id),
+        cycle: message::without_id(message).0,
         opens_run: matches!(setting, Some(Setting::Collector(_))),
     };
     (mark != Mark::default()).then_some(mark)
@@ -50,22 +54,39 @@ pub fn mark(text: &str) -> Option<Mark> {
 
 pub struct Reader {
     log: Log,
-    /// The decorators of the latest line that had a stamp, whatever it said. The run lasted so long.
+    /// Empty, and kept for their memory: one round's pieces, and the next's.
+    buffers: [Vec<Vec<Entry<'static>>>; 2],
+    /// The decorators of the latest line that had a stamp. The run lasted so long.
     last_decorators: String,
 }
 
 impl Reader {
     pub fn boxed() -> Box<dyn LogReader> {
-        Box::new(Self { log: Log::new(Format::Unified), last_decorators: String::new() })
+        let log = Log::new(Format::Unified);
+        Box::new(Self { log, buffers: Default::default(), last_decorators: String::new() })
+    }
+
+    /// Applies each round's entries while the next round is being read.
+    fn read(&mut self, pieces: &[&str]) -> Result<(), ReadError> {
+        let [mut ready, mut next] = mem::take(&mut self.buffers).map(emptied);
+        for round in pieces.chunks(ROUND).chain([&[][..]]) {
+            next.resize_with(ROUND, Vec::new);
+            let apply = || ready.iter().flatten().try_for_each(|entry| self.log.apply(entry));
+            let read =
+                || round.par_iter().zip(&mut next).for_each(|(text, into)| entries(text, into));
+            rayon::join(apply, read).0?;
+            ready.iter_mut().for_each(Vec::clear);
+            mem::swap(&mut ready, &mut next);
+        }
+        self.buffers = [ready, next].map(emptied);
+        Ok(())
     }
 }
 
 impl LogReader for Reader {
     fn feed(&mut self, lines: &str) -> Result<(), ReadError> {
-        let pieces: Vec<Vec<Entry>> = pieces(lines).into_par_iter().map(entries).collect();
-        for entry in pieces.iter().flatten() {
-            self.log.apply(entry)?;
-        }
+        // The scope moves to the pool once, where each `join` would otherwise do so.
+        rayon::scope(|_| self.read(&pieces(lines)))?;
         let mut decorators = lines.lines().rev().map(|text| line::split(text).0);
         if let Some(last) = decorators.find(|text| line::stamp(text).clock != Clock::None) {
             last.clone_into(&mut self.last_decorators);
@@ -92,12 +113,15 @@ fn pieces(mut lines: &str) -> Vec<&str> {
     pieces
 }
 
-fn entries(lines: &str) -> Vec<Entry<'_>> {
-    let mut entries = Vec::with_capacity(lines.len().min(PIECE) / 80);
-    let mut start = 0;
+fn entries<'a>(lines: &'a str, entries: &mut Vec<Entry<'a>>) {
+    let (mut start, mut reader) = (0, LineReader::default());
     for end in memchr::memchr_iter(b'\n', lines.as_bytes()) {
-        line::read(&lines[start..end], |entry| entries.push(entry));
+        reader.read(&lines[start..end], |entry| entries.push(entry));
         start = end + 1;
     }
-    entries
+}
+
+/// The same buffers, free to borrow from other text. `collect` keeps each one's allocation.
+fn emptied<'a>(buffers: Vec<Vec<Entry>>) -> Vec<Vec<Entry<'a>>> {
+    buffers.into_iter().map(|buffer| buffer.into_iter().map_while(|_| None).collect()).collect()
 }

@@ -83,8 +83,10 @@ pub fn table(text: &str) -> Option<Table<'_>> {
 /// 17: `Concurrent Thread Roots    114 us, parallelism: 1.22x`
 /// 17: `CTR: Thread Roots    139 us, workers (us):  75,  64, ---, ---, `
 fn cycle_row(indent: usize, row: &str) -> Option<Row<'_>> {
-    let ends_figure = |&at: &usize| row[..at].ends_with(|last: char| last.is_ascii_digit());
-    let unit = memchr::memmem::find_iter(row.as_bytes(), " us").find(ends_figure)?;
+    let is_unit = |&at: &usize| {
+        matches!(row.as_bytes()[..at], [.., b'0'..=b'9', b' ']) && row[at..].starts_with("us")
+    };
+    let unit = memchr::memchr_iter(b'u', row.as_bytes()).find(is_unit)? - 1;
     let (name, micros) = row[..unit].rsplit_once(' ')?;
     let duration = Nanos::from_micros(micros.parse().ok()?);
     let notes = &row[unit + " us".len()..];
