@@ -72,8 +72,8 @@ impl Recording {
         let index = self.join(continued, header)?;
         self.read(index, offset, &chunk, &schema);
         self.latest = Some((index, schema));
-        // Anything more is a chunk whose header is damaged.
-        if !bytes[chunk.length()..].iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
+        // Anything more, but for a stray line end, is a chunk whose header is damaged.
+        if !bytes[chunk.length()..].trim_ascii().is_empty() {
             self.skipped_from = Some(offset + chunk.length() as u64);
         }
         Ok(())

@@ -42,7 +42,8 @@ fn a_repeated_chunk_counts_once() {
 
 #[test]
 fn a_damaged_chunk_costs_only_itself_and_its_stretch_is_named() {
-    let damages: [fn(&mut Vec<u8>); 4] = [
+    let damages: [fn(&mut Vec<u8>); 5] = [
+        |chunk| chunk.fill(0),
         |chunk| chunk[0] = b'X',
         |chunk| chunk[68] = 0x80,
         |chunk| chunk[68..].fill(0xff),
