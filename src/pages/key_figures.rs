@@ -11,7 +11,7 @@ pub fn of(subject: &Subject<'_>, summary: &TrackSummary, lens: &Lens) -> Vec<(St
     let mut figures = Vec::new();
     if let Ok(utilization) = subject.utilization(lens) {
         figures.push((
-            "Lost to GC, on average".to_owned(),
+            "Mean lost to GC".to_owned(),
             Cell::Share(1.0 - utilization.mean(subject.range)),
         ));
         let fitting: Vec<Nanos> =
@@ -19,9 +19,7 @@ pub fn of(subject: &Subject<'_>, summary: &TrackSummary, lens: &Lens) -> Vec<(St
         // Of four, the shortest says least: it is nearly always 0.
         let windows = &fitting[fitting.len().saturating_sub(3)..];
         let minima = windows.iter().zip(utilization.mmu(subject.range, windows));
-        figures.extend(
-            minima.map(|(window, mmu)| (format!("Left in the worst {window}"), Cell::Share(mmu))),
-        );
+        figures.extend(minima.map(|(window, mmu)| (format!("MMU at {window}"), Cell::Share(mmu))));
     }
     if summary.fidelity.stw != Fidelity::Absent {
         figures.push(("Longest pause".to_owned(), Cell::maybe(summary.pause_max_ns, Cell::Time)));

@@ -129,9 +129,9 @@ fn the_keyboard_reads_the_curve_and_picks_from_it() {
 fn mistakes_are_explained_where_they_are_made() {
     let (server, browser) = (Server::start(), Browser::start());
     browser.open(&server.url);
-    browser.pick_files(&[&testdata("go/README.md"), &testdata(SAMPLE)]);
+    browser.pick_files(&[&testdata("go/go1.16-burst.expected.json"), &testdata(SAMPLE)]);
     assert!(browser.text(".listing").contains("sample.trace.gz"));
-    assert!(browser.text("#uploads .failed").contains("README.md"));
+    assert!(browser.text("#uploads .failed").contains("expected.json"));
     browser.click(".listing a");
     browser.press("#field-window", &format!("soon{}", Key::Enter));
     assert!(browser.text("#alert:not([hidden])").contains("`window` cannot be `soon`"));
