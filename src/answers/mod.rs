@@ -21,6 +21,9 @@ pub const ANSWERS: &[Entry] = &[
     Entry::of::<analysis::timeline::Timeline>(),
     Entry::of::<analysis::pauses::Pauses>(),
     Entry::of::<analysis::phases::PhaseTree>(),
+    Entry::of::<analysis::overhead::Overhead>(),
+    Entry::of::<analysis::rates::Rates>(),
+    Entry::of::<analysis::prediction::Prediction>(),
     // Add further answers here.
 ];
 

@@ -14,6 +14,8 @@ pub enum Cell {
     Number(f64),
     /// A length of time.
     Time(Nanos),
+    /// A length of time with a sign, in nanoseconds.
+    TimeChange(i64),
     /// A time since the track's start.
     Instant(Nanos),
     /// 1 is 100%.
@@ -42,6 +44,9 @@ impl fmt::Display for Cell {
             Self::Count(count) => write!(f, "{count}"),
             Self::Number(number) => write!(f, "{number:.2}"),
             Self::Time(time) => write!(f, "{time}"),
+            Self::TimeChange(nanos) => {
+                write!(f, "{}{}", if nanos < 0 { '−' } else { '+' }, Nanos(nanos.unsigned_abs()))
+            }
             Self::Instant(time) => write!(f, "{:.6} s", time.as_secs_f64()),
             // Nearly all must not read as all, nor a little as none.
             Self::Share(share) if share > 0.999 && share < 1.0 => f.write_str(">99.9%"),

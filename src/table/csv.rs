@@ -19,6 +19,7 @@ fn field(cell: &Cell) -> String {
         Cell::Count(number) | Cell::Bytes(number) => number.to_string(),
         Cell::Time(time) | Cell::Instant(time) => time.0.to_string(),
         Cell::Number(number) | Cell::Share(number) | Cell::BytesPerMs(number) => number.to_string(),
+        Cell::TimeChange(nanos) => nanos.to_string(),
         Cell::Unknown => String::new(),
     }
 }

@@ -7,8 +7,11 @@ mod csv;
 mod findings;
 mod latency;
 mod mmu;
+mod overhead;
 mod pauses;
 mod phases;
+mod prediction;
+mod rates;
 mod requests;
 mod terminal;
 mod timeline;
@@ -90,6 +93,7 @@ fn heading_word(word: &str, first: bool) -> String {
     let is_quantile = word.contains(|c: char| c.is_ascii_digit());
     match word.split_at_checked(1) {
         _ if ["mmu", "gc", "cpu", "stw"].contains(&word) => word.to_uppercase(),
+        _ if word == "cpus" => "CPUs".to_owned(),
         Some((initial, rest)) if first && !is_quantile => initial.to_uppercase() + rest,
         _ => word.to_owned(),
     }

@@ -1,0 +1,70 @@
+//! What was allocated and promoted from the end of one collection to the end of the next.
+
+use crate::analysis::Subject;
+use crate::analysis::running::RunningClock;
+use crate::model::{Collection, CollectionKind, Nanos, Placement};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Interval {
+    pub start: Nanos,
+    pub end: Nanos,
+    /// Its length without the pauses.
+    pub running: Nanos,
+    pub allocated: Option<u64>,
+    /// The part of `allocated` that went to the young generation.
+    pub young: Option<u64>,
+    pub promoted: Option<u64>,
+    /// Whether the heap's sizes hide what was allocated while a concurrent cycle freed memory.
+    pub undercounted: bool,
+}
+
+/// One for each collection in the range that has sizes, and follows another that has.
+pub fn intervals(subject: &Subject<'_>, clock: &RunningClock) -> Vec<Interval> {
+    if matches!(subject.track.placement, Placement::Unplaced { .. }) {
+        return Vec::new();
+    }
+    let has_sizes = |collection: &&Collection| {
+        collection.heap.is_some() || collection.allocated.is_some() || collection.copying.is_some()
+    };
+    let sized: Vec<&Collection> = subject.track.collections.iter().filter(has_sizes).collect();
+    // Young collections go on during a long old one, and take up the count when they start.
+    let end_of = |index: usize| {
+        sized.get(index + 1).map_or(sized[index].end, |next| next.start.min(sized[index].end))
+    };
+    let interval = |index: usize| {
+        let (previous, collection) = (sized[index - 1], sized[index]);
+        let (start, end) = (end_of(index - 1), end_of(index));
+        let young = allocated_young(previous, collection);
+        let growth = || Some(collection.heap?.before.saturating_sub(previous.heap?.after));
+        // Old regions freed between two young pauses hide some of the growth, but none of eden.
+        let allocated = collection.allocated.or_else(|| growth().max(young));
+        Interval {
+            start,
+            end,
+            running: clock.at(end) - clock.at(start),
+            allocated,
+            young: young.min(allocated),
+            promoted: collection.copying.as_ref().and_then(|copying| copying.promoted),
+            undercounted: collection.allocated.is_none() && runs_beside_program(collection, clock),
+        }
+    };
+    (1..sized.len()).filter(|&index| subject.holds(sized[index].start)).map(interval).collect()
+}
+
+/// Whether the program ran for some of the collection.
+pub fn runs_beside_program(collection: &Collection, clock: &RunningClock) -> bool {
+    use CollectionKind::{Concurrent, ConcurrentYoung, Degenerated};
+    matches!(collection.kind, Concurrent | ConcurrentYoung | Degenerated)
+        && clock.at(collection.end) > clock.at(collection.start)
+}
+
+fn allocated_young(previous: &Collection, collection: &Collection) -> Option<u64> {
+    let copying = collection.copying.as_deref()?;
+    let eden = copying.eden?;
+    // Where eden is the whole young generation, it still holds what survived the last time.
+    let stayed = || {
+        let before = previous.copying.as_deref().filter(|_| copying.young_before == Some(eden))?;
+        Some(before.copied?.saturating_sub(before.promoted?))
+    };
+    Some(eden.saturating_sub(stayed().unwrap_or(0)))
+}

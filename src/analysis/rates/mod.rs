@@ -1,0 +1,157 @@
+//! How fast the program allocates and promotes, and how fast the collector works.
+
+mod intervals;
+mod marking;
+mod speeds;
+#[cfg(test)]
+mod tests;
+
+use bytesize::ByteSize;
+use clap::Args;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::running::RunningClock;
+use super::{Answer, AnswerError, Basis, Subject};
+use crate::model::{Nanos, Placement, Runtime};
+use intervals::Interval;
+pub use marking::{Marking, MarkingCycle, MarkingFigures};
+pub use speeds::SpeedFigures;
+
+/// Short intervals are joined, so that about this many periods cover them all.
+const MOST_PERIODS: u64 = 200;
+
+#[derive(Clone, Copy, Debug, Default, Args)]
+pub struct RatesQuery {}
+
+/// The rates of the collections that start in the range.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Rates {
+    #[serde(flatten)]
+    pub total: Flow,
+    /// Whether the file hides what was allocated during concurrent cycles.
+    pub allocation_is_lower_bound: bool,
+    pub periods: Vec<RatePeriod>,
+    pub speeds: Vec<SpeedFigures>,
+    pub incremental_marking: Option<Marking>,
+    /// Why there is no allocation rate.
+    pub message: Option<String>,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+/// From the end of one collection to the end of a later one.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct RatePeriod {
+    pub start_ns: Nanos,
+    pub end_ns: Nanos,
+    #[serde(flatten)]
+    pub flow: Flow,
+}
+
+/// Bytes, and their rate over the wall time of the intervals for which the file gives them.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct Flow {
+    pub allocated_bytes: Option<u64>,
+    pub allocation_bytes_per_ms: Option<f64>,
+    pub promoted_bytes: Option<u64>,
+    pub promotion_bytes_per_ms: Option<f64>,
+}
+
+impl Answer for Rates {
+    const NAME: &str = "rates";
+    const ABOUT: &str = "Allocation and promotion over time, and how fast the collector works";
+    type Query = RatesQuery;
+
+    fn compute(subject: &Subject<'_>, _: &RatesQuery) -> Result<Self, AnswerError> {
+        let clock = RunningClock::of(subject.track);
+        let intervals = intervals::intervals(subject, &clock);
+        let total = Flow::of(&intervals);
+        Ok(Self {
+            total,
+            allocation_is_lower_bound: intervals.iter().any(|interval| interval.undercounted),
+            periods: periods(&intervals),
+            speeds: speeds::speeds(subject, &clock, &intervals),
+            incremental_marking: Marking::of(subject.collections()),
+            message: total.allocation_bytes_per_ms.is_none().then(|| why_unknown(subject)),
+            basis: Basis::of_totals(subject, []),
+        })
+    }
+}
+
+impl Rates {
+    /// The answer in a sentence.
+    pub fn lead(&self) -> String {
+        let per_second = |per_ms: f64| format!("{}/s", ByteSize((per_ms * 1e3) as u64));
+        let Some(allocation) = self.total.allocation_bytes_per_ms.map(per_second) else {
+            return self.message.clone().unwrap_or_default();
+        };
+        let bound = if self.allocation_is_lower_bound { "at least " } else { "" };
+        match self.total.promotion_bytes_per_ms.map(per_second) {
+            Some(promotion) => {
+                format!("The program allocated {bound}{allocation}, and {promotion} was promoted.")
+            }
+            None => format!("The program allocated {bound}{allocation}."),
+        }
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.allocation_is_lower_bound {
+            let hidden = "Allocation is a lower bound: the file gives the heap's size, which hides \
+                          what was allocated while a concurrent cycle freed memory.";
+            notes.push(hidden.to_owned());
+        }
+        if !self.speeds.is_empty() {
+            let speeds = "A recent speed is over the last ten samples. Allocation speeds leave out \
+                          the pauses, so they are above the rate over all the time.";
+            notes.push(speeds.to_owned());
+        }
+        notes.extend(self.basis.notes());
+        notes
+    }
+}
+
+impl Flow {
+    fn of(intervals: &[Interval]) -> Self {
+        let flow = |bytes: fn(&Interval) -> Option<u64>| {
+            let sample = |interval| Some((bytes(interval)?, interval.end - interval.start));
+            let samples: Vec<speeds::Sample> = intervals.iter().filter_map(sample).collect();
+            let total = samples.iter().map(|sample| sample.0).reduce(u64::saturating_add);
+            (total, speeds::bytes_per_ms(&samples))
+        };
+        let (allocated_bytes, allocation_bytes_per_ms) = flow(|interval| interval.allocated);
+        let (promoted_bytes, promotion_bytes_per_ms) = flow(|interval| interval.promoted);
+        Self { allocated_bytes, allocation_bytes_per_ms, promoted_bytes, promotion_bytes_per_ms }
+    }
+}
+
+/// A rate over one very short interval is mostly the rounding of its sizes and stamps.
+fn periods(mut intervals: &[Interval]) -> Vec<RatePeriod> {
+    let Some((first, last)) = intervals.first().zip(intervals.last()) else { return Vec::new() };
+    let least = Nanos(((last.end - first.start).0 / MOST_PERIODS).max(1));
+    let mut periods = Vec::new();
+    while let Some(first) = intervals.first() {
+        // What would be left too short to stand alone is taken along.
+        let is_enough = |at: &Interval| at.end - first.start >= least && last.end - at.end >= least;
+        let count = intervals.iter().position(is_enough).map_or(intervals.len(), |index| index + 1);
+        let (joined, rest) = intervals.split_at(count);
+        let (start_ns, end_ns) = (first.start, joined[count - 1].end);
+        periods.push(RatePeriod { start_ns, end_ns, flow: Flow::of(joined) });
+        intervals = rest;
+    }
+    periods
+}
+
+fn why_unknown(subject: &Subject<'_>) -> String {
+    if let Placement::Unplaced { advice } = &subject.track.placement {
+        return format!("This file lacks the times that an allocation rate needs. {advice}");
+    }
+    let advice = match subject.source.trace.runtime {
+        _ if subject.collections().len() < 2 => "Record for longer, or widen the range.",
+        Runtime::Jvm => "Record with -Xlog:gc*.",
+        Runtime::V8 => "Record with --trace-gc-nvp.",
+        Runtime::Go | Runtime::Ark => "These have none.",
+    };
+    format!("An allocation rate needs two collections with the heap's sizes. {advice}")
+}

@@ -1,0 +1,84 @@
+//! Allocation and promotion over time, the speeds, and incremental marking by cycle.
+
+use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Series, Shape, Unit};
+use crate::analysis::rates::{Flow, Marking, MarkingFigures, RatePeriod, Rates, SpeedFigures};
+use crate::model::Nanos;
+
+impl Plot for Rates {
+    fn figure(&self) -> Figure {
+        let panels = [
+            self.total.allocation_bytes_per_ms.map(|_| Panel::Chart(self.flow_chart())),
+            self.incremental_marking
+                .as_ref()
+                .map(|marking| Panel::Chart(self.marking_chart(marking))),
+            (!self.speeds.is_empty()).then(|| Panel::Bars(speed_bars(&self.speeds))),
+        ];
+        Figure {
+            title: "Allocation and collection rates".to_owned(),
+            subtitle: self.basis.title(),
+            panels: panels.into_iter().flatten().collect(),
+            notes: [self.lead()].into_iter().chain(self.notes()).collect(),
+        }
+    }
+}
+
+impl Rates {
+    fn time_axis(&self) -> Axis {
+        Axis::time(self.basis.from_ns, self.basis.to_ns)
+    }
+
+    fn flow_chart(&self) -> Chart {
+        let steps = |name: &str, colour, rate: fn(&Flow) -> Option<f64>| {
+            let step = |period: &RatePeriod| {
+                let rate = rate(&period.flow)?;
+                Some([(period.start_ns.as_f64(), rate), (period.end_ns.as_f64(), rate)])
+            };
+            let points: Vec<_> = self.periods.iter().filter_map(step).flatten().collect();
+            (!points.is_empty()).then(|| Series::new(name, colour, Shape::Area(points)))
+        };
+        let series = [
+            steps("Allocated", Colour::Blue, |flow| flow.allocation_bytes_per_ms),
+            steps("Promoted", Colour::Vermilion, |flow| flow.promotion_bytes_per_ms),
+        ];
+        let y = Axis::linear("Rate", Unit::BytesPerMs);
+        Chart {
+            height: 200.0,
+            ..Chart::new(self.time_axis(), y, series.into_iter().flatten().collect())
+        }
+    }
+
+    fn marking_chart(&self, marking: &Marking) -> Chart {
+        let dots = |name: &str, colour, time: fn(&MarkingFigures) -> Option<Nanos>| {
+            let cycles = marking.cycles.iter();
+            let dots =
+                cycles.filter_map(|at| Some((at.at_ns.as_f64(), time(&at.figures)?.as_f64())));
+            time(&marking.total).map(|_| Series::new(name, colour, Shape::Dots(dots.collect())))
+        };
+        let series = [
+            dots("All steps of a cycle", Colour::Orange, |cycle| Some(cycle.duration_ns)),
+            dots("Its longest step", Colour::Purple, |cycle| cycle.longest_step_ns),
+        ];
+        let y = Axis::linear("Incremental marking", Unit::Time);
+        Chart {
+            height: 120.0,
+            ..Chart::new(self.time_axis(), y, series.into_iter().flatten().collect())
+        }
+    }
+}
+
+fn speed_bars(speeds: &[SpeedFigures]) -> Bars {
+    let mut bars = Vec::new();
+    for speed in speeds {
+        let mut label = speed.speed.to_string();
+        let both =
+            [(Colour::Sky, speed.recent_bytes_per_ms), (Colour::Grey, speed.runtime_bytes_per_ms)];
+        for (colour, value) in both {
+            bars.extend(value.map(|value| Bar::new(std::mem::take(&mut label), [(colour, value)])));
+        }
+    }
+    let mut legend = vec![("From the last ten samples".to_owned(), Colour::Sky)];
+    if speeds.iter().any(|speed| speed.runtime_bytes_per_ms.is_some()) {
+        legend.push(("The runtime's own".to_owned(), Colour::Grey));
+    }
+    Bars { axis: Axis::linear("Speed", Unit::BytesPerMs), legend, bars }
+}
