@@ -13,6 +13,7 @@ mod home;
 mod key_figures;
 mod notices;
 mod phases;
+mod prose;
 mod sections;
 mod timeline;
 mod trace;

@@ -35,7 +35,15 @@ struct Line<'a> {
 pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     let tree: PhaseTree = context.ask()?;
     let rows = &tree.phases;
-    let largest = rows.iter().map(|row| row.lengths.total_ns).max().unwrap_or(Nanos::ZERO);
+    // Sums over many threads would dwarf every other bar, so they only fill theirs.
+    let is_wall_time =
+        |row: &&PhaseRow| !matches!(row.role, PhaseRole::WorkerSum | PhaseRole::Application);
+    let largest = rows
+        .iter()
+        .filter(is_wall_time)
+        .map(|row| row.lengths.total_ns)
+        .max()
+        .unwrap_or(Nanos::ZERO);
     let mut roles_above: Vec<PhaseRole> = Vec::new();
     let line = |(index, row): (usize, &'_ PhaseRow)| {
         let next_depth = rows.get(index + 1).map_or(0, |next| next.depth);
@@ -44,7 +52,7 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
         roles_above.push(row.role);
         Line {
             row: &rows[index],
-            bar: 100.0 * row.lengths.total_ns.share_of(largest).unwrap_or(0.0),
+            bar: 100.0 * row.lengths.total_ns.share_of(largest).unwrap_or(0.0).min(1.0),
             colour: colour(row.role),
             new_role,
             times: times(row),

@@ -9,8 +9,11 @@ use super::controls::Fields;
 use super::{phases, timeline, worst};
 use crate::analysis::assists::Assists;
 use crate::analysis::latency::Latency;
+use crate::analysis::overhead::Overhead;
 use crate::analysis::pauses::Pauses;
 use crate::analysis::phases::PhaseTree;
+use crate::analysis::prediction::Prediction;
+use crate::analysis::rates::Rates;
 use crate::analysis::requests::Requests;
 use crate::analysis::timeline::Timeline;
 use crate::analysis::worst::Worst;
@@ -43,6 +46,9 @@ pub const SECTIONS: &[Section] = &[
     Section::plain::<Assists>("Assists", &[("n", "How many")]),
     Section::plain::<Pauses>("Pauses", &[]),
     Section::with_card::<PhaseTree>("Phases", &[("collection", "Collection")], phases::card),
+    Section::plain::<Overhead>("Overhead", &[("period", "Period")]),
+    Section::plain::<Rates>("Rates", &[]),
+    Section::plain::<Prediction>("Prediction", &[("eden", "If eden were"), ("goal", "Pause goal")]),
 ];
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use super::{
     Axis, Chart, Colour, Figure, Panel, Plot, Reading, Series, Shape, Strip, Strips, Unit,
 };
-use crate::analysis::timeline::{Column, Row, Timeline};
+use crate::analysis::timeline::{Column, HeapPoint, Row, Timeline};
 use crate::table::Cell;
 
 /// A reading lists at most this many rows' work.
@@ -96,16 +96,31 @@ impl Timeline {
 
     fn heap_chart(&self, x: Axis) -> Chart {
         let used = self.heap.iter().map(|point| (point.at_ns.as_f64(), point.used_bytes as f64));
-        let goals: Vec<_> = self
+        // A goal holds until the next is set.
+        let held = self
             .heap
-            .iter()
-            .filter_map(|point| Some((point.at_ns.as_f64(), point.goal_bytes? as f64)))
-            .collect();
+            .windows(2)
+            .flat_map(|pair| [pair[0].at_ns, pair[1].at_ns].map(|at| (at, pair[0].goal_bytes)));
+        let goals: Vec<_> =
+            held.filter_map(|(at, goal)| Some((at.as_f64(), goal? as f64))).collect();
         let mut series = vec![Series::new("In use", Colour::Green, Shape::Area(used.collect()))];
         if !goals.is_empty() {
             series.push(Series::new("Goal, or committed size", Colour::Grey, Shape::Dashed(goals)));
         }
-        Chart { height: 110.0, ..Chart::new(x, Axis::linear("Heap", Unit::Bytes), series) }
+        let reading = |point: &HeapPoint| {
+            let goal = point.goal_bytes.map(|goal| format!("Goal: {}", Cell::Bytes(goal)));
+            let lines = [
+                Cell::Instant(point.at_ns).to_string(),
+                format!("In use: {}", Cell::Bytes(point.used_bytes)),
+            ];
+            Reading { x: point.at_ns.as_f64(), lines: lines.into_iter().chain(goal).collect() }
+        };
+        let readings = self.heap.iter().filter(|point| !point.interpolated).map(reading).collect();
+        Chart {
+            height: 110.0,
+            readings,
+            ..Chart::new(x, Axis::linear("Heap", Unit::Bytes), series)
+        }
     }
 }
 

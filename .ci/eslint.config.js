@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["**/target/"] },
+  js.configs.recommended,
+  { files: ["static/**"], languageOptions: { globals: globals.browser } },
+  { files: ["workloads/**"], languageOptions: { globals: { ...globals.node, ...globals.browser }, sourceType: "commonjs" } },
+];
