@@ -41,6 +41,8 @@ enum Command {
     Serve(Box<serve::ServeArgs>),
     /// Put recordings side by side, and say which differences are real
     Compare(Box<compare::CompareArgs>),
+    /// Exit 0 if a server on this machine answers, for a container's health check
+    Health(serve::HealthArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +78,7 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         }
         Some(Command::Compare(args)) => compare::run(&args)?,
         Some(Command::Serve(args)) => serve::serve(&args)?,
+        Some(Command::Health(args)) => return Ok(serve::health(&args)),
         None => serve::open(cli.open)?,
     }
     Ok(ExitCode::SUCCESS)

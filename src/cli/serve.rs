@@ -1,6 +1,7 @@
 //! `mmuscope serve`, and `mmuscope FILE...`, which is the same with a browser opened on it.
 
 mod flags;
+mod health;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::net::SocketAddr;
@@ -14,6 +15,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use flags::{Flags, LogFormat};
+pub use health::{HealthArgs, health};
 
 use super::input::Inputs;
 use crate::server::{self, App};

@@ -10,6 +10,7 @@ use crate::analysis::AnswerError;
 use crate::store::StoreError;
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
+pub const CHALLENGE: &str = "Bearer realm=\"mmuscope\"";
 
 /// What handlers fail with. Outside the API it is shown to a browser as a page.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -65,7 +66,7 @@ impl IntoResponse for Problem {
         let mut response =
             (self.status, [(CONTENT_TYPE, PROBLEM_JSON)], axum::Json(document)).into_response();
         let advice = match self.status {
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer realm=\"mmuscope\"")),
+            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, CHALLENGE)),
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 Some((RETRY_AFTER, "5"))
             }

@@ -7,13 +7,16 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::middleware::{from_fn, from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
-use axum::routing::get;
+use axum::routing::{get, post};
 use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::predicate::{NotForContentType, SizeAbove};
 use tower_http::compression::{CompressionLayer, Predicate};
 
-use super::{App, Problem, access, answers, body, go_tool, monitor, refusals, reply, traces};
+use super::{
+    App, Problem, access, answers, body, compare, go_tool, monitor, openapi, refusals, reply,
+    sign_in, site, traces,
+};
 use crate::answers::ANSWERS;
 
 pub fn router(app: &Arc<App>) -> Router {
@@ -22,13 +25,16 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/api/traces/{id}", get(traces::summary).delete(traces::delete))
         .route("/api/traces/{id}/raw", get(traces::raw))
         .route("/traces/{id}/mmu", get(go_tool::mmu))
+        .route("/api/openapi.json", get(openapi::describe))
         .route("/metrics", get(monitor::metrics))
         .merge(answers::routes())
-        .merge(super::compare::routes())
-        .merge(super::site::routes())
+        .merge(compare::routes())
+        .merge(site::routes())
         .route_layer(from_fn(access::require_role));
     let open = Router::new()
-        .route("/static/{name}", get(super::site::asset))
+        .route("/static/{name}", get(site::asset))
+        .route("/sign-in", get(sign_in::ask).post(sign_in::enter))
+        .route("/sign-out", post(sign_in::leave))
         .route("/healthz", get(monitor::healthz))
         .route("/readyz", get(monitor::readyz));
     let routes = guarded.merge(open).fallback(no_route).method_not_allowed_fallback(no_method);
@@ -48,9 +54,9 @@ fn layered(routes: Router<Arc<App>>, app: &Arc<App>) -> Router {
     let compression = CompressionLayer::new().quality(CompressionLevel::Precise(2));
     routes
         .layer(CatchPanicLayer::custom(|_| Problem::internal("a handler panicked").into_response()))
+        .layer(from_fn_with_state(app.clone(), refusals::present))
         .layer(from_fn_with_state(app.clone(), access::identify))
         .layer(map_request_with_state(app.clone(), body::watch))
-        .layer(from_fn_with_state(app.clone(), refusals::present))
         .layer(compression.compress_when(worth_compressing))
         .layer(from_fn(reply::finish))
         .layer(from_fn_with_state(app.clone(), monitor::observe))

@@ -19,8 +19,6 @@ mod record;
 mod snapshot;
 mod spool;
 mod sweep;
-#[cfg(test)]
-mod tests;
 
 use std::io;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! The flags of `serve`, each with its variable, and the rules between them.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -12,6 +12,8 @@ use jiff::{Span, SpanRelativeTo};
 use crate::read::Limits;
 use crate::server::{Access, PublicUrl, Role, Settings, Token};
 use crate::store::{Location, processors};
+
+pub const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7070);
 
 #[derive(Debug, Parser)]
 pub struct Flags {
@@ -70,7 +72,7 @@ pub enum LogFormat {
 
 impl Flags {
     pub fn address(&self) -> SocketAddr {
-        self.listen.unwrap_or(([127, 0, 0, 1], 7070).into())
+        self.listen.unwrap_or(USUAL_ADDRESS)
     }
 
     pub fn settings(&self) -> anyhow::Result<Settings> {
