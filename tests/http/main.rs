@@ -1,5 +1,19 @@
 //! The server, through a real socket.
 
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod access;
+mod answers;
 #[path = "../common/mod.rs"]
 mod common;
+mod crashes;
+mod go_tool;
+mod limits;
+mod list;
+mod manual;
+mod operating;
+mod proxy;
+mod s3;
+mod store;
+mod support;
 mod traces;

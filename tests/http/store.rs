@@ -1,0 +1,153 @@
+//! A store in a folder: restarts, replicas, damage, sweeping and retention.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::common::{Server, eventually, problem, testdata};
+use crate::support::{
+    SAMPLE, SlowUpload, age, files_in, gc_log, listed, padded_log, upload_at_once,
+};
+
+fn only_file(store: &Path, folder: &str) -> PathBuf {
+    let [file] = files_in(&store.join(folder)).try_into().unwrap();
+    file
+}
+
+#[test]
+fn a_restart_keeps_every_trace_and_parses_none_again() {
+    let mut first = Server::start();
+    let path = format!("/api/traces/{}/worst?view=per-proc", first.upload(SAMPLE));
+    let answer = first.text(&path);
+    first.process.kill();
+    let second = Server::on(&first.store());
+    assert_eq!(second.text(&path), answer);
+    assert_eq!((second.metric("parses_total"), second.metric("snapshots_read_total")), (0, 1));
+}
+
+#[test]
+fn a_snapshot_that_is_stale_damaged_or_missing_is_rebuilt_once() {
+    let first = Server::start();
+    let path = format!("/api/traces/{}/mmu", first.upload_bytes("gc.log", gc_log(9)));
+    let (answer, snapshot) = (first.text(&path), only_file(&first.store(), "snapshots"));
+    let sound = fs::read(&snapshot).unwrap();
+    let flipped = |at: usize| [&sound[..at], &[sound[at] ^ 1], &sound[at + 1..]].concat();
+    for damage in [Some(flipped(0)), Some(flipped(sound.len() / 2)), Some(Vec::new()), None] {
+        damage.map_or_else(|| fs::remove_file(&snapshot), |bad| fs::write(&snapshot, bad)).unwrap();
+        let server = Server::on(&first.store());
+        assert_eq!(server.text(&path), answer);
+        assert_eq!(server.metric("parses_total"), 1);
+        assert_eq!(fs::read(&snapshot).unwrap(), sound);
+    }
+}
+
+#[test]
+fn a_damaged_trace_hides_no_other_and_is_mended_by_uploading_it_again() {
+    for folder in ["records", "uploads"] {
+        let first = Server::start();
+        let raw = format!("/api/traces/{}/raw", first.upload_bytes("damaged", gc_log(3)));
+        let file = only_file(&first.store(), folder);
+        if folder == "records" { fs::write(file, "{\"vers") } else { fs::remove_file(file) }
+            .unwrap();
+        let server = Server::on(&first.store());
+        server.upload_bytes("sound", gc_log(4));
+        assert_eq!(listed(&server, "", "name")[0], "sound");
+        assert!(problem(server.get(&raw), 500).contains("upload it again"));
+        assert_eq!(server.post("/api/traces", gc_log(3)).status(), 201);
+        assert_eq!(server.text(&raw), gc_log(3));
+    }
+}
+
+#[test]
+fn the_store_of_the_first_release_still_opens() {
+    let (original, copy) = (testdata("store-v1"), tempfile::tempdir().unwrap());
+    for file in files_in(&original) {
+        let target = copy.path().join(file.strip_prefix(&original).unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::copy(file, target).unwrap();
+    }
+    let server = Server::on(copy.path());
+    assert_eq!(listed(&server, "", "name"), ["rotated.log", "plain.log"]);
+    let ids = listed(&server, "", "id");
+    for (id, pauses) in ids.iter().zip([6, 3]) {
+        let track = &server.json(&format!("/api/traces/{id}"))["tracks"][0];
+        assert_eq!(track["pause_total_ns"], pauses * 10_000_000);
+    }
+    assert_eq!(server.text(&format!("/api/traces/{}/raw", ids[1])), gc_log(3));
+    assert_eq!(server.upload_bytes("again", gc_log(3)), ids[1]);
+    assert_eq!(server.metric("parses_total"), 2, "both snapshots are stale");
+}
+
+#[test]
+fn sixteen_uploads_at_once_to_two_servers_leave_one_trace() {
+    let store = tempfile::tempdir().unwrap();
+    let servers = [Server::on(store.path()), Server::on(store.path())];
+    let id = upload_at_once(&servers, &padded_log(0, 1 << 20));
+    assert_eq!(files_in(store.path()).len(), 3);
+    for server in &servers {
+        assert_eq!(listed(server, "", "id"), [id.as_str()]);
+        assert!(server.metric("parses_total") <= 1);
+    }
+}
+
+#[test]
+fn a_delete_reaches_a_server_that_has_the_answer_cached() {
+    let one = Server::start();
+    let other = Server::on(&one.store());
+    let trace = format!("/api/traces/{}", one.upload_bytes("gc.log", gc_log(3)));
+    other.json(&format!("{trace}/mmu"));
+    assert_eq!(one.delete(&trace).status(), 204);
+    std::thread::sleep(std::time::Duration::from_secs(5)); // the promise; a slow machine only adds to it
+    problem(other.get(&format!("{trace}/mmu")), 404);
+    assert_eq!(listed(&other, "", "id").len(), 0);
+}
+
+#[test]
+fn the_sweep_takes_leftovers_and_nothing_else() {
+    let busy = Server::with(&["--stall-timeout", "10m"]);
+    let (store, id) = (busy.store(), busy.upload_bytes("old", gc_log(3)));
+    let log = gc_log(30);
+    let (mut under_way, rest) = SlowUpload::half(&busy, &log);
+    eventually("it is arriving", || files_in(&store.join("incoming")).len() == 1);
+    let plant = |name: String| {
+        fs::write(store.join(&name), "{\"version\":2}").unwrap();
+        store.join(name)
+    };
+    let [lost, later, nonce] = [1, 2, 3].map(|number| format!("{number:032x}"));
+    plant(format!("records/{later}.json"));
+    plant(format!("uploads/{later}-{nonce}"));
+    plant("uploads/someone-elses.txt".to_owned());
+    let leftovers = [
+        plant("incoming/mmuscope-upload-dead".to_owned()),
+        plant(format!("records/{lost}.json#1")),
+        plant(format!("uploads/{lost}-{nonce}")),
+        plant(format!("uploads/{id}-{nonce}")),
+        plant(format!("snapshots/{lost}-{nonce}")),
+    ];
+    files_in(&store).iter().for_each(|file| age(file));
+    plant(format!("uploads/{nonce}-{nonce}")); // as if its record were about to be written
+    let mut spared = files_in(&store);
+    spared.retain(|file| !leftovers.contains(file));
+
+    let _sweeper = Server::on(&store);
+    eventually("the leftovers go", || leftovers.iter().all(|file| !file.exists()));
+    assert_eq!(files_in(&store), spared);
+    under_way.send(rest);
+    assert_eq!(under_way.status(), 201);
+}
+
+#[test]
+fn retention_deletes_only_what_is_older() {
+    let first = Server::start();
+    first.upload_bytes("old", gc_log(3));
+    let file = only_file(&first.store(), "records");
+    let mut record: serde_json::Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+    let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(91 * 24);
+    record["uploaded_at"] = long_ago.to_string().into();
+    fs::write(file, record.to_string()).unwrap();
+    first.upload_bytes("new", gc_log(4));
+    assert_eq!(listed(&Server::on(&first.store()), "", "name"), ["new", "old"]);
+
+    let server = Server::with(&["--store", first.store().to_str().unwrap(), "--retention", "90d"]);
+    eventually("the old one goes", || files_in(&first.store()).len() == 3);
+    assert_eq!(listed(&server, "", "name"), ["new"]);
+}
