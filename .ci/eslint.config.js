@@ -5,5 +5,5 @@ export default [
   { ignores: ["**/target/"] },
   js.configs.recommended,
   { files: ["static/**"], languageOptions: { globals: globals.browser } },
-  { files: ["workloads/**"], languageOptions: { globals: { ...globals.node, ...globals.browser }, sourceType: "commonjs" } },
+  { files: ["workloads/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, gc: "readonly" }, sourceType: "commonjs" } },
 ];

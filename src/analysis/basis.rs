@@ -72,10 +72,7 @@ impl Basis {
                 Placement::Coarse { below } => Some(below),
                 Placement::Exact | Placement::Unplaced { .. } => None,
             },
-            caveats: used
-                .iter()
-                .filter_map(|&category| caveat(category, &coverage[category]))
-                .collect(),
+            caveats: caveats(used, coverage),
             warnings: source.trace.warnings.clone(),
             whole_track: subject.range.length() == track.duration,
         }
@@ -117,14 +114,29 @@ impl Basis {
     }
 }
 
-fn caveat(category: Category, coverage: &Coverage) -> Option<String> {
-    let advice = coverage.advice.as_deref().unwrap_or_default();
-    let sentence = match coverage.fidelity {
-        Fidelity::Estimated => format!("{category} is estimated. {advice}"),
-        Fidelity::Absent => format!("{category} is absent, so its cost is not counted. {advice}"),
-        Fidelity::Measured | Fidelity::NotApplicable => return None,
+/// A sentence for each shortcoming, naming together the categories that share it.
+fn caveats(used: &[Category], coverage: &PerCategory<Coverage>) -> Vec<String> {
+    let caveat = |&category: &Category| {
+        let own = &coverage[category];
+        let alike: Vec<&str> = used
+            .iter()
+            .filter(|&&other| coverage[other] == *own)
+            .map(|other| other.name())
+            .collect();
+        let subject = match alike.as_slice() {
+            [first, ..] if *first != category.name() => return None,
+            [most @ .., last] if !most.is_empty() => format!("{} and {last} are", most.join(", ")),
+            _ => format!("{category} is"),
+        };
+        let shortcoming = match own.fidelity {
+            Fidelity::Estimated => "estimated",
+            Fidelity::Absent => "absent, and so not counted",
+            Fidelity::Measured | Fidelity::NotApplicable => return None,
+        };
+        let advice = own.advice.as_deref().unwrap_or_default();
+        Some(format!("{subject} {shortcoming}. {advice}").trim_end().to_owned())
     };
-    Some(sentence.trim_end().to_owned())
+    used.iter().filter_map(caveat).collect()
 }
 
 impl Subject<'_> {

@@ -31,6 +31,8 @@ pub struct LensForm {
     per_proc: bool,
     /// Value, name, and whether it is drawn.
     quantiles: Vec<(f64, String, bool)>,
+    /// What is in the field for the CPU count, which only a file without one gets.
+    cpus: Option<String>,
     /// Every other parameter, to send along.
     kept: Vec<(String, String)>,
 }
@@ -51,6 +53,10 @@ impl LensForm {
             let fidelity = subject.coverage(flag.category, query.lens.view).fidelity;
             flag.fidelity = (fidelity != Fidelity::Measured).then_some(fidelity);
         }
+        if subject.track.processors.is_empty() {
+            form.cpus = Some(address.get("cpus").unwrap_or_default().to_owned());
+            form.kept.retain(|(name, _)| name != "cpus");
+        }
         Ok(form)
     }
 
@@ -67,6 +73,7 @@ impl LensForm {
                 .into_iter()
                 .map(|share| (share, quantile_name(share), query.quantiles.contains(&share)))
                 .collect(),
+            cpus: None,
             kept,
         }
     }
