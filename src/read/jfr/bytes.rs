@@ -81,7 +81,7 @@ impl<'a> Bytes<'a> {
     }
 
     /// The next event's type and fields. An event starts with its size, which counts itself.
-    #[inline]
+    #[inline(always)] // the inner loop: most events are only stepped over
     pub fn event(&mut self) -> Result<(u64, Self), Fault> {
         let mut ahead = *self;
         let size = usize::try_from(ahead.integer()?).map_err(|_| Fault::Malformed)?;

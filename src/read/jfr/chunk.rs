@@ -1,12 +1,12 @@
 //! Reads the events of one chunk.
 //!
-//! Metadata and pools may follow the events that need them, so a first pass over the sizes finds
-//! those, and how far the chunk is sound. The second decodes the few events that matter.
+//! Pools may follow the events that refer to them. So one pass hops from size to size, reading the
+//! pools and marking the few events that matter, and those are decoded afterwards.
 
 use super::bytes::{Bytes, Fault};
 use super::record::Record;
 use super::run::Run;
-use super::schema::Schema;
+use super::schema::{Class, Schema};
 use super::split::{HEADER_BYTES, Header};
 use crate::model::Nanos;
 
@@ -20,10 +20,6 @@ const LONGEST_CYCLE: Nanos = Nanos::from_secs(6 * 3600);
 pub struct Chunk<'a> {
     pub header: Header,
     bytes: &'a [u8],
-    /// The whole events at its start.
-    events: Bytes<'a>,
-    checkpoints: Vec<Bytes<'a>>,
-    last_metadata: Option<Bytes<'a>>,
 }
 
 /// What came of reading a chunk's events.
@@ -35,19 +31,9 @@ pub struct Reading {
 
 impl<'a> Chunk<'a> {
     /// `bytes` run from the header to the next one.
-    pub fn survey(header: Header, bytes: &'a [u8]) -> Self {
+    pub fn new(header: Header, bytes: &'a [u8]) -> Self {
         let bytes = bytes.get(..header.size).filter(|_| header.is_finished).unwrap_or(bytes);
-        let body = bytes.get(HEADER_BYTES..).unwrap_or_default();
-        let (mut rest, mut checkpoints, mut last_metadata) = (Bytes(body), Vec::new(), None);
-        while let Ok((class, fields)) = rest.event() {
-            match class {
-                METADATA => last_metadata = Some(fields),
-                CHECKPOINT => checkpoints.push(fields),
-                _ => {}
-            }
-        }
-        let events = Bytes(&body[..body.len() - rest.0.len()]);
-        Self { header, bytes, events, checkpoints, last_metadata }
+        Self { header, bytes }
     }
 
     pub fn length(&self) -> usize {
@@ -61,30 +47,25 @@ impl<'a> Chunk<'a> {
 
     /// From the metadata that the header points at, or else the last that is whole.
     pub fn schema(&self) -> Option<Result<Schema, Fault>> {
-        let stated = Bytes(self.bytes.get(self.header.metadata_at..).unwrap_or_default()).event();
-        let stated = stated.ok().filter(|event| event.0 == METADATA).map(|event| event.1);
-        let choices = [stated, self.last_metadata];
+        let metadata = |(class, fields)| (class == METADATA).then_some(fields);
+        let stated = || self.bytes_at(self.header.metadata_at).event().ok().and_then(metadata);
+        let last = || {
+            let mut rest = self.bytes_at(HEADER_BYTES);
+            std::iter::from_fn(|| rest.event().ok()).filter_map(metadata).last()
+        };
         // The header of a chunk in the writing can be a flush behind.
-        if self.header.is_finished { choices[0].or(choices[1]) } else { choices[1].or(choices[0]) }
-            .map(Schema::parse)
+        let event = if self.header.is_finished { stated().or_else(last) } else { last() };
+        event.map(Schema::parse)
     }
 
     pub fn read_events(&self, schema: &Schema, run: &mut Run) -> Reading {
-        let is_whole = HEADER_BYTES + self.events.0.len() == self.bytes.len();
+        let mut record = Record::new(schema);
+        let (wanted, is_whole) = self.survey(schema, &mut record);
+        // A cut chunk ends in mid-event, and may lack the metadata of classes that came late.
         let mut reading =
             Reading { is_sound: is_whole || self.is_cut(), latest: self.header.start() };
-        let mut record = Record::new(schema);
-        for &checkpoint in &self.checkpoints {
-            reading.is_sound &= record.read_pools(checkpoint).is_ok() || self.is_cut();
-        }
-        let mut rest = self.events;
-        while let Ok((id, mut fields)) = rest.event() {
-            let Ok(class) = schema.class(id) else {
-                // A cut chunk may lack the metadata of classes that were loaded late.
-                reading.is_sound &= id <= CHECKPOINT || self.is_cut();
-                continue;
-            };
-            let Some(kind) = class.event else { continue };
+        for (id, mut fields) in wanted.into_iter().filter_map(|at| self.bytes_at(at).event().ok()) {
+            let Ok(class @ &Class { event: Some(kind), .. }) = schema.class(id) else { continue };
             let is_exact = record.read(class, &mut fields).is_ok() && fields.0.is_empty();
             match self.time_of(&record).filter(|_| is_exact) {
                 Some((start, end)) => {
@@ -95,6 +76,34 @@ impl<'a> Chunk<'a> {
             }
         }
         reading
+    }
+
+    /// Gives `record` the pools. Returns where the wanted events are, and whether all made sense.
+    fn survey<'r>(&self, schema: &Schema, record: &mut Record<'r>) -> (Vec<usize>, bool)
+    where
+        'a: 'r,
+    {
+        let (mut rest, mut wanted, mut makes_sense) =
+            (self.bytes_at(HEADER_BYTES), Vec::new(), true);
+        // Events of one class come in long rows.
+        let mut unwanted = METADATA;
+        loop {
+            let at = self.bytes.len() - rest.0.len();
+            match rest.event() {
+                Ok((id, _)) if id == unwanted || id == METADATA => {}
+                Ok((CHECKPOINT, fields)) => makes_sense &= record.read_pools(fields).is_ok(),
+                Ok((id, _)) => match schema.class(id) {
+                    Ok(Class { event: Some(_), .. }) => wanted.push(at),
+                    Ok(_) => unwanted = id,
+                    Err(_) => makes_sense = false,
+                },
+                Err(_) => return (wanted, makes_sense && rest.0.is_empty()),
+            }
+        }
+    }
+
+    fn bytes_at(&self, at: usize) -> Bytes<'a> {
+        Bytes(self.bytes.get(at..).unwrap_or_default())
     }
 
     fn time_of(&self, event: &Record) -> Option<(Nanos, Nanos)> {

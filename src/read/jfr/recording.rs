@@ -55,7 +55,7 @@ impl Recording {
             self.losses.repeated_chunks += 1;
             return Ok(());
         }
-        let chunk = Chunk::survey(header, bytes);
+        let chunk = Chunk::new(header, bytes);
         let continued = self.run_continued_by(&header);
         // A JVM's classes keep their ids, so the chunk before can stand in.
         let schema = match (chunk.schema(), self.latest.take_if(|it| Some(it.0) == continued)) {
