@@ -22,6 +22,9 @@ use crate::read::format::{LogReader, Mark};
 const STOPPED: &str = "Total time for which application threads were stopped: ";
 const RUNNING: &str = "Application time: ";
 
+/// More than a JVM writes in a line. Each one can cost a look at the rest of the line.
+const MAX_BRACKETS: usize = 200;
+
 pub fn recognises(line: &str) -> bool {
     if Banner::flags(line).is_some() || Banner::version(line).is_some() {
         return true;
@@ -90,7 +93,8 @@ impl Reader {
     /// Follows the brackets of a line, and gives what is after the last.
     fn brackets<'a>(&mut self, line: &'a str) -> Result<&'a str, ReadError> {
         let mut rest = line;
-        while let Some(at) = memchr::memchr2(b'[', b']', rest.as_bytes()) {
+        for _ in 0..MAX_BRACKETS {
+            let Some(at) = memchr::memchr2(b'[', b']', rest.as_bytes()) else { return Ok(rest) };
             let (before, opens) = (&rest[..at], rest.as_bytes()[at] == b'[');
             rest = &rest[at + 1..];
             if opens {
@@ -102,7 +106,10 @@ impl Reader {
                 self.abandon_record()?;
             }
         }
-        Ok(rest)
+        if has(rest, " secs]") {
+            self.narrator.puzzle(rest)?;
+        }
+        Ok("")
     }
 
     /// Takes a `[` between `before` and `rest`, and gives what is left of the line.

@@ -117,6 +117,10 @@ impl Narrator {
         self.log.apply(&Entry { stamp, id, generation: None, event, line })
     }
 
+    pub fn puzzle(&mut self, text: &str) -> Told {
+        self.tell(None, Event::Puzzle, text)
+    }
+
     fn new_id(&mut self) -> u64 {
         self.next_id += 1;
         self.next_id - 1
@@ -195,9 +199,7 @@ impl Narrator {
     /// Takes a record that never ended. The start of a pause has been told, and so is missed anyway.
     pub fn record_lost(&mut self, record: &Record) -> Told {
         match record.kind {
-            Kind::ShenandoahPause | Kind::ShenandoahPhase => {
-                self.tell(None, Event::Puzzle, record.text())
-            }
+            Kind::ShenandoahPause | Kind::ShenandoahPhase => self.puzzle(record.text()),
             _ => Ok(()),
         }
     }
@@ -207,7 +209,7 @@ impl Narrator {
         // Brackets that were passed over end so too: [SoftReference, 0 refs, 0.0000124 secs]
         let is_pause = has(text, "->") || text.starts_with(", ");
         if is_pause && text.ends_with(" secs") {
-            return self.tell(None, Event::Puzzle, text);
+            return self.puzzle(text);
         }
         Ok(())
     }
@@ -254,7 +256,7 @@ impl Narrator {
         self.arrive(stamp)?;
         match self.concurrent.read(text, self.now) {
             Said::Nothing => Ok(()),
-            Said::Garbled => self.tell(None, Event::Puzzle, text),
+            Said::Garbled => self.puzzle(text),
             Said::Phase { title, duration, busy } => {
                 let (id, phase) = (self.cycle_id(), Timed { title: &title, heap: None, duration });
                 self.tell(Some(id), Event::Concurrent { phase, busy }, text)

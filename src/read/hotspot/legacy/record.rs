@@ -43,13 +43,15 @@ impl Kind {
         let is_collection = words.is_empty()
             || words.starts_with(|c: char| c.is_ascii_digit() || "([{-".contains(c))
             || ["pause", "Before GC", "Adaptive"].iter().any(|word| words.starts_with(word));
+        let starts_marking =
+            ["[1 CMS-initial", "[1 ASCMS-initial"].iter().any(|w| words.starts_with(w));
         if words.starts_with("remark") {
             Some(Self::Remark)
         } else if words.starts_with("cleanup") {
             Some(Self::Cleanup)
         } else if !is_collection {
             None
-        } else if words.starts_with("(CMS Initial Mark)") || has(words, "CMS-initial-mark: ") {
+        } else if words.starts_with("(CMS Initial Mark)") || starts_marking {
             Some(Self::InitialMark)
         } else if words.starts_with("(CMS Final Remark)") || words.starts_with("[YG occupancy") {
             Some(Self::Remark)

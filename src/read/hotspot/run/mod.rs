@@ -38,10 +38,11 @@ pub struct Run {
     format: Format,
     track: Track,
     clock: Clock,
-    /// The first stamp, with its date if it has one, and the latest stamp.
+    /// The first stamp and the latest.
     first: Nanos,
-    first_date: Option<Nanos>,
     latest: Nanos,
+    /// The first stamp that came with a date, and that date.
+    dated: Option<(Nanos, Nanos)>,
     entries: u64,
     /// The first line, if it took time from the program.
     first_line: Option<String>,
@@ -77,7 +78,7 @@ impl Run {
             track: Track::new("", Collector::HotSpot, Application::Threads),
             clock: first.stamp.clock,
             first: first.stamp.time,
-            first_date: first.stamp.wall_clock(),
+            dated: None,
             latest: first.stamp.time,
             entries: 0,
             first_line: takes_time(first).then(|| first.line.to_owned()),
@@ -140,6 +141,9 @@ impl Run {
     pub fn apply(&mut self, entry: &Entry) -> Result<(), ReadError> {
         self.entries += 1;
         self.advance(entry.stamp.time);
+        if self.dated.is_none() && !entry.stamp.wall.is_empty() {
+            self.dated = entry.stamp.wall_clock().map(|date| (entry.stamp.time, date));
+        }
         match (&entry.event, entry.id) {
             (Event::Setting(setting), _) => self.setting(*setting),
             (Event::Alive | Event::Puzzle, _) => {}
@@ -234,7 +238,7 @@ impl Run {
         track.coverage = evidence.coverage();
         track.placement = evidence.placement(on_safepoint_clock);
         track.background_is_wall_time = true;
-        track.wall_clock_start = self.first_date.map(|date| date - (self.first - start));
+        track.wall_clock_start = self.dated.map(|(time, date)| date + start - time);
         if let Some(phases) = self.tables.into_phases() {
             track.phases = phases;
         }

@@ -10,7 +10,7 @@ pub fn read(text: &str) -> Option<Event<'_>> {
     if text.starts_with("Add") || text.starts_with("Start ") || text.starts_with("Finish ") {
         return plan(text).map(Event::Figure);
     }
-    let colon = text.bytes().take(20).position(|byte| byte == b':')?;
+    let colon = memchr::memchr(b':', text.as_bytes())?;
     let (name, mut value) = (&text[..colon], Scan(text[colon + 1..].trim_ascii_start()));
     let figure = match name {
         "Eden regions" => regions(Space::Eden, value)?,

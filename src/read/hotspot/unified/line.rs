@@ -15,6 +15,8 @@ use crate::read::hotspot::scan::Scan;
 static END_OF_DECORATORS: LazyLock<Finder> = LazyLock::new(|| Finder::new("] "));
 static ID: LazyLock<Finder> = LazyLock::new(|| Finder::new("GC("));
 
+/// How often a line's `] ` is tried. Each try can read the rest of the line.
+const MAX_TRIES: usize = 16;
 /// Thirteen digits of milliseconds are a date, not an uptime.
 const FIRST_EPOCH_MILLIS: Nanos = Nanos::from_millis(1_000_000_000_000);
 
@@ -38,7 +40,8 @@ impl<'a> LineReader<'a> {
     #[inline]
     pub fn read(&mut self, line: &'a str, mut found: impl FnMut(Entry<'a>)) {
         let mut rest = line;
-        while let Some(at) = self.end_of_decorators.find(rest.as_bytes()) {
+        for _ in 0..MAX_TRIES {
+            let Some(at) = self.end_of_decorators.find(rest.as_bytes()) else { break };
             let decorators = &rest[..=at];
             rest = &rest[at + 2..];
             if self.try_message(line, decorators, rest, &mut found) {
