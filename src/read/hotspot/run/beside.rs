@@ -9,6 +9,9 @@ use crate::read::ReadError;
 use crate::read::hotspot::event::{Clock, Entry, Generation, Table, Timed};
 use crate::read::hotspot::vocabulary;
 
+/// How far back a phase's subphases are looked for.
+const RECENT_SPANS: usize = 64;
+
 /// A team of GC threads, which runs one phase at a time. Only ZGC's old generation has its own.
 #[derive(Clone, Copy, Default)]
 pub struct Team {
@@ -41,26 +44,23 @@ impl Run {
             Collector::Cms => team.workers.take(),
             _ => team.workers.or(self.default_workers),
         };
-        let work = if !encloses {
+        let stamped = self.clock != Clock::None;
+        if stamped && !encloses {
             start = start.max(team.busy_until);
-            Some(start)
-        } else {
-            // ZGC's subphases, where no level tells them apart, may leave most of a phase uncovered.
-            let is_left = team.busy_until + ROUNDING < start + duration;
-            (is_left && self.track.collector == Collector::Zgc).then_some(team.busy_until)
-        };
-        let end = if self.clock == Clock::None { self.latest } else { start + duration };
-        let work = work.filter(|_| self.clock != Clock::None);
-        if work.is_some() {
-            team.busy_until = end;
         }
+        let end = if stamped { start + duration } else { self.latest };
+        team.busy_until = team.busy_until.max(end);
         let collection = self.extend_collection(cycle, &title, start, end);
-        if let Some(from) = work {
-            self.track.spans.push(Span {
-                intensity: workers.unwrap_or(1) as f32 * busy,
-                collection: Some(collection),
-                ..Span::new(Category::Background, Reach::Machine, title.name, from, end)
-            });
+        let mut span = Span {
+            intensity: workers.unwrap_or(1) as f32 * busy,
+            collection: Some(collection),
+            ..Span::new(Category::Background, Reach::Machine, title.name, start, end)
+        };
+        if encloses {
+            span.intensity *= self.share_beside_subphases(&span);
+        }
+        if stamped && span.intensity > 0.0 {
+            self.track.spans.push(span);
         }
         if let Some(change) = heap {
             self.note_heap(collection, change, start, end);
@@ -74,6 +74,19 @@ impl Run {
             None if cycle.parts.in_concurrent_phase() => Ok(()),
             None => self.record_parts(cycle, 0),
         }
+    }
+
+    /// The share of an enclosing phase that is not counted yet. G1's phases fill theirs. ZGC's
+    /// subphases, which pass for phases where no level tells them apart, leave gaps.
+    fn share_beside_subphases(&self, phase: &Span) -> f32 {
+        if self.track.collector != Collector::Zgc {
+            return 0.0;
+        }
+        let recent = self.track.spans.iter().rev().take(RECENT_SPANS);
+        let inside = recent
+            .filter(|span| (span.category, span.collection) == (phase.category, phase.collection));
+        let counted: Nanos = inside.map(|span| span.end - span.start.max(phase.start)).sum();
+        (phase.length() - counted).share_of(phase.length()).unwrap_or(0.0) as f32
     }
 
     /// Adds the time that ZGC made one thread wait.

@@ -239,6 +239,17 @@ fn zgcs_generations_overlap_and_its_stalls_are_on_their_threads() {
 }
 
 #[test]
+fn a_zgc_subphase_without_its_level_neither_doubles_nor_hides_its_phase() {
+    let track = track(
+        "[0.005s] Using The Z Garbage Collector
+[0.140s] GC(1) y: Concurrent Relocate Remset FP 30.000ms
+[0.140s] GC(1) y: Concurrent Relocate 40.000ms",
+    );
+    // 30 ms, and a quarter of 40 ms.
+    assert_eq!(intensities(&track, Background), [0.25, 1.0]);
+}
+
+#[test]
 fn no_stall_lines_mean_no_stalls_only_where_they_would_be_written() {
     let phases = "[0.021s] GC(1) Pause Mark Start 0.010ms";
     let whole = "[0.030s] GC(1) Garbage Collection (Warmup) 68M(53%)->12M(10%)";
