@@ -19,6 +19,8 @@ pub mod prediction;
 pub mod rates;
 pub mod requests;
 mod running;
+#[cfg(test)]
+mod sketch;
 mod subject;
 mod summary;
 pub mod timeline;

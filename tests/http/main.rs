@@ -11,6 +11,7 @@ mod go_tool;
 mod limits;
 mod list;
 mod manual;
+mod models;
 mod operating;
 mod proxy;
 mod s3;

@@ -1,4 +1,4 @@
-//! The forecast: four simple forecasters, each trusted as far as it has lately been right.
+//! The forecast: five simple forecasters, each trusted as far as it has lately been right.
 //!
 //! None is best on every program. The latest pause follows sudden changes, the average rides out
 //! noise, the neighbours catch patterns that repeat, and the regression carries the clues' effect
@@ -10,6 +10,7 @@ use super::neighbours::Neighbours;
 use super::regression::Regression;
 use crate::model::Nanos;
 
+const FORECASTERS: usize = 5;
 /// What each pause leaves of the earlier errors.
 const RETENTION: f64 = 0.97;
 /// A forecaster with 12% more error than another gets half its weight.
@@ -22,12 +23,12 @@ pub struct Blend {
     neighbours: Neighbours,
     regression: Regression,
     /// Each one's recent absolute error, in nanoseconds.
-    errors: [f64; 4],
+    errors: [f64; FORECASTERS],
 }
 
 /// What each forecaster expects of one pause, as logarithms.
 #[derive(Clone, Copy)]
-pub struct Opinions([f64; 4]);
+pub struct Opinions([f64; FORECASTERS]);
 
 impl Blend {
     /// The decaying average alone, which is the forecast to beat.
@@ -36,10 +37,12 @@ impl Blend {
     }
 
     pub fn ask(&self, clues: &Clues) -> Option<Opinions> {
+        let [patient, quick] = self.neighbours.forecasts(clues)?;
         Some(Opinions([
             log_time(self.latest?),
             log_time(self.average()?),
-            self.neighbours.forecast(clues)?,
+            patient,
+            quick,
             self.regression.forecast(clues)?,
         ]))
     }

@@ -1,1 +1,197 @@
+use super::components::{Components, Decaying, Sample};
+use super::*;
+use crate::analysis::Source;
+use crate::analysis::sketch::{self, ask, assert_close, ms};
+use crate::model::{CollectionKind, Copying, HeapChange, Track};
 
+const REGION: u64 = 256 * 1024;
+
+/// Between, eden, promoted, objects, bytes, scan, marking, evacuation, update and pause.
+const EXAMPLE: [[u64; 10]; 3] = [
+    [100_000, 16, 0, 32_000, 1_600_000, 160, 800, 1_600, 400, 3_200],
+    [80_000, 16, 4, 36_000, 1_800_000, 240, 1_000, 2_200, 500, 4_300],
+    [120_000, 20, 2, 45_000, 2_160_000, 200, 900, 1_900, 450, 3_700],
+];
+
+#[test]
+fn a_decaying_sequence_predicts_half_a_deviation_above_its_mean() {
+    let mut sequence = Decaying::default();
+    assert_eq!(sequence.predict(), None);
+    [10.0, 20.0, 15.0].into_iter().for_each(|sample| sequence.add(sample));
+    assert_close(sequence.mean(), 13.6);
+    assert_close(sequence.predict(), 15.571_040);
+}
+
+#[test]
+fn the_worked_example() {
+    let mut model = Components::default();
+    for (row, (error, young)) in EXAMPLE.iter().zip([(400, 4_240), (935, 4_884), (-102, 4_488)]) {
+        let [between, eden, promoted, objects, bytes, scan, marking, evacuation, update, pause] =
+            row.map(|value| value as f64);
+        let before = model.error.mean();
+        model.learn(&Sample {
+            between: Some(between),
+            eden,
+            promoted,
+            objects: Some(objects),
+            bytes: Some(bytes),
+            scan: Some(scan),
+            marking: Some(marking),
+            evacuation: Some(evacuation),
+            update,
+            pause,
+            ..Sample::default()
+        });
+        let error = f64::from(error);
+        assert_close(model.error.mean(), before.map_or(error, |mean| 0.7 * mean + 0.3 * error));
+        assert_eq!(model.young(24.0), f64::from(young));
+    }
+    assert!((model.allocation.predict().unwrap() - 1.78165e-4).abs() < 1e-9);
+    assert_close(model.mark_rate.predict(), 44.838_358);
+    assert_close(model.copy_rate.predict(), 1_095.078_071);
+    assert_eq!((model.error(), model.old(100_000.0, 2_000.0)), (544.0, 147.0));
+    assert_eq!(model.largest_eden(10_000.0), Some(53));
+}
+
+fn example() -> Source {
+    let (mut track, mut now) = (sketch::track(Collector::Panda), Nanos::ZERO);
+    for row in EXAMPLE {
+        let [between, _, _, _, _, scan, marking, evacuation, update, pause] =
+            row.map(Nanos::from_micros);
+        let young = sketch::collect(&mut track, CollectionKind::Young, now + between, pause);
+        now = young.end;
+        young.copying = Some(Box::new(Copying {
+            region_size: Some(REGION),
+            eden: Some(row[1] * REGION),
+            regions_promoted: Some(row[2]),
+            live_objects: Some(row[3]),
+            copied: Some(row[4]),
+            scan_time: Some(scan),
+            marking_time: Some(marking),
+            evacuation_time: Some(evacuation),
+            update_time: Some(update),
+            ..Copying::default()
+        }));
+    }
+    sketch::source(track, now)
+}
+
+#[test]
+fn the_what_ifs_of_the_worked_example() {
+    let answer: Prediction = ask(&example(), "", "eden=6MiB&goal=10ms").unwrap();
+    let (eden, largest) = (answer.eden.unwrap(), answer.goal.unwrap().largest.unwrap());
+    assert_eq!((eden.pause_ns, eden.warning), (Nanos::from_micros(4_488 + 544), None));
+    // 24 regions, at the rate of 16 in 80 ms and then 20 in 120 ms.
+    let interval = 24.0 * (0.97 * 80.0 + 120.0) / (0.97 * 16.0 + 20.0);
+    assert_close(eden.interval_ns.unwrap().as_millis_f64(), interval);
+    assert_eq!(largest.eden_bytes, 53 * REGION);
+    assert!(largest.warning.unwrap().contains("far outside the 4.0 MiB to 5.0 MiB"));
+}
+
+#[test]
+fn a_goal_that_nothing_meets_is_told_so() {
+    let answer: Prediction = ask(&example(), "", "goal=100us").unwrap();
+    assert!(answer.lead().starts_with("No eden meets"));
+    assert!(answer.goal.unwrap().largest.is_none());
+}
+
+#[test]
+fn sizes_are_decimal_or_binary_as_written() {
+    assert_eq!((size("64MB"), size("64MiB")), (Ok(64_000_000), Ok(64 << 20)));
+    assert!(["0", "-1MB", "big", "NaN"].into_iter().all(|text| size(text).is_err()));
+}
+
+/// Young pauses a second apart, of 1 ms for each region of a varying eden, give or take a fifth.
+fn varying_eden(collector: Collector, count: u64) -> Track {
+    let mut state = 1_u64;
+    let mut below = |limit: u64| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) % limit
+    };
+    let mut track = sketch::track(collector);
+    for index in 0..count {
+        let regions = 4 + below(30);
+        let pause = Nanos::from_micros(regions * (800 + below(400)));
+        let young = sketch::collect(&mut track, CollectionKind::Young, ms(1_000 * index), pause);
+        young.heap = Some(HeapChange { before: (100 + regions) * REGION, after: 100 * REGION });
+        young.copying = Some(Box::new(Copying {
+            eden: Some(regions * REGION),
+            young_before: Some(regions * REGION),
+            copied: Some(regions * REGION / 2),
+            evacuation_time: Some(pause),
+            ..Copying::default()
+        }));
+    }
+    track
+}
+
+fn predict(track: Track, scope: &str) -> Prediction {
+    ask(&sketch::source(track, Nanos::from_secs(1_000)), scope, "").unwrap()
+}
+
+#[test]
+fn the_forecast_learns_what_eden_does_and_the_bound_keeps_its_promise() {
+    let backtest = predict(varying_eden(Collector::G1, 500), "").backtest;
+    // The noise alone is a tenth of the mean pause of 18.5 ms.
+    assert!(backtest.forecast.unwrap().mean_absolute_error_ns < Nanos::from_micros(2_400));
+    assert!(backtest.decaying_average.unwrap().mean_absolute_error_ns > ms(7));
+    assert!((0.93..0.97).contains(&backtest.bound_held.unwrap()));
+}
+
+#[test]
+fn what_a_pause_goes_on_to_do_does_not_reach_its_own_forecast() {
+    let track = varying_eden(Collector::G1, 40);
+    let mut changed = track.clone();
+    changed.spans[30].end += ms(500);
+    let collection = &mut changed.collections[30];
+    (collection.end, collection.evacuation_failed) = (collection.end + ms(500), true);
+    collection.heap.as_mut().unwrap().after = 1;
+    let copying = collection.copying.as_mut().unwrap();
+    (copying.copied, copying.evacuation_time) = (Some(1), Some(ms(400)));
+
+    let (before, after) = (predict(track, "").points, predict(changed, "").points);
+    assert_eq!(before[..30], after[..30]);
+    assert_eq!(before[30], ForecastPoint { actual_ns: before[30].actual_ns, ..after[30].clone() });
+    assert_ne!(before[31].predicted_ns, after[31].predicted_ns);
+}
+
+#[test]
+fn a_range_keeps_the_history_before_it() {
+    let whole = predict(varying_eden(Collector::G1, 40), "");
+    let part = predict(varying_eden(Collector::G1, 40), "from=20s&to=30s");
+    assert_eq!(part.points, whole.points[20..30]);
+    assert_eq!((part.backtest.count, whole.backtest.count), (10, 30));
+}
+
+#[test]
+fn other_collectors_get_a_history_for_each_kind_of_pause() {
+    let mut track = sketch::track(Collector::Parallel);
+    for index in 0..30 {
+        let (kind, length) =
+            if index % 3 == 0 { (CollectionKind::Full, 100) } else { (CollectionKind::Young, 2) };
+        sketch::collect(&mut track, kind, ms(1_000 * index), ms(length));
+    }
+    let answer: Prediction = ask(&sketch::source(track, ms(30_000)), "", "goal=5ms").unwrap();
+    let next: Vec<_> = answer.next.iter().map(|next| (&*next.kind, next.predicted_ns)).collect();
+    assert_eq!(next, [("Young", ms(2)), ("Full", ms(100))]);
+    assert!(answer.goal.is_none() && answer.message.unwrap().contains("not Parallel"));
+}
+
+#[test]
+fn too_little_history_gives_a_message_and_no_forecast() {
+    let answer = predict(varying_eden(Collector::G1, 2), "");
+    assert!(answer.next.is_empty() && answer.backtest.forecast.is_none());
+    assert!(answer.points.iter().all(|point| point.predicted_ns.is_none()));
+    assert!(answer.lead().starts_with("Too little history for a forecast"));
+}
+
+#[test]
+fn phases_of_no_length_give_a_message_and_no_model() {
+    let mut track = varying_eden(Collector::G1, 20);
+    for collection in &mut track.collections {
+        collection.copying.as_mut().unwrap().evacuation_time = Some(Nanos::ZERO);
+    }
+    let answer = predict(track, "");
+    assert!(answer.model.is_none() && answer.backtest.component_model.is_none());
+    assert!(answer.message.unwrap().contains("copying time"));
+}

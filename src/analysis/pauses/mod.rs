@@ -230,3 +230,6 @@ fn thin<'a>(subject: &Subject<'_>, pauses: &[&'a Span], kinds: &[NamedLengths]) 
     kept.sort_by_key(|pause| pause.start);
     kept
 }
+
+#[cfg(test)]
+mod tests;

@@ -280,3 +280,6 @@ fn why_empty(subject: &Subject<'_>) -> String {
     };
     format!("This track has no phase timings. {advice}")
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,50 @@
+//! Small tracks for tests, written in milliseconds.
+
+use super::{Answer, AnswerError, Scope, Source};
+use crate::answers::query;
+use crate::model::{
+    Application, Collection, CollectionId, CollectionKind, Collector, Coverage, Nanos, PerCategory,
+    Runtime, Span, Trace, Track,
+};
+
+pub fn ms(millis: u64) -> Nanos {
+    Nanos::from_millis(millis)
+}
+
+/// An empty track in which everything is measured.
+pub fn track(collector: Collector) -> Track {
+    let mut track = Track::new("test", collector, Application::Threads);
+    track.coverage = PerCategory::from_fn(|_| Coverage::MEASURED);
+    track
+}
+
+/// Adds a collection that is one pause, named after its kind, and returns it to be filled in.
+pub fn collect(
+    track: &mut Track,
+    kind: CollectionKind,
+    start: Nanos,
+    length: Nanos,
+) -> &mut Collection {
+    let (name, index) = (track.names.intern(&format!("{kind:?}")), track.collections.len());
+    let collection = Some(CollectionId::from(index));
+    track.spans.push(Span { collection, ..Span::pause(name, start, start + length) });
+    track.add_collection(Collection::new(index as u64, kind, name, start, start + length));
+    &mut track.collections[index]
+}
+
+pub fn source(mut track: Track, duration: Nanos) -> Source {
+    track.close(Nanos::ZERO, duration);
+    let (runtime, format) = (Runtime::Jvm, String::new());
+    Source::local("test", Trace { runtime, format, tracks: vec![track], warnings: Vec::new() })
+}
+
+/// Asks as a URL would: `scope` and `own` are query strings.
+pub fn ask<A: Answer>(source: &Source, scope: &str, own: &str) -> Result<A, AnswerError> {
+    A::compute(&source.subject(query::parse::<Scope>(scope)?)?, &query::parse(own)?)
+}
+
+#[track_caller]
+pub fn assert_close(got: impl Into<Option<f64>>, expected: f64) {
+    let got = got.into().unwrap();
+    assert!((got - expected).abs() <= 1e-6 * expected.abs(), "{got} is not {expected}");
+}
