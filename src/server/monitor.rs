@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use axum::Extension;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::Method;
 use axum::http::header::CONTENT_TYPE;
@@ -16,8 +17,8 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use super::upload::MAX_UPLOADS;
-use super::{App, Problem};
-use crate::store::Counters;
+use super::{App, Problem, Role};
+use crate::store::{Counters, StoreError};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -100,9 +101,19 @@ pub async fn healthz() -> &'static str {
 
 /// Whether the store can be reached
 #[utoipa::path(get, path = "/readyz", security(()), responses((status = 200, body = String)))]
-pub async fn readyz(State(app): State<Arc<App>>) -> Result<&'static str, Problem> {
-    app.store.check().await?;
-    Ok("ok\n")
+pub async fn readyz(
+    State(app): State<Arc<App>>,
+    Extension(role): Extension<Role>,
+) -> Result<&'static str, Problem> {
+    match app.store.check().await {
+        Ok(()) => Ok("ok\n"),
+        // S3's own words can name the bucket and the account.
+        Err(error) if role == Role::Stranger => {
+            tracing::error!(%error, "not ready");
+            Err(StoreError::Away("the log says why".to_owned()).into())
+        }
+        Err(error) => Err(error.into()),
+    }
 }
 
 /// Metrics for Prometheus

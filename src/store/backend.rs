@@ -111,23 +111,23 @@ impl Backend {
     }
 
     pub async fn check(&self) -> Result<(), StoreError> {
-        briefly(async {
-            match &self.folder {
-                Some(folder) => drop(tokio::fs::read_dir(folder.join(RECORDS)).await?),
-                // Only a listing tells a missing bucket from a missing key.
-                None => drop(self.list("nothing").await?),
-            }
-            Ok(())
-        })
-        .await
+        match &self.folder {
+            Some(folder) => Ok(tokio::fs::read_dir(folder.join(RECORDS)).await.map(drop)?),
+            // Only a listing tells a missing bucket from a missing key.
+            None => self.list("nothing").await.map(drop),
+        }
     }
 
     pub async fn list(&self, folder: &str) -> Result<Vec<ObjectMeta>, StoreError> {
-        Ok(self.objects.list(Some(&folder.into())).try_collect().await?)
+        let (mut listing, mut objects) = (self.objects.list(Some(&folder.into())), Vec::new());
+        while let Some(object) = briefly(async { Ok(listing.try_next().await?) }).await? {
+            objects.push(object);
+        }
+        Ok(objects)
     }
 
     pub async fn get(&self, key: &str) -> Result<Option<GetResult>, StoreError> {
-        if_found(self.objects.get(&key.into()).await)
+        briefly(async { if_found(self.objects.get(&key.into()).await) }).await
     }
 
     pub async fn read(&self, key: &str) -> Result<Option<Bytes>, StoreError> {

@@ -39,10 +39,12 @@ fn requests_are_logged_as_json_and_counted_by_route() {
 
 #[test]
 fn readiness_follows_the_store_and_health_does_not() {
-    let server = Server::start();
+    let mut server = Server::with(&["--token", "secret"]);
     let elsewhere = server.store().with_extension("unmounted");
     std::fs::rename(server.store(), &elsewhere).unwrap();
-    problem(server.get("/readyz"), 503);
+    assert!(!problem(server.get("/readyz"), 503).contains("os error"), "strangers learn no cause");
+    server.token = Some("secret".to_owned());
+    assert!(problem(server.get("/readyz"), 503).contains("os error"));
     problem(server.post("/api/traces", gc_log(3)), 503);
     assert_eq!(server.text("/healthz"), "ok\n");
     std::fs::rename(elsewhere, server.store()).unwrap();

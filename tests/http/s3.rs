@@ -43,6 +43,12 @@ impl S3 {
         self.process = Some(Process(weed.spawn().unwrap()));
     }
 
+    fn stop(&mut self) {
+        let mut process = self.process.take().unwrap();
+        process.signal("TERM");
+        process.wait();
+    }
+
     fn endpoint(&self) -> String {
         format!("http://127.0.0.1:{}", self.ports[0])
     }
@@ -58,6 +64,7 @@ impl S3 {
             "-u",
             "test:testsecret",
         ]);
+        curl.args(["-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD"]); // an older curl leaves it out
         let output =
             curl.args(arguments).arg(format!("{}/{path}", self.endpoint())).output().unwrap();
         output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
@@ -129,7 +136,10 @@ fn an_outage_is_a_503_that_passes_by_itself() {
     let raw = format!("/api/traces/{}/raw", server.upload_bytes("before", gc_log(3)));
     assert!(problem(s3.replica_on("s3://mistyped").get("/readyz"), 503).contains("NoSuchBucket"));
 
-    s3.process = None;
+    s3.process.as_ref().unwrap().signal("STOP");
+    assert!(problem(server.get("/api/traces"), 503).contains("no answer"));
+    s3.process.as_ref().unwrap().signal("CONT");
+    s3.stop();
     assert!(problem(server.post("/api/traces", gc_log(4)), 503).contains("refused"));
     for path in ["/api/traces", "/readyz", &raw] {
         problem(server.get(path), 503);

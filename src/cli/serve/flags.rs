@@ -124,3 +124,27 @@ fn period(text: &str) -> Result<Duration, &'static str> {
         .filter(|period| period.as_secs() > 0)
         .ok_or("expected at least 1s, such as 30s, 12h or 90d")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_period_may_be_in_days_but_not_in_months() {
+        assert_eq!(period("90d"), Ok(Duration::from_secs(90 * 86_400)));
+        assert_eq!(period("1h 30m"), Ok(Duration::from_secs(5_400)));
+        for text in ["90", "3mo", "-1d", "500ms", ""] {
+            assert!(period(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_mistyped_url_does_not_become_a_folder() {
+        let bucket = |prefix: &str| Location::Bucket { name: "b".into(), prefix: prefix.into() };
+        assert_eq!("s3://b".parse(), Ok(bucket("")));
+        assert_eq!("s3://b/team/gc".parse(), Ok(bucket("team/gc")));
+        for text in ["gs://b/gc", "s3://", ""] {
+            assert!(text.parse::<Location>().is_err(), "{text}");
+        }
+    }
+}
