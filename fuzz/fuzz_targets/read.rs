@@ -10,6 +10,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // most of the time in the parsers.
     let questions: Vec<&str> = Recording::questions().collect();
     let choice: usize = bytes.iter().map(|&byte| usize::from(byte)).sum();
-    let format = [Format::Json, Format::Svg, Format::Table, Format::Csv][choice / questions.len() % 4];
+    let format =
+        [Format::Json, Format::Svg, Format::Table, Format::Csv][choice / questions.len() % 4];
     recording.answer(questions[choice % questions.len()], "", format).ok();
 });

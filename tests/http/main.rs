@@ -7,12 +7,14 @@ mod answers;
 #[path = "../common/mod.rs"]
 mod common;
 mod crashes;
+mod curves;
 mod go_tool;
 mod limits;
 mod list;
 mod manual;
 mod models;
 mod operating;
+mod pages;
 mod proxy;
 mod s3;
 mod store;
