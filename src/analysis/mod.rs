@@ -4,6 +4,7 @@ pub mod assists;
 mod attribution;
 mod basis;
 pub mod causes;
+pub mod check;
 pub mod compare;
 mod error;
 pub mod findings;

@@ -222,3 +222,48 @@ impl GcTime {
 fn duration(task: &Task) -> Nanos {
     task.end - task.start
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::{Scope, Source};
+    use crate::model::{Application, Collector, Coverage, Span, Trace, Track};
+
+    #[test]
+    fn a_request_loses_the_pauses_that_it_spans_and_its_own_assists() {
+        let mut track = Track::new("", Collector::Go, Application::Processors);
+        track.coverage.stw = Coverage::MEASURED;
+        let name = track.names.intern("get");
+        let pauses = [(90, 110), (150, 160), (500, 600)];
+        track.spans.extend(pauses.map(|(start, end)| Span::pause(name, Nanos(start), Nanos(end))));
+        for (start, end, whole, assist) in
+            [(0, 900, false, 0), (100, 200, true, 25), (300, 380, true, 0)]
+        {
+            let (start, end, assist) = (Nanos(start), Nanos(end), Nanos(assist));
+            let assist_wait = Nanos(assist.0 / 5);
+            track.tasks.push(Task {
+                name,
+                start,
+                end,
+                whole,
+                assist,
+                assist_wait,
+                assist_stack: None,
+            });
+        }
+        track.close(Nanos::ZERO, Nanos(1000));
+        let (tracks, warnings) = (vec![track], Vec::new());
+        let source = Source::local(
+            "",
+            Trace { runtime: Runtime::Go, format: String::new(), tracks, warnings },
+        );
+
+        let subject = source.subject(Scope::default()).unwrap();
+        let answer = Requests::compute(&subject, &RequestsQuery { n: 1 }).unwrap();
+        assert_eq!((answer.count, answer.incomplete, answer.requests.len()), (2, 1, 1));
+        let lost = answer.requests[0].lost;
+        assert_eq!((lost.pause_ns, lost.gc_ns, lost.gc_share), (Nanos(20), Nanos(50), 0.5));
+        let group = &answer.by_name[0];
+        assert_eq!([group.p50_ns, group.p99_ns, group.p99_without_gc_ns], [80, 100, 80].map(Nanos));
+    }
+}

@@ -1,6 +1,7 @@
 //! The command line: flags in, one call, answer out.
 
 mod answer;
+mod check;
 mod compare;
 mod input;
 mod output;
@@ -43,6 +44,8 @@ enum Command {
     Compare(Box<compare::CompareArgs>),
     /// Exit 0 if a server on this machine answers, for a container's health check
     Health(serve::HealthArgs),
+    /// Hold recordings to limits or to baselines, for CI
+    Check(Box<check::CheckArgs>),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +79,7 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut command(), "mmuscope", &mut io::stdout());
         }
+        Some(Command::Check(args)) => return check::run(&args),
         Some(Command::Compare(args)) => compare::run(&args)?,
         Some(Command::Serve(args)) => serve::serve(&args)?,
         Some(Command::Health(args)) => return Ok(serve::health(&args)),

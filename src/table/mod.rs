@@ -2,10 +2,12 @@
 
 mod assists;
 mod cell;
+mod check;
 mod compare;
 mod csv;
 mod findings;
 mod latency;
+mod markdown;
 mod mmu;
 mod overhead;
 mod pauses;

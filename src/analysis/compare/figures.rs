@@ -232,7 +232,9 @@ pub fn conclusions(figures: &[KeyFigure], sides: &[Side]) -> Vec<String> {
         let standing =
             if parts.is_empty() { "within the noise".to_owned() } else { parts.join("; ") };
         let heap = heap_paid(figures, index).unwrap_or_default();
-        format!("Against A, {} is {standing}.{heap}", side.letter)
+        let is_thin = !parts.is_empty() && (side.runs.len() == 1 || sides[0].runs.len() == 1);
+        let doubt = if is_thin { ", on the word of a single run" } else { "" };
+        format!("Against A, {} is {standing}{doubt}.{heap}", side.letter)
     };
     sides.iter().enumerate().skip(1).map(conclude).collect()
 }

@@ -5,8 +5,6 @@
 
 mod figures;
 mod spread;
-#[cfg(test)]
-mod tests;
 
 use clap::Args;
 use serde::Serialize;

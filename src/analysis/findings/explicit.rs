@@ -12,17 +12,19 @@ pub fn explicit_calls(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let calls = inquiry.subject.collections().iter().filter(|it| is_explicit(it));
     let calls = calls.filter(|it| it.kind == longest.kind).count().max(1);
     let weight = inquiry.weigh(&tally);
-    let cause = longest.cause.map(|cause| format!(" (\"{}\")", inquiry.track.names[cause]));
-    // A single cheap one is usually start-up code tidying up.
-    (weight.breaks_budget || calls > 1).then(|| Draft {
+    let cause =
+        longest.cause.map(|cause| format!(" (logged as \"{}\")", inquiry.track.names[cause]));
+    let of_several = format!(" The longest pause took {}.", tally.longest.length());
+    // A single concurrent one is usually start-up code tidying up.
+    (weight.breaks_budget || calls > 1 || longest.kind == CollectionKind::Full).then(|| Draft {
         code: "explicit-gc",
         title: "The program forces collections with explicit GC calls".to_owned(),
         evidence: format!(
-            "It asked for {}{}, which paused it for {}. The longest pause took {}.",
+            "It asked for {}{}, which paused it for {}.{}",
             counted(calls, "collection"),
             cause.unwrap_or_default(),
             inquiry.time_and_share(tally.total),
-            tally.longest.length(),
+            if tally.count > 1 { &of_several } else { "" },
         ),
         advice: advice(inquiry.track.collector, longest.kind).to_owned(),
         window: TimeRange { from: longest.start, to: longest.end },

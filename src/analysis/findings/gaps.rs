@@ -70,6 +70,6 @@ fn described(category: Category) -> &'static str {
         Category::Background => "the collector's own threads",
         Category::Assist => "assists and stalls",
         Category::Sweep => "sweeping",
-        Category::Safepoint => "the time that threads take to stop for a pause",
+        Category::Safepoint => "how long threads take to stop",
     }
 }

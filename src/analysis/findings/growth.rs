@@ -1,28 +1,30 @@
 //! A live heap that keeps growing.
 //!
-//! What one collection leaves includes garbage that it did not look at, so the measure is the least
-//! left in each quarter of the range, and every quarter must have collected the old generation.
-//! A cache that fills and then levels off fails the test in its later quarters.
+//! What one collection leaves includes garbage that it did not look at. So only collections of the
+//! old generation count, and the measure is the least that they left in each quarter of the time
+//! from the first to the last. A cache that fills and then levels off fails in the later quarters.
 
 use super::inquiry::{Draft, Inquiry, Weight};
-use crate::model::{Collection, CollectionKind, Collector};
+use crate::analysis::TimeRange;
+use crate::model::{CollectionKind, Collector, Nanos};
 use crate::table::Cell;
 
 const PARTS: usize = 4;
+/// With fewer, a steady rise could be chance.
+const LEAST_COLLECTIONS: usize = 6;
 /// Each quarter's floor over that of the quarter before.
 const LEAST_STEP: f64 = 1.05;
 const LEAST_BYTES: u64 = 8 << 20;
 
 pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let floors = floors(inquiry)?;
+    let (window, floors) = floors(inquiry)?;
     let [first, .., last] = floors;
     let keeps_growing = floors.windows(2).all(|pair| pair[1] as f64 >= LEAST_STEP * pair[0] as f64);
     (keeps_growing && last >= first.saturating_add(LEAST_BYTES)).then(|| Draft {
         code: "growing-heap",
         title: "The live heap keeps growing".to_owned(),
         evidence: format!(
-            "The least that collections left in each quarter of these {} was {}.",
-            inquiry.subject.range.length(),
+            "Quarter by quarter, the least that a collection left was {}.",
             floors.map(|floor| Cell::Bytes(floor).to_string()).join(", then ")
         ),
         advice: format!(
@@ -30,26 +32,27 @@ pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
              the end. Compare {}.",
             tool(inquiry.track.collector)
         ),
-        window: inquiry.subject.range,
+        window,
         section: "timeline",
         // It will cost everything in the end.
         weight: Weight::of_share(1.0),
     })
 }
 
-fn floors(inquiry: &Inquiry<'_>) -> Option<[u64; PARTS]> {
-    let mut parts: [Vec<&Collection>; PARTS] = Default::default();
-    for collection in inquiry.subject.collections() {
-        let place = inquiry.share(collection.start - inquiry.subject.range.from)?;
-        parts[((place * PARTS as f64) as usize).min(PARTS - 1)].push(collection);
+fn floors(inquiry: &Inquiry<'_>) -> Option<(TimeRange, [u64; PARTS])> {
+    let is_young = |kind| matches!(kind, CollectionKind::Young | CollectionKind::ConcurrentYoung);
+    let of_old = inquiry.subject.collections().iter().filter(|it| !is_young(it.kind));
+    let left: Vec<(Nanos, u64)> = of_old
+        .filter_map(|it| Some((it.start, it.live.or(it.heap.map(|heap| heap.after))?)))
+        .collect();
+    let window = TimeRange { from: left.first()?.0, to: left.last()?.0 };
+    let mut floors = [u64::MAX; PARTS];
+    for &(at, bytes) in &left {
+        let place = (at - window.from).share_of(window.length())?;
+        let floor = &mut floors[((place * PARTS as f64) as usize).min(PARTS - 1)];
+        *floor = bytes.min(*floor);
     }
-    let floor = |part: &Vec<&Collection>| {
-        let is_young =
-            |kind| matches!(kind, CollectionKind::Young | CollectionKind::ConcurrentYoung);
-        let of_old = part.iter().filter(|it| !is_young(it.kind));
-        of_old.filter_map(|it| it.live.or(it.heap.map(|heap| heap.after))).min()
-    };
-    parts.iter().map(floor).collect::<Option<Vec<u64>>>()?.try_into().ok()
+    (left.len() >= LEAST_COLLECTIONS && !floors.contains(&u64::MAX)).then_some((window, floors))
 }
 
 fn tool(collector: Collector) -> &'static str {

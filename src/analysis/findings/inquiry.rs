@@ -68,10 +68,11 @@ impl<'a> Inquiry<'a> {
 
     /// How much some spans that each hold up the application matter.
     pub fn weigh(&self, tally: &Tally<'_>) -> Weight {
+        let is_too_long = tally.longest.length() > self.slack();
         Weight {
-            breaks_budget: self.is_one_delay(tally.longest)
-                && tally.longest.length() > self.slack(),
+            breaks_budget: is_too_long && self.is_one_delay(tally.longest),
             share: self.share(tally.total).unwrap_or(0.0),
+            harm: tally.harm,
         }
     }
 }
@@ -81,6 +82,7 @@ impl<'a> Inquiry<'a> {
 pub struct Tally<'a> {
     pub count: usize,
     pub total: Nanos,
+    pub harm: f64,
     /// The first of those that took most time.
     pub longest: &'a Span,
 }
@@ -90,11 +92,12 @@ impl<'a> Tally<'a> {
         let mut spans = spans.into_iter();
         let first = spans.next()?;
         let mut most = time_of(first);
-        let mut tally = Self { count: 1, total: most, longest: first };
+        let mut tally = Self { count: 1, total: most, harm: harm(most), longest: first };
         for span in spans {
             let time = time_of(span);
             tally.count += 1;
             tally.total += time;
+            tally.harm += harm(time);
             if time > most {
                 (most, tally.longest) = (time, span);
             }
@@ -111,18 +114,26 @@ fn time_of(span: &Span) -> Nanos {
     if span.intensity == 1.0 { span.length() } else { span.processor_time() }
 }
 
+/// The waiting that one delay causes to evenly arriving requests. One twice as long catches twice
+/// as many, and holds them twice as long.
+pub fn harm(delay: Nanos) -> f64 {
+    delay.as_f64().powi(2)
+}
+
 /// What findings are ranked by.
 #[derive(Clone, Copy, Debug)]
 pub struct Weight {
     pub breaks_budget: bool,
     /// The share of the application's time that it costs.
     pub share: f64,
+    /// The sum of [`harm`] over its delays.
+    pub harm: f64,
 }
 
 impl Weight {
     /// For something that costs time, but makes no request miss the budget by itself.
     pub fn of_share(share: f64) -> Self {
-        Self { breaks_budget: false, share }
+        Self { breaks_budget: false, share, harm: 0.0 }
     }
 
     /// This weight, if it breaks the budget or costs at least `share` of the time.
@@ -130,8 +141,10 @@ impl Weight {
         (self.breaks_budget || self.share >= share).then_some(self)
     }
 
+    /// Those that break the budget rank by their harm, above the rest, which rank by their share.
     pub fn order(self, other: Self) -> Ordering {
-        self.breaks_budget.cmp(&other.breaks_budget).then(self.share.total_cmp(&other.share))
+        let size = |it: Self| if it.breaks_budget { it.harm } else { it.share };
+        self.breaks_budget.cmp(&other.breaks_budget).then(size(self).total_cmp(&size(other)))
     }
 }
 

@@ -5,6 +5,8 @@
 
 mod assists;
 mod back_to_back;
+mod clusters;
+mod delays;
 mod explicit;
 mod fallbacks;
 mod gaps;
@@ -29,6 +31,7 @@ pub use verdict::{Judgement, Verdict};
 
 use super::{Answer, AnswerError, Basis, Subject, TimeRange, parameters};
 use crate::model::{Category, Nanos};
+use delays::Delays;
 use inquiry::{Draft, Inquiry};
 
 const DEFAULT_BUDGET: Nanos = Nanos::from_millis(10);
@@ -104,9 +107,14 @@ impl Answer for Findings {
         let (budget, work) = query.budget_and_work()?;
         let inquiry = Inquiry::new(subject, budget, work);
         let mut drafts: Vec<Draft> = RULES.iter().filter_map(|rule| rule(&inquiry)).collect();
+        let delays = Delays::of(&inquiry);
+        // A guilty verdict always has a finding that says where and why.
+        if !drafts.iter().any(|draft| draft.weight.breaks_budget) {
+            drafts.extend(clusters::clustered_delays(&inquiry, &delays));
+        }
         drafts.sort_by(|a, b| b.weight.order(a.weight));
         Ok(Self {
-            judgement: verdict::judge(&inquiry),
+            judgement: verdict::judge(&inquiry, &delays),
             budget_ns: budget,
             work_ns: work,
             findings: drafts.into_iter().map(|draft| Finding::new(draft, subject)).collect(),

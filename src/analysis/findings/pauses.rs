@@ -2,7 +2,6 @@
 
 use super::fallbacks::is_fallback;
 use super::inquiry::{Draft, Inquiry, Tally, Weight, counted};
-use crate::analysis::TimeRange;
 use crate::model::{CollectionKind, Collector, Span, Trigger};
 
 const NOTABLE_SHARE: f64 = 0.10;
@@ -33,7 +32,7 @@ pub fn long_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
 pub fn frequent_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let short = ordinary(inquiry).filter(|pause| pause.length() <= inquiry.slack());
     let tally = Tally::of(short).filter(|tally| tally.count >= MANY)?;
-    let range: TimeRange = inquiry.subject.range;
+    let range = inquiry.subject.range;
     Some(Draft {
         code: "frequent-pauses",
         title: "Short pauses add up".to_owned(),
@@ -65,8 +64,8 @@ fn to_shorten(collector: Collector, kind: Option<CollectionKind>) -> &'static st
              Look for CPU throttling, and keep GOMAXPROCS within the CPUs that the process has."
         }
         Collector::Zgc | Collector::Shenandoah => {
-            "This collector's pauses do little work. Look for CPU throttling or swapping, and see \
-             in the phases whether scanning roots takes the time: newer JDKs do that concurrently."
+            "This collector's pauses do little work. Look for CPU throttling or swapping. Before \
+             JDK 17, many threads or deep stacks also lengthen them."
         }
         Collector::G1 if kind == Some(CollectionKind::Concurrent) => {
             "The pause goal does not bound remark and cleanup. See in the phases whether references \
@@ -92,7 +91,7 @@ fn to_shorten(collector: Collector, kind: Option<CollectionKind>) -> &'static st
              fragmentation. Keep less alive, or move large data into Buffers or worker threads."
         }
         Collector::Panda => {
-            "Set a pause goal with --g1-pause-time-goal, or lower --young-space-size."
+            "Set a pause goal with --g1-pause-time-goal:max-gc-pause, or lower --young-space-size."
         }
         Collector::ArkTs => {
             "Hold fewer objects on this thread: move bulk data to a TaskPool or Worker thread, \
@@ -101,7 +100,7 @@ fn to_shorten(collector: Collector, kind: Option<CollectionKind>) -> &'static st
     }
 }
 
-fn to_space_out(collector: Collector) -> &'static str {
+pub fn to_space_out(collector: Collector) -> &'static str {
     match collector {
         Collector::Go => "Allocate less, or raise GOGC for fewer cycles.",
         Collector::G1 => {

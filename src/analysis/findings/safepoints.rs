@@ -1,6 +1,6 @@
 //! Time that the world stands still outside the GC's own pauses.
 
-use super::inquiry::{Draft, Inquiry, Weight, counted};
+use super::inquiry::{Draft, Inquiry, Weight, counted, harm};
 use crate::analysis::TimeRange;
 use crate::model::{Collector, Nanos, Safepoint};
 
@@ -12,8 +12,7 @@ pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let waits = stops(inquiry).filter_map(|stop| Some((stop, stop.reaching?)));
     let slow: Vec<_> = waits.filter(|&(_, wait)| wait > PROMPT).collect();
     let &(slowest, longest) = slow.iter().max_by_key(|&&(_, wait)| wait)?;
-    let total = slow.iter().map(|&(_, wait)| wait).sum();
-    let weight = weigh(inquiry, longest, total)?;
+    let (total, weight) = weigh(inquiry, slow.iter().map(|&(_, wait)| wait))?;
     Some(Draft {
         code: "slow-safepoints",
         title: "Threads are slow to reach a safepoint".to_owned(),
@@ -36,12 +35,13 @@ pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
 pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let length = |stop: &Safepoint| stop.end - stop.start;
     let label = |stop: &Safepoint| &*inquiry.track.names[stop.label];
-    // Go stops the world to start and end the recording itself.
-    let is_other = |stop: &&Safepoint| !stop.for_gc && !label(stop).ends_with(" trace");
+    // The first stop of a Go trace starts the recording, and that of a rotated log may hold a
+    // pause that went into the file before.
+    let is_other =
+        |stop: &&Safepoint| !stop.for_gc && inquiry.track.safepoints.first() != Some(stop);
     let others: Vec<&Safepoint> = stops(inquiry).filter(is_other).collect();
     let longest = *others.iter().max_by_key(|stop| length(stop))?;
-    let total = others.iter().map(|stop| length(stop)).sum();
-    let weight = weigh(inquiry, length(longest), total)?;
+    let (total, weight) = weigh(inquiry, others.iter().map(|stop| length(stop)))?;
     let advice = match inquiry.track.collector {
         Collector::Go => {
             "No GC setting helps. Call it less often; runtime/metrics gives the figures of \
@@ -73,7 +73,16 @@ fn stops<'a>(inquiry: &Inquiry<'a>) -> impl Iterator<Item = &'a Safepoint> {
     inquiry.subject.within(&inquiry.track.safepoints, |stop| stop.start).iter()
 }
 
-fn weigh(inquiry: &Inquiry<'_>, longest: Nanos, total: Nanos) -> Option<Weight> {
-    let share = inquiry.share(total).unwrap_or(0.0);
-    Weight { breaks_budget: longest > inquiry.slack(), share }.at_least(NOTABLE_SHARE)
+/// The total of some delays and their weight, if they are worth a finding.
+fn weigh(
+    inquiry: &Inquiry<'_>,
+    delays: impl Iterator<Item = Nanos> + Clone,
+) -> Option<(Nanos, Weight)> {
+    let total = delays.clone().sum();
+    let weight = Weight {
+        breaks_budget: delays.clone().any(|delay| delay > inquiry.slack()),
+        share: inquiry.share(total).unwrap_or(0.0),
+        harm: delays.map(harm).sum(),
+    };
+    Some((total, weight.at_least(NOTABLE_SHARE)?))
 }

@@ -1,24 +1,17 @@
 //! Marking that a single-threaded application does itself, in steps meant to be short.
 
-use super::inquiry::{Draft, Inquiry, Tally, Weight};
+use super::inquiry::{Draft, Inquiry, Tally, Weight, harm};
 use crate::analysis::TimeRange;
 use crate::model::{Application, Collector, Nanos};
 
 pub fn long_steps(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    if inquiry.track.application != Application::OneThread {
-        return None;
-    }
+    let (longest, window) = longest_step(inquiry)?;
     let tally = Tally::of(inquiry.assists.iter().copied())?;
-    let (longest, window) = if inquiry.is_one_delay(tally.longest) {
-        (tally.longest.length(), tally.window())
-    } else {
-        longest_reported(inquiry)?
-    };
     let advice = match inquiry.track.collector {
         Collector::V8 => {
-            "A step grows with what the program allocates meanwhile, and with each huge array or \
-             Map that it must scan. Split those, and promote less with a larger \
-             --max-semi-space-size. A step also stretches when the process is short of CPU."
+            "V8 marks faster the faster the old generation fills. Allocate in smaller bursts, or \
+             promote less with a larger --max-semi-space-size. A step also stretches when the \
+             process is short of CPU."
         }
         _ => {
             "Keep fewer objects reachable from globals and native handles, which marking starts from."
@@ -34,12 +27,20 @@ pub fn long_steps(inquiry: &Inquiry<'_>) -> Option<Draft> {
         advice: advice.to_owned(),
         window,
         section: "timeline",
-        weight: Weight { breaks_budget: true, ..inquiry.weigh(&tally) },
+        weight: Weight { breaks_budget: true, harm: harm(longest), ..inquiry.weigh(&tally) },
     })
 }
 
-/// The longest step that a log reports, with the cycle that it was somewhere in.
-fn longest_reported(inquiry: &Inquiry<'_>) -> Option<(Nanos, TimeRange)> {
+/// The longest step, with its own stretch or, from a log, the stretch that it was somewhere in.
+pub fn longest_step(inquiry: &Inquiry<'_>) -> Option<(Nanos, TimeRange)> {
+    if inquiry.track.application != Application::OneThread {
+        return None;
+    }
+    let tally = Tally::of(inquiry.assists.iter().copied())?;
+    // What ArkTS logs for a cycle is one stop, though not when it was.
+    if inquiry.is_one_delay(tally.longest) || inquiry.track.collector == Collector::ArkTs {
+        return Some((tally.longest.processor_time(), tally.window()));
+    }
     let steps = inquiry.subject.collections().iter().filter_map(|collection| {
         let marking = collection.marking.as_ref()?;
         let from = collection.start.min(collection.end - marking.wall_time.unwrap_or_default());

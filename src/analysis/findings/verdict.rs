@@ -1,26 +1,18 @@
 //! The verdict: does the GC alone make a request miss its budget?
 //!
-//! Guilt needs work that holds a request up directly: pauses, assists, stalls and sweeping, taken
-//! lane by lane, since a stall hurts its thread however many others run. Background work delays
-//! nobody on a machine with a processor to spare, so it can only raise a doubt. Innocence needs a
-//! file that would have shown the guilt.
+//! Guilt needs work that holds a request up directly. Background work delays nobody on a machine
+//! with a processor to spare, so it can only raise a doubt. Innocence needs a file that would have
+//! shown the guilt.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::gaps;
-use super::inquiry::{Inquiry, Tally, counted};
-use crate::analysis::latency::RequestLatency;
+use super::delays::{DIRECT, Delays, LADDER, RealRequests, latency};
+use super::inquiry::{Inquiry, counted};
+use super::{gaps, safepoints};
 use crate::analysis::parameters::quantile_name;
-use crate::analysis::requests::{GcTime, RequestCosts};
-use crate::analysis::{AnswerError, Lens, Subject, View};
-use crate::model::{Category, Nanos};
-
-const DIRECT: [Category; 3] = [Category::Stw, Category::Assist, Category::Sweep];
-/// The quantiles of latency that say how many requests miss, each with that many in words.
-const LADDER: [(f64, &str); 4] =
-    [(0.5, "half"), (0.9, "1 in 10"), (0.99, "1 in 100"), (0.999, "1 in 1,000")];
-const P99: f64 = 0.99;
+use crate::analysis::{Lens, Subject, View};
+use crate::model::{Application, Category, Nanos};
 
 /// Whether the GC is why requests miss the budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -49,52 +41,55 @@ pub struct Judgement {
 /// A verdict, its headline and its explanation.
 type Ruling = (Verdict, String, String);
 
-pub fn judge(inquiry: &Inquiry<'_>) -> Judgement {
-    let model = direct_latency(inquiry);
-    let modelled = model.as_ref().ok();
-    // A delay at the range's edge is in no request that finishes inside it, but it happened.
-    let single = longest_delay(inquiry).map(|delay| delay + inquiry.work);
-    let worst = modelled.map(|latency| latency.worst_ns).max(single);
-    let real = RealRequests::of(inquiry);
-    let (verdict, headline, explanation) = match (worst, &real, &model) {
-        (Some(worst), ..) if worst > inquiry.budget => guilty(inquiry, worst, modelled),
-        (_, Some(real), _) if real.by_gc > 0 => {
-            let why = "Requests lose time to assists that they wait in, or to several delays each.";
-            (Verdict::Gc, format!("The GC breaks a budget of {}", inquiry.budget), why.to_owned())
+pub fn judge(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Judgement {
+    let worst = delays.worst(inquiry.work);
+    let has_victims = delays.real.as_ref().is_some_and(|real| !real.victims.is_empty());
+    let (verdict, headline, reason) = match (worst, &delays.model) {
+        (Some(worst), _) if worst > inquiry.budget => guilty(inquiry, delays, worst),
+        _ if has_victims => {
+            let why = format!("The GC took more than {} from a single request.", inquiry.slack());
+            (Verdict::Gc, format!("The GC breaks a budget of {}", inquiry.budget), why)
         }
-        (.., Err(reason)) => doubtful(reason.to_string()),
-        (.., Ok(latency)) => within_budget(inquiry, worst.unwrap_or(latency.worst_ns)),
+        (_, Err(reason)) => doubtful(reason.to_string()),
+        (_, Ok(latency)) => within_budget(inquiry, delays, worst.unwrap_or(latency.worst_ns)),
     };
-    let sentences = [Some(explanation.trim_end().to_owned()), real.map(|real| real.sentence())];
-    Judgement {
-        verdict,
-        headline,
-        explanation: sentences.into_iter().flatten().collect::<Vec<_>>().join(" "),
-        worst_ns: worst,
-        p99_ns: modelled.and_then(p99),
-    }
+    let real = delays.real.as_ref().map(about_real_requests).unwrap_or_default();
+    let explanation = format!("{}{real}", reason.trim_end());
+    Judgement { verdict, headline, explanation, worst_ns: worst, p99_ns: delays.p99() }
 }
 
-fn guilty(inquiry: &Inquiry<'_>, worst: Nanos, model: Option<&RequestLatency>) -> Ruling {
+fn guilty(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
     let (budget, work) = (inquiry.budget, inquiry.work);
+    let headline = format!("The GC breaks a budget of {budget}");
     let stretch =
         format!("The GC alone stretches a request with {work} of work to {worst} at worst");
-    let headline = format!("The GC breaks a budget of {budget}");
-    let Some((model, p99)) = model.and_then(|model| Some((model, p99(model)?))) else {
+    let (Ok(model), Some(p99)) = (&delays.model, delays.p99()) else {
         return (Verdict::Gc, headline, format!("{stretch}."));
     };
-    let mut rungs = model.quantiles.iter().zip(LADDER);
-    match rungs.find(|(at, _)| at.latency_ns > budget) {
+    if delays.real.as_ref().is_some_and(|real| real.missed == 0) {
+        let why = format!("{stretch} and {p99} at p99, if it runs where the GC strikes.");
+        return (Verdict::Gc, format!("{headline}, though not for the marked requests"), why);
+    }
+    // A log names only the threads that stalled.
+    let only_stalled = inquiry.track.application == Application::Threads
+        && delays.lens.view == View::PerProc
+        && !inquiry.assists.is_empty();
+    let whose = if only_stalled { " on the threads that it holds back" } else { "" };
+    match model.quantiles.iter().zip(LADDER).find(|(at, _)| at.latency_ns > budget) {
         Some((_, (_, many))) if p99 > budget => {
-            let why = format!("{stretch}, and {p99} at p99. More than {many} miss the budget.");
+            let why =
+                format!("{stretch} and {p99} at p99. More than {many} miss the budget{whose}.");
             (Verdict::Gc, headline, why)
         }
+        // The real requests outweigh the model, which knows nothing of their sizes.
+        _ if delays.real.as_ref().is_some_and(|real| real.victims.len() * 100 > real.count) => {
+            (Verdict::Gc, headline, format!("{stretch}."))
+        }
         first_broken => {
-            let tail = first_broken.map_or("your worst case".to_owned(), |(at, _)| {
-                format!("a {} over the budget", quantile_name(at.quantile))
-            });
+            let tail =
+                first_broken.map_or("worst case".to_owned(), |(at, _)| quantile_name(at.quantile));
             let why = format!(
-                "{stretch}, but only to {p99} at p99. That explains {tail}; a slow p99 has \
+                "{stretch}, but only to {p99} at p99. That explains a slow {tail}; a slow p99 has \
                  another cause, unless requests queue up behind these delays."
             );
             (Verdict::Gc, format!("{headline}, but rarely"), why)
@@ -102,10 +97,10 @@ fn guilty(inquiry: &Inquiry<'_>, worst: Nanos, model: Option<&RequestLatency>) -
     }
 }
 
-fn within_budget(inquiry: &Inquiry<'_>, worst: Nanos) -> Ruling {
+fn within_budget(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
     let (budget, work, length) = (inquiry.budget, inquiry.work, inquiry.subject.range.length());
     let fine = if worst > work {
-        format!("The GC holds a request with {work} of work to at most {worst}")
+        format!("The GC stretches a request with {work} of work to at most {worst}")
     } else {
         "The GC delays no request".to_owned()
     };
@@ -113,16 +108,27 @@ fn within_budget(inquiry: &Inquiry<'_>, worst: Nanos) -> Ruling {
         return doubtful(format!("{fine} as far as this file shows, but {gap}"));
     }
     if length < budget {
-        return doubtful(format!("These {length} are shorter than the budget. Look at more."));
+        return doubtful(format!(
+            "These {length} are shorter than the budget. Look at a longer stretch."
+        ));
     }
-    if let Some(doubt) = background_doubt(inquiry) {
+    if delays.lens.view == View::System && !inquiry.assists.is_empty() {
+        return doubtful(format!(
+            "{fine} over all threads, but there are too many to follow each."
+        ));
+    }
+    let other_culprit = safepoints::other_stops(inquiry).is_some_and(|it| it.weight.breaks_budget);
+    if !other_culprit && let Some(doubt) = doubt_from_stops(inquiry, delays) {
+        return doubtful(format!("{fine}. {doubt}"));
+    }
+    if let Some(doubt) = doubt_from_background(inquiry) {
         return doubtful(format!("{fine} while a processor is free. {doubt}"));
     }
-    let elsewhere = match super::safepoints::other_stops(inquiry) {
-        Some(stops) if stops.weight.breaks_budget => "Stops that are not the GC's do break it.",
-        _ => "If requests were slower than that, look elsewhere.",
+    let elsewhere = match other_culprit {
+        true => "Stops that are not the GC's do break it.",
+        false => "If requests are slow, look elsewhere.",
     };
-    let why = format!("{fine} in these {length}, within the budget of {budget}. {elsewhere}");
+    let why = format!("{fine} in these {length}, so the budget of {budget} holds. {elsewhere}");
     (Verdict::NotGc, "It is not the GC".to_owned(), why)
 }
 
@@ -130,93 +136,50 @@ fn doubtful(explanation: String) -> Ruling {
     (Verdict::CannotTell, "This file cannot tell whether it is the GC".to_owned(), explanation)
 }
 
-fn latency(subject: &Subject<'_>, lens: &Lens, work: Nanos) -> Result<RequestLatency, AnswerError> {
-    let (utilization, range) = (subject.utilization(lens)?, subject.range);
-    RequestLatency::of(&utilization, range, work, &LADDER.map(|rung| rung.0)).ok_or_else(|| {
-        let length = range.length();
-        AnswerError::CannotTell(format!(
-            "No request with {work} of work can finish in these {length}. Look at more."
-        ))
-    })
-}
-
-fn p99(latency: &RequestLatency) -> Option<Nanos> {
-    latency.quantiles.iter().find(|at| at.quantile == P99).map(|at| at.latency_ns)
-}
-
-fn direct_latency(inquiry: &Inquiry<'_>) -> Result<RequestLatency, AnswerError> {
-    // `safepoint` holds the GC's stopping of threads, but also stops that are no fault of the GC.
-    let all_for_gc = inquiry.track.safepoints.iter().all(|stop| stop.for_gc);
-    let include = DIRECT.into_iter().chain(all_for_gc.then_some(Category::Safepoint));
-    latency(&inquiry.subject, &Lens::new(include, View::PerProc), inquiry.work)
-}
-
-/// The longest that one pause, stall, assist or marking step held the application up.
-fn longest_delay(inquiry: &Inquiry<'_>) -> Option<Nanos> {
-    let subject = &inquiry.subject;
-    let longest = [&inquiry.pauses, &inquiry.assists].into_iter().filter_map(|spans| {
-        let longest = Tally::of(spans.iter().copied())?.longest;
-        inquiry.is_one_delay(longest).then(|| longest.length())
-    });
-    let stops = subject.within(&inquiry.track.safepoints, |stop| stop.start);
-    let gross = stops.iter().filter(|stop| stop.for_gc).map(|stop| stop.end - stop.start);
-    let steps = subject.collections().iter().filter_map(|it| it.marking.as_ref()?.longest_step);
-    longest.chain(gross).chain(steps).max()
-}
-
-/// Says so if the collector's own threads would break the budget on a fully busy machine.
-fn background_doubt(inquiry: &Inquiry<'_>) -> Option<String> {
-    let subject = &inquiry.subject;
-    subject.overlapping_spans().find(|span| span.category == Category::Background)?;
-    // With no CPU count, one CPU bounds the harm.
-    let busy =
-        Subject { cpus: subject.cpus.or(subject.cpu_count().is_none().then_some(1)), ..*subject };
-    match latency(&busy, &Lens::default(), inquiry.work) {
+/// Says so if the budget breaks once all safepoint time counts, the GC's and the rest together.
+fn doubt_from_stops(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<String> {
+    let lens = Lens::new(DIRECT.into_iter().chain([Category::Safepoint]), delays.lens.view);
+    match latency(&inquiry.subject, &lens, inquiry.work) {
         Ok(latency) if latency.worst_ns <= inquiry.budget => None,
-        _ if subject.cpu_count().is_none() => Some(
-            "Whether its background threads leave one depends on the CPU count: give `cpus`."
-                .into(),
-        ),
         Ok(latency) => Some(format!(
-            "On a fully busy machine its background threads would stretch that to {}: check the \
-             CPU load and any CPU quota.",
+            "With every stop of the world, not all of them the GC's, that becomes {}.",
             latency.worst_ns
         )),
         Err(reason) => Some(reason.to_string()),
     }
 }
 
-/// The requests that the program itself marked.
-struct RealRequests {
-    count: usize,
-    missed: usize,
-    /// Those that missed and lost more to the GC than a request can bear.
-    by_gc: usize,
+/// Says so if the collector's own threads would break the budget on a fully busy machine.
+fn doubt_from_background(inquiry: &Inquiry<'_>) -> Option<String> {
+    let subject = &inquiry.subject;
+    subject.overlapping_spans().find(|span| span.category == Category::Background)?;
+    // With no CPU count, one CPU bounds the harm.
+    let lacks_cpus = subject.cpu_count().is_none();
+    let busy = Subject { cpus: if lacks_cpus { Some(1) } else { subject.cpus }, ..*subject };
+    match latency(&busy, &Lens::default(), inquiry.work) {
+        Ok(latency) if latency.worst_ns <= inquiry.budget => None,
+        _ if lacks_cpus => Some(
+            "Whether its background threads leave one depends on the CPU count: give `cpus`."
+                .into(),
+        ),
+        Ok(latency) => Some(format!(
+            "On a fully busy machine its background threads would make that {}: check the CPU \
+             load and any CPU quota.",
+            latency.worst_ns
+        )),
+        Err(reason) => Some(reason.to_string()),
+    }
 }
 
-impl RealRequests {
-    fn of(inquiry: &Inquiry<'_>) -> Option<Self> {
-        let costs = RequestCosts::new(&inquiry.subject).ok()??;
-        let slow = costs.tasks().filter(|task| task.end - task.start > inquiry.budget);
-        let missed: Vec<GcTime> = slow.map(|task| costs.lost(task)).collect();
-        let real = Self {
-            count: costs.tasks().count(),
-            missed: missed.len(),
-            by_gc: missed.iter().filter(|lost| lost.gc_ns > inquiry.slack()).count(),
-        };
-        (real.count > 0).then_some(real)
-    }
-
-    fn sentence(&self) -> String {
-        let of_all = format!("Of the trace's {}", counted(self.count, "real request"));
-        match self.missed {
-            0 => format!("{of_all}, none missed it."),
-            missed => {
-                format!(
-                    "{of_all}, {missed} missed it, and the GC alone accounts for {}.",
-                    self.by_gc
-                )
-            }
-        }
+fn about_real_requests(real: &RealRequests<'_>) -> String {
+    let all = counted(real.count, "request");
+    match (real.missed, real.victims.len()) {
+        (0, _) => format!(" Of the {all} that this trace marks, none missed the budget."),
+        (missed, 0) => format!(
+            " Of the {all} that this trace marks, {missed} missed the budget, none through the GC alone."
+        ),
+        (missed, victims) => format!(
+            " Of the {all} that this trace marks, {missed} missed the budget, {victims} through the GC alone."
+        ),
     }
 }

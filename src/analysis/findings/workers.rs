@@ -5,7 +5,7 @@
 
 use super::inquiry::{Draft, Inquiry, Tally, Weight};
 use crate::analysis::TimeRange;
-use crate::model::{Collector, Nanos, PhaseId, PhaseRole, PhaseTiming, Phases, Workers};
+use crate::model::{Collector, Nanos, PhaseId, PhaseRole, PhaseTiming, Workers};
 use crate::table::Cell;
 
 /// Of the time in pauses.
@@ -75,7 +75,7 @@ fn excesses<'a>(inquiry: &Inquiry<'a>) -> Vec<Excess<'a>> {
 
 /// Waiting for the others, and the rows that sum a worker up, are not work to be shared.
 fn is_work_in_pause(inquiry: &Inquiry<'_>, phase: PhaseId) -> bool {
-    let phases: &Phases = &inquiry.track.phases;
+    let phases = &inquiry.track.phases;
     let node = |id: PhaseId| &phases.nodes()[id.index()];
     let name = &inquiry.track.names[node(phase).name];
     let mut ancestry = std::iter::successors(Some(node(phase)), |child| child.parent.map(node));

@@ -1,0 +1,55 @@
+//! Absolute limits, which every track of every run must meet.
+
+use super::{CheckQuery, ROUNDING, Requirement, Status, Test};
+use crate::analysis::{Subject, parameters};
+use crate::model::{Category, Fidelity, Nanos, Span};
+
+pub fn of(subject: &Subject<'_>, query: &CheckQuery) -> Vec<Requirement> {
+    let (basis, blind_spot) = (query.basis(subject), query.blind_spot(subject));
+    let requirement = |test, is_broken, remark| {
+        let (status, remark) = match &blind_spot {
+            _ if is_broken => (Status::Fail, remark),
+            Some(why) => (Status::Undecided, Some(why.clone())),
+            None => (Status::Pass, remark),
+        };
+        Requirement { status, subject: basis.title(), track: Some(subject.index), test, remark }
+    };
+    let min_mmu = |&(window_ns, limit): &(Nanos, f64)| {
+        let found = query.utilization(subject, window_ns);
+        let test = Test::MinMmu { window_ns, limit, utilization: found.clone().ok() };
+        match found {
+            Ok(found) => requirement(test, found < limit - ROUNDING, remark_on(subject, window_ns)),
+            Err(why) => Requirement {
+                status: Status::Undecided,
+                remark: Some(why.to_string()),
+                ..requirement(test, false, None)
+            },
+        }
+    };
+    let max_pause = |limit_ns| {
+        let longest = subject.spans(Category::Stw).map(Span::length).max().unwrap_or_default();
+        let pause_ns = (subject.track.coverage.stw.fidelity != Fidelity::Absent).then_some(longest);
+        requirement(Test::MaxPause { limit_ns, pause_ns }, longest > limit_ns, None)
+    };
+    query.min_mmu.iter().map(min_mmu).chain(query.max_pause.map(max_pause)).collect()
+}
+
+/// Says so if the window is longer than the run.
+pub fn remark_on(subject: &Subject<'_>, window: Nanos) -> Option<String> {
+    let length = subject.range.length();
+    (window > length)
+        .then(|| format!("It lasts only {length}, so a window of {window} is all of it."))
+}
+
+/// Reads `10ms=0.5`.
+pub fn floor(text: &str) -> Result<(Nanos, f64), String> {
+    let (window, limit) =
+        text.split_once('=').ok_or("expected a window and a share, as in 10ms=0.5")?;
+    Ok((parameters::length(window)?, share(limit)?))
+}
+
+/// Reads a share from 0 to 1.
+pub fn share(text: &str) -> Result<f64, String> {
+    let share = text.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| "expected a share from 0 to 1, such as 0.5 for 50%".to_owned())
+}

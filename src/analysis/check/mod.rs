@@ -1,0 +1,237 @@
+//! The gate for CI: absolute limits, and regressions against baselines.
+//!
+//! A requirement is met, broken or undecided. What a file does show is enough to break one, but
+//! meeting one takes a file that would have shown the breach.
+
+mod baselines;
+mod limits;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::compare::Spread;
+use super::findings::hides_short_pauses;
+use super::parameters::{self, quantile_name};
+use super::{AnswerError, Basis, Lens, Scope, Source, Subject, View};
+use crate::model::{Category, CategorySet, Fidelity, Nanos};
+
+/// A shortfall this small is floating point's doing: 0.9 − 0.8 must not exceed 0.1.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Debug, Args)]
+pub struct CheckQuery {
+    /// Require this much utilization in every window of this length, as in 10ms=0.5; repeatable
+    #[arg(long, value_name = "TIME=SHARE", value_delimiter = ',', value_parser = limits::floor)]
+    pub min_mmu: Vec<(Nanos, f64)>,
+    /// Judge by the utilization that this share of the windows reach, not by the minimum
+    #[arg(long, value_name = "SHARE", value_parser = parameters::quantile)]
+    pub quantile: Option<f64>,
+    /// Allow no pause longer than this
+    #[arg(long, value_name = "TIME")]
+    pub max_pause: Option<Nanos>,
+    /// How far the median utilization may fall below the baselines'
+    #[arg(long, value_name = "SHARE", default_value = "0.05", value_parser = limits::share)]
+    pub tolerance: f64,
+    /// Where to compare with the baselines [default: those of 10ms, 100ms and 1s that fit every run]
+    #[arg(long, value_name = "TIMES", value_delimiter = ',', value_parser = parameters::length)]
+    pub windows: Vec<Nanos>,
+    /// The work that counts as lost; a file must record all that is named [default: stw,background,assist]
+    #[arg(long, value_name = "CATEGORIES", value_parser = parameters::categories)]
+    pub include: Vec<CategorySet>,
+    /// The machine as a whole, or each processor or thread by itself
+    #[arg(long, default_value = "system")]
+    pub view: View,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+/// Whether some runs meet their requirements.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    /// The worst of the requirements'.
+    pub status: Status,
+    pub include: Vec<Category>,
+    pub view: View,
+    pub quantile: Option<f64>,
+    pub requirements: Vec<Requirement>,
+    /// What the files lack or only estimate, and their warnings.
+    pub notes: Vec<String>,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Pass,
+    Undecided,
+    Fail,
+}
+
+/// One limit on one track, or one comparison with the baselines.
+#[derive(Clone, Debug, Serialize)]
+pub struct Requirement {
+    pub status: Status,
+    /// The file and track, or the runs together.
+    pub subject: String,
+    pub track: Option<usize>,
+    #[serde(flatten)]
+    pub test: Test,
+    /// Why it is undecided, or what else to know of it.
+    pub remark: Option<String>,
+}
+
+/// What was required, and what was found, if anything.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Test {
+    MinMmu {
+        window_ns: Nanos,
+        limit: f64,
+        utilization: Option<f64>,
+    },
+    MaxPause {
+        limit_ns: Nanos,
+        pause_ns: Option<Nanos>,
+    },
+    Baseline {
+        window_ns: Nanos,
+        tolerance: f64,
+        baseline: Option<Spread>,
+        candidate: Option<Spread>,
+    },
+}
+
+impl Test {
+    pub fn window(self) -> Option<Nanos> {
+        match self {
+            Self::MinMmu { window_ns, .. } | Self::Baseline { window_ns, .. } => Some(window_ns),
+            Self::MaxPause { .. } => None,
+        }
+    }
+}
+
+impl CheckQuery {
+    /// Refuses a check that could not fail, or that has a flag with nothing to act on.
+    pub fn admit(&self, has_baselines: bool) -> Result<(), AnswerError> {
+        let has_windows = has_baselines || !self.min_mmu.is_empty();
+        let fault = if !has_windows && self.max_pause.is_none() {
+            "there is nothing to check; give --min-mmu 10ms=0.5, --max-pause 5ms or --baseline FILE"
+        } else if has_windows && self.lens().include() == CategorySet::default() {
+            "--include is empty, so no window could fail"
+        } else if !has_windows && self.quantile.is_some() {
+            "--quantile applies to --min-mmu and --baseline, not to --max-pause"
+        } else if !has_baselines && !self.windows.is_empty() {
+            "--windows applies to --baseline; --min-mmu names its own, as in 10ms=0.5"
+        } else {
+            return Ok(());
+        };
+        Err(AnswerError::BadQuery(fault.to_owned()))
+    }
+
+    fn named(&self) -> impl Iterator<Item = Category> {
+        self.include.iter().flat_map(|set| set.iter())
+    }
+
+    fn lens(&self) -> Lens {
+        match self.include.as_slice() {
+            [] => Lens::new(Lens::default().include().iter(), self.view),
+            _ => Lens::new(self.named(), self.view),
+        }
+    }
+
+    /// Every track of a file, or the one asked for.
+    fn tracks<'a>(&self, source: &'a Source) -> Result<Vec<Subject<'a>>, AnswerError> {
+        let all = 0..source.trace.tracks.len();
+        let indexes: Vec<usize> = self.scope.track.map_or_else(|| all.collect(), |only| vec![only]);
+        let subject = |index| source.subject(Scope { track: Some(index), ..self.scope });
+        let subjects: Result<_, _> = indexes.into_iter().map(subject).collect();
+        subjects.map_err(|error| AnswerError::BadQuery(format!("{}: {error}", source.name)))
+    }
+
+    /// The minimum at this window, or the quantile asked for.
+    fn utilization(&self, subject: &Subject<'_>, window: Nanos) -> Result<f64, AnswerError> {
+        let (function, range) = (subject.utilization(&self.lens())?, subject.range);
+        let lowest = function.mmu(range, &[window]);
+        let quantiles = function.quantiles(range, &[window], &lowest, self.quantile.as_slice());
+        Ok(quantiles.first().unwrap_or(&lowest)[0])
+    }
+
+    /// Why a good result on this track would prove nothing.
+    fn blind_spot(&self, subject: &Subject<'_>) -> Option<String> {
+        let lacking = |category| {
+            let coverage = subject.coverage(category, self.view);
+            let advice = coverage.advice.unwrap_or_default();
+            (coverage.fidelity == Fidelity::Absent)
+                .then(|| format!("--include names {category}, which is absent. {advice}"))
+        };
+        let mut warnings = subject.source.trace.warnings.iter();
+        (subject.require_placed_pauses().err().map(|error| error.to_string()))
+            .or_else(|| self.named().find_map(lacking))
+            .or_else(|| Some(warnings.find(|it| hides_short_pauses(it))?.message.clone()))
+    }
+
+    fn basis(&self, subject: &Subject<'_>) -> Basis {
+        Basis::new(subject, self.lens().include().iter(), self.view)
+    }
+}
+
+impl Check {
+    pub fn compute(
+        runs: &[Source],
+        baselines: &[Source],
+        query: &CheckQuery,
+    ) -> Result<Self, AnswerError> {
+        query.admit(!baselines.is_empty())?;
+        let runs: Vec<_> = runs.iter().map(|it| query.tracks(it)).collect::<Result<_, _>>()?;
+        let baselines: Vec<_> =
+            baselines.iter().map(|it| query.tracks(it)).collect::<Result<_, _>>()?;
+        let mut requirements: Vec<_> =
+            runs.iter().flatten().flat_map(|it| limits::of(it, query)).collect();
+        let mut notes = Vec::new();
+        if !baselines.is_empty() {
+            requirements.extend(baselines::compare(&runs, &baselines, query)?);
+            notes.extend(baselines::caveat(&runs, &baselines));
+        }
+        notes.extend(notes_on(runs.iter().chain(&baselines).flatten(), &requirements, query));
+        Ok(Self {
+            status: requirements.iter().map(|it| it.status).max().unwrap_or(Status::Undecided),
+            include: query.lens().include().iter().collect(),
+            view: query.view,
+            quantile: query.quantile,
+            requirements,
+            notes,
+        })
+    }
+
+    /// `MMU`, or `p99 utilization`.
+    pub fn measure(&self) -> String {
+        self.quantile.map_or("MMU".to_owned(), |it| format!("{} utilization", quantile_name(it)))
+    }
+}
+
+/// Each note once, with the files that it is about.
+fn notes_on<'a>(
+    subjects: impl Iterator<Item = &'a Subject<'a>>,
+    requirements: &[Requirement],
+    query: &CheckQuery,
+) -> Vec<String> {
+    let shortest = requirements.iter().filter_map(|it| it.test.window()).min();
+    let mut notes: Vec<(String, Vec<&str>)> = Vec::new();
+    for subject in subjects {
+        let name = subject.source.name.as_str();
+        let basis = query.basis(subject);
+        let below =
+            basis.approximate_below_ns.filter(|&below| shortest.is_some_and(|it| it < below));
+        let coarse = below.map(|below| {
+            format!("Its stamps are coarse, so results under {below} are approximate.")
+        });
+        for note in coarse.into_iter().chain(basis.notes()) {
+            match notes.iter_mut().find(|known| known.0 == note) {
+                Some((_, files)) if files.contains(&name) => {}
+                Some((_, files)) => files.push(name),
+                None => notes.push((note, vec![name])),
+            }
+        }
+    }
+    notes.into_iter().map(|(note, files)| format!("{}: {note}", files.join(", "))).collect()
+}

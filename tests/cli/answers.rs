@@ -1,0 +1,118 @@
+//! The commands that put one question to one file.
+
+use std::fs;
+use std::io::Read;
+
+use crate::common::fixture;
+use crate::shell::{Shell, assert_near, pausing};
+
+const ANSWERS: [&str; 11] = [
+    "findings",
+    "mmu",
+    "worst",
+    "latency",
+    "requests",
+    "assists",
+    "pauses",
+    "phases",
+    "overhead",
+    "rates",
+    "prediction",
+];
+
+#[test]
+fn every_answer_comes_in_every_form() {
+    let shell = Shell::new();
+    shell.copy("jvm/zgc-17-stalls.log.gz", "<a&b>.log");
+    for answer in ANSWERS {
+        let in_form = |format| shell.run(&format!("{answer} <a&b>.log --format {format}"));
+        shell.run("--help").prints(answer);
+        assert!(in_form("table").exits(0).stdout.lines().count() > 0, "{answer}");
+        assert_eq!(in_form("json").exits(0).json()["subject"], "<a&b>.log", "{answer}");
+        let csv = in_form("csv");
+        let mut rows = csv::Reader::from_reader(csv.exits(0).stdout.as_bytes());
+        assert!(
+            rows.headers().unwrap().len() > 1 && rows.records().all(|row| row.is_ok()),
+            "{answer}"
+        );
+        let svg = in_form("svg");
+        let svg = roxmltree::Document::parse(&svg.exits(0).stdout).unwrap();
+        assert!(
+            svg.descendants().any(|node| node.text().is_some_and(|it| it.contains("<a&b>"))),
+            "{answer}"
+        );
+    }
+}
+
+#[test]
+fn the_figures_are_those_on_paper() {
+    let shell = Shell::new();
+    shell.write("gc.log", pausing(20));
+    assert_near(&shell.json("mmu gc.log --windows 100ms")["mmu"][0], 0.8);
+    assert_eq!(shell.json("latency gc.log --work 5ms")["worst_ns"], 25_000_000);
+    let findings = shell.json("findings gc.log --budget 15ms --work 5ms");
+    assert_eq!((&findings["verdict"], &findings["worst_ns"]), (&"gc".into(), &25_000_000.into()));
+    assert_eq!(findings["findings"][0]["code"], "long-pauses");
+    // The log has no safepoint lines.
+    assert_eq!(shell.json("findings gc.log --budget 1s")["verdict"], "cannot-tell");
+}
+
+#[test]
+fn a_threads_stalls_add_up_to_what_the_log_prints() {
+    let (name, mut log) = ("jvm/zgc-17-stalls.log.gz", String::new());
+    flate2::read::GzDecoder::new(&*fixture(name)).read_to_string(&mut log).unwrap();
+    let stalls = log.lines().filter_map(|line| line.split_once(" Stall (churn-0) "));
+    let millis: Vec<f64> =
+        stalls.map(|(_, rest)| rest.trim_end_matches("ms").parse().unwrap()).collect();
+
+    let assists = Shell::new().copy(name, "gc.log").json("assists gc.log -n 1");
+    let top = &assists["payers"][0];
+    assert_eq!((&top["thread"], &top["count"]), (&"churn-0".into(), &millis.len().into()));
+    assert_near(&top["total_ns"], millis.iter().sum::<f64>() * 1e6);
+    assert!(assists["unlisted"].as_u64() > Some(0));
+}
+
+#[test]
+fn assists_in_two_halves_add_up_to_the_whole() {
+    let shell = Shell::new();
+    shell.copy("go/sample.trace.gz", "trace");
+    let whole = shell.json("assists trace");
+    assert_eq!(whole["payers"][0]["function"], "main.exportOrders");
+    let inside_longest = whole["payers"][0]["max_at_ns"].as_u64().unwrap() + 1000;
+    let half =
+        |flag| shell.json(&format!("assists trace {flag} {inside_longest}"))["total_ns"].as_u64();
+    assert_eq!(whole["total_ns"], half("--to").unwrap() + half("--from").unwrap());
+}
+
+#[test]
+fn requests_are_listed_slowest_first_or_say_how_to_get_some() {
+    let shell = Shell::new();
+    shell.copy("go/sample.trace.gz", "trace").copy("go/go1.16-gctrace.log.gz", "gctrace");
+    let answer = shell.json("requests trace -n 5");
+    let requests = answer["requests"].as_array().unwrap();
+    let durations: Vec<_> = requests.iter().map(|it| it["duration_ns"].as_u64().unwrap()).collect();
+    assert!(durations.len() == 5 && durations.is_sorted_by(|a, b| a >= b));
+    assert_eq!(requests[0]["name"], "GET /export");
+    shell.run("requests gctrace").exits(0).prints("trace.NewTask");
+}
+
+#[test]
+fn a_file_without_times_has_statistics_but_no_curve() {
+    let shell = Shell::new();
+    shell.copy("jvm/g1-17-none.log.gz", "gc.log");
+    shell.run("mmu gc.log").refuses("-Xlog");
+    assert!(shell.json("pauses gc.log")["count"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_report_is_one_file_that_loads_nothing() {
+    let shell = Shell::new();
+    shell.write("gc.log", pausing(20));
+    assert_eq!(shell.run("report gc.log -o report.html").exits(0).stdout, "");
+    let html = fs::read_to_string(shell.path("report.html")).unwrap();
+    assert!(html.contains("The GC breaks a budget of 10 ms") && html.contains("<svg"));
+    for outside in ["src=\"/", "src=\"http", "href=\"/", "@import"] {
+        assert!(!html.contains(outside), "{outside}");
+    }
+    shell.run("report gc.log -o no/such/folder.html").refuses("cannot write");
+}

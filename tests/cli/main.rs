@@ -1,0 +1,11 @@
+//! The commands, through the real binary: what they print, and how they exit.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod answers;
+mod check;
+#[path = "../common/mod.rs"]
+mod common;
+mod compare;
+mod inputs;
+mod shell;
