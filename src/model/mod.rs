@@ -11,6 +11,7 @@ mod program;
 mod span;
 mod trace;
 mod track;
+mod units;
 
 pub use category::{Category, CategorySet, Coverage, Fidelity, PerCategory};
 pub use collection::{
@@ -24,3 +25,4 @@ pub use program::{Frame, Task};
 pub use span::{Reach, Safepoint, Span};
 pub use trace::{Collector, Runtime, Trace, Warning};
 pub use track::{Application, Placement, ProcessorCount, Track};
+pub use units::{Percent, Size};

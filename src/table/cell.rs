@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use bytesize::ByteSize;
-
-use crate::model::Nanos;
+use crate::model::{Nanos, Percent, Size};
 
 /// People see it rounded and with its unit; CSV gets the plain number.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,14 +46,9 @@ impl fmt::Display for Cell {
                 write!(f, "{}{}", if nanos < 0 { '−' } else { '+' }, Nanos(nanos.unsigned_abs()))
             }
             Self::Instant(time) => write!(f, "{:.6} s", time.as_secs_f64()),
-            // Nearly all must not read as all, nor a little as none.
-            Self::Share(share) if share > 0.999 && share < 1.0 => f.write_str(">99.9%"),
-            Self::Share(share) if share > 0.0 && share < 0.001 => f.write_str("<0.1%"),
-            Self::Share(share) => write!(f, "{:.1}%", share * 100.0),
-            Self::Bytes(bytes) => write!(f, "{}", ByteSize(bytes).display().iec()),
-            Self::BytesPerMs(speed) => {
-                write!(f, "{}/s", ByteSize((speed * 1e3) as u64).display().iec())
-            }
+            Self::Share(share) => Percent(share).fmt(f),
+            Self::Bytes(bytes) => Size(bytes).fmt(f),
+            Self::BytesPerMs(speed) => write!(f, "{}/s", Size((speed * 1e3) as u64)),
             Self::Unknown => f.write_str("–"),
         }
     }
