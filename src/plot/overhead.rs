@@ -28,21 +28,12 @@ impl Overhead {
         let layers = COLOURS.into_iter().take(self.groups.len()).enumerate();
         let mut series: Vec<Series> =
             layers.map(|(place, colour)| self.layer(place, colour)).collect();
-        let predicted = self.periods.iter().flat_map(|period| {
-            let value = on_axis(period, period.predicted_cpus_busy);
-            [(period.start_ns.as_f64(), value), (period.end_ns.as_f64(), value)]
-        });
-        series.push(Series::new(
-            "Predicted",
-            Colour::Vermilion,
-            Shape::Dashed(predicted.collect()),
-        ));
+        series.extend(self.predicted_line());
         let reading = |period: &OverheadPeriod| Reading {
             x: period.start_ns.as_f64().midpoint(period.end_ns.as_f64()),
             lines: vec![
                 format!("From {}", Unit::Instant.show(period.start_ns.as_f64())),
                 format!("{}: {}", y.label, y.unit.show(on_axis(period, period.cpus_busy))),
-                format!("Predicted: {}", y.unit.show(on_axis(period, period.predicted_cpus_busy))),
             ],
         };
         let stride = self.periods.len().div_ceil(1_000).max(1);
@@ -51,6 +42,18 @@ impl Overhead {
             readings,
             ..Chart::new(Axis::time(self.basis.from_ns, self.basis.to_ns), y, series)
         }
+    }
+
+    /// Each prediction is drawn over the time that it was for: from its pause to the next one's.
+    fn predicted_line(&self) -> Option<Series> {
+        let ends = self.predictions.iter().skip(1).map(|next| next.at_ns).chain([self.basis.to_ns]);
+        let steps = self.predictions.iter().zip(ends).flat_map(|(prediction, end)| {
+            let value = prediction.predicted.unwrap_or(prediction.predicted_cpus_busy);
+            [(prediction.at_ns.as_f64(), value), (end.as_f64(), value)]
+        });
+        let line = Shape::Dashed(steps.collect());
+        self.predicted_cpus_busy
+            .map(|_| Series::new("Predicted at a pause", Colour::Vermilion, line))
     }
 
     fn layer(&self, place: usize, colour: Colour) -> Series {

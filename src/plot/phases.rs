@@ -7,6 +7,8 @@ use crate::analysis::phases::{PhaseRow, PhaseTree};
 use crate::model::{Category, PhaseRole};
 
 const MOST_BARS: usize = 40;
+/// A phase this many times smaller than the largest would have no bar to speak of.
+const NEGLIGIBLE: u64 = 2_000;
 
 impl Plot for PhaseTree {
     fn figure(&self) -> Figure {
@@ -63,7 +65,9 @@ fn largest(rows: &[PhaseRow]) -> Vec<&PhaseRow> {
         ancestors.iter().for_each(|&above| weights[above] = weights[above].max(weights[index]));
         ancestors.push(index);
     }
-    let mut order: Vec<usize> = (0..rows.len()).collect();
+    let least = weights.iter().max().map_or(0, |most| most.0 / NEGLIGIBLE);
+    let mut order: Vec<usize> =
+        (0..rows.len()).filter(|&index| weights[index].0 >= least).collect();
     order.sort_by_key(|&index| Reverse(weights[index]));
     order.truncate(MOST_BARS);
     order.sort_unstable();

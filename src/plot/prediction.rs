@@ -1,33 +1,57 @@
 //! Each pause against its forecast and bound, the back-test, and the component model's breakdown.
 
-use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Series, Shape, Unit};
-use crate::analysis::prediction::{Accuracy, EdenEstimate, ForecastPoint, Prediction};
+use std::cmp::Reverse;
+
+use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Reading, Series, Shape, Unit};
+use crate::analysis::prediction::{Accuracy, EdenEstimate, ForecastPoint, NextPause, Prediction};
 use crate::model::Nanos;
 use crate::table::Cell;
 
+const KINDS_DRAWN: usize = 3;
+const MOST_READINGS: usize = 1_000;
+
 impl Plot for Prediction {
     fn figure(&self) -> Figure {
-        let panels = [
-            (!self.points.is_empty()).then(|| Panel::Chart(self.chart())),
-            self.backtest.forecast.map(|_| Panel::Bars(self.backtest_bars())),
-            (self.estimates().count() > 1).then(|| Panel::Bars(self.what_if_bars())),
+        let bars = [
+            self.backtest.forecast.map(|_| self.backtest_bars()),
+            (self.estimates().count() > 1).then(|| self.what_if_bars()),
         ];
+        let charts = self.charts().into_iter().map(Panel::Chart);
         Figure {
             title: "Pause prediction".to_owned(),
             subtitle: self.basis.title(),
-            panels: panels.into_iter().flatten().collect(),
+            panels: charts.chain(bars.into_iter().flatten().map(Panel::Bars)).collect(),
             notes: [self.lead()].into_iter().chain(self.notes()).collect(),
         }
     }
 }
 
 impl Prediction {
-    fn chart(&self) -> Chart {
+    /// One for each history: kinds of pause that are forecast apart are drawn apart.
+    fn charts(&self) -> Vec<Chart> {
+        if self.young_only || self.next.len() < 2 {
+            return Vec::from_iter((!self.points.is_empty()).then(|| self.chart(None)));
+        }
+        let mut kinds: Vec<&NextPause> = self.next.iter().collect();
+        kinds.sort_by_key(|kind| Reverse(kind.predicted_ns.0.saturating_mul(kind.seen as u64)));
+        let chart = |(place, kind): (usize, &NextPause)| {
+            let mut chart = Chart { height: 130.0, ..self.chart(Some(&kind.kind)) };
+            if place > 0 {
+                chart.series.iter_mut().for_each(|series| series.name.clear());
+            }
+            chart
+        };
+        kinds.into_iter().take(KINDS_DRAWN).enumerate().map(chart).collect()
+    }
+
+    fn chart(&self, kind: Option<&str>) -> Chart {
         let x = |place: usize, point: &ForecastPoint| {
             if self.placed { point.at_ns.as_f64() } else { place as f64 + 1.0 }
         };
-        let points =
-            || self.points.iter().enumerate().map(|(place, point)| (x(place, point), point));
+        let points = || {
+            let all = self.points.iter().enumerate().map(|(place, point)| (x(place, point), point));
+            all.filter(|(_, point)| kind.is_none_or(|kind| point.kind == kind))
+        };
         let lengths = |length: fn(&ForecastPoint) -> Option<Nanos>| -> Vec<(f64, f64)> {
             points().filter_map(|(x, point)| Some((x, length(point)?.as_f64()))).collect()
         };
@@ -49,7 +73,12 @@ impl Prediction {
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };
-        Chart::new(x, Axis::log("Pause length", Unit::Time), series)
+        let stride = points().count().div_ceil(MOST_READINGS).max(1);
+        let readings = points().step_by(stride).map(|(x, point)| reading(x, point)).collect();
+        Chart {
+            readings,
+            ..Chart::new(x, Axis::log(kind.unwrap_or("Pause length"), Unit::Time), series)
+        }
     }
 
     fn backtest_bars(&self) -> Bars {
@@ -78,6 +107,18 @@ impl Prediction {
             bars: self.estimates().map(bar).collect(),
         }
     }
+}
+
+fn reading(x: f64, point: &ForecastPoint) -> Reading {
+    let lengths = [
+        ("Pause", Some(point.actual_ns)),
+        ("Forecast", point.predicted_ns),
+        ("95% bound", point.upper_ns),
+        ("The runtime's own", point.runtime_predicted_ns),
+    ];
+    let lines =
+        lengths.into_iter().filter_map(|(name, length)| Some(format!("{name}: {}", length?)));
+    Reading { x, lines: [point.kind.clone()].into_iter().chain(lines).collect() }
 }
 
 /// The parts of the pause. A negative error term cannot be stacked, so it shrinks the others.

@@ -1,8 +1,9 @@
 //! Allocation and promotion over time, the speeds, and incremental marking by cycle.
 
-use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Series, Shape, Unit};
+use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Reading, Series, Shape, Unit};
 use crate::analysis::rates::{Flow, Marking, MarkingFigures, RatePeriod, Rates, SpeedFigures};
 use crate::model::Nanos;
+use crate::table::Cell;
 
 impl Plot for Rates {
     fn figure(&self) -> Figure {
@@ -28,23 +29,26 @@ impl Rates {
     }
 
     fn flow_chart(&self) -> Chart {
-        let steps = |name: &str, colour, rate: fn(&Flow) -> Option<f64>| {
-            let step = |period: &RatePeriod| {
-                let rate = rate(&period.flow)?;
-                Some([(period.start_ns.as_f64(), rate), (period.end_ns.as_f64(), rate)])
-            };
-            let points: Vec<_> = self.periods.iter().filter_map(step).flatten().collect();
-            (!points.is_empty()).then(|| Series::new(name, colour, Shape::Area(points)))
-        };
-        let series = [
-            steps("Allocated", Colour::Blue, |flow| flow.allocation_bytes_per_ms),
-            steps("Promoted", Colour::Vermilion, |flow| flow.promotion_bytes_per_ms),
-        ];
+        let mut series = self.steps("Allocated", Colour::Blue, |flow| flow.allocation_bytes_per_ms);
+        series
+            .extend(self.steps("Promoted", Colour::Vermilion, |flow| flow.promotion_bytes_per_ms));
         let y = Axis::linear("Rate", Unit::BytesPerMs);
-        Chart {
-            height: 200.0,
-            ..Chart::new(self.time_axis(), y, series.into_iter().flatten().collect())
-        }
+        let readings = self.periods.iter().map(reading).collect();
+        Chart { height: 200.0, readings, ..Chart::new(self.time_axis(), y, series) }
+    }
+
+    /// One rate, broken off wherever the file does not give it.
+    fn steps(&self, mut name: &str, colour: Colour, rate: fn(&Flow) -> Option<f64>) -> Vec<Series> {
+        let step = |period: &RatePeriod| {
+            let rate = rate(&period.flow)?;
+            Some([(period.start_ns.as_f64(), rate), (period.end_ns.as_f64(), rate)])
+        };
+        let runs = self.periods.split(|period| rate(&period.flow).is_none());
+        let series = |run: &[RatePeriod]| {
+            let points = run.iter().filter_map(step).flatten().collect();
+            Series::new(std::mem::take(&mut name), colour, Shape::Area(points))
+        };
+        runs.filter(|run| !run.is_empty()).map(series).collect()
     }
 
     fn marking_chart(&self, marking: &Marking) -> Chart {
@@ -63,6 +67,18 @@ impl Rates {
             height: 120.0,
             ..Chart::new(self.time_axis(), y, series.into_iter().flatten().collect())
         }
+    }
+}
+
+fn reading(&RatePeriod { start_ns, end_ns, flow }: &RatePeriod) -> Reading {
+    let rate = |rate| Cell::maybe(rate, Cell::BytesPerMs);
+    Reading {
+        x: start_ns.as_f64().midpoint(end_ns.as_f64()),
+        lines: vec![
+            format!("{} from {}", end_ns - start_ns, Cell::Instant(start_ns)),
+            format!("Allocated: {}", rate(flow.allocation_bytes_per_ms)),
+            format!("Promoted: {}", rate(flow.promotion_bytes_per_ms)),
+        ],
     }
 }
 

@@ -132,7 +132,7 @@ impl Prediction {
     /// The answer in a few sentences: to the what-ifs if any were asked, and else the next pause.
     pub fn lead(&self) -> String {
         let how_often = |estimate: &EdenEstimate| {
-            let interval = estimate.interval_ns.map(|interval| format!(", every {interval}"));
+            let interval = estimate.interval_ns.map(|interval| format!(", {interval} apart"));
             format!("{}{}", estimate.pause_ns, interval.unwrap_or_default())
         };
         let eden = self.eden.iter().map(|estimate| {

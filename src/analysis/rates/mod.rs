@@ -29,8 +29,10 @@ pub struct RatesQuery {}
 pub struct Rates {
     #[serde(flatten)]
     pub total: Flow,
-    /// Whether the file hides what was allocated during concurrent cycles.
+    /// Whether the file hides some allocation, such as that during concurrent cycles.
     pub allocation_is_lower_bound: bool,
+    /// Whether it gives the promotion of only some collections.
+    pub promotion_is_lower_bound: bool,
     pub periods: Vec<RatePeriod>,
     pub speeds: Vec<SpeedFigures>,
     pub incremental_marking: Option<Marking>,
@@ -49,7 +51,7 @@ pub struct RatePeriod {
     pub flow: Flow,
 }
 
-/// Bytes, and their rate over the wall time of the intervals for which the file gives them.
+/// Bytes, and their rate over wall time.
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
 pub struct Flow {
     pub allocated_bytes: Option<u64>,
@@ -69,7 +71,10 @@ impl Answer for Rates {
         let total = Flow::of(&intervals);
         Ok(Self {
             total,
-            allocation_is_lower_bound: intervals.iter().any(|interval| interval.undercounted),
+            allocation_is_lower_bound: total.allocated_bytes.is_some()
+                && intervals.iter().any(|at| at.undercounted || at.allocated.is_none()),
+            promotion_is_lower_bound: total.promoted_bytes.is_some()
+                && intervals.iter().any(|at| at.promoted.is_none()),
             periods: periods(&intervals),
             speeds: speeds::speeds(subject, &clock, &intervals),
             incremental_marking: Marking::of(subject.collections()),
@@ -82,16 +87,17 @@ impl Answer for Rates {
 impl Rates {
     /// The answer in a sentence.
     pub fn lead(&self) -> String {
-        let per_second = |per_ms: f64| format!("{}/s", ByteSize((per_ms * 1e3) as u64));
-        let Some(allocation) = self.total.allocation_bytes_per_ms.map(per_second) else {
-            return self.message.clone().unwrap_or_default();
+        let rate = |per_ms: Option<f64>, is_lower_bound: bool| {
+            let bound = if is_lower_bound { "at least " } else { "" };
+            per_ms.map(|per_ms| format!("{bound}{}/s", ByteSize((per_ms * 1e3) as u64)))
         };
-        let bound = if self.allocation_is_lower_bound { "at least " } else { "" };
-        match self.total.promotion_bytes_per_ms.map(per_second) {
-            Some(promotion) => {
-                format!("The program allocated {bound}{allocation}, and {promotion} was promoted.")
+        let allocation = rate(self.total.allocation_bytes_per_ms, self.allocation_is_lower_bound);
+        match (allocation, rate(self.total.promotion_bytes_per_ms, self.promotion_is_lower_bound)) {
+            (Some(allocation), Some(promotion)) => {
+                format!("The program allocated {allocation}, and {promotion} was promoted.")
             }
-            None => format!("The program allocated {bound}{allocation}."),
+            (Some(allocation), None) => format!("The program allocated {allocation}."),
+            (None, _) => self.message.clone().unwrap_or_default(),
         }
     }
 
@@ -100,6 +106,10 @@ impl Rates {
         if self.allocation_is_lower_bound {
             let hidden = "Allocation is a lower bound: the file gives the heap's size, which hides \
                           what was allocated while a concurrent cycle freed memory.";
+            notes.push(hidden.to_owned());
+        }
+        if self.promotion_is_lower_bound {
+            let hidden = "Promotion is a lower bound: some collections do not give it.";
             notes.push(hidden.to_owned());
         }
         if !self.speeds.is_empty() {
@@ -114,11 +124,10 @@ impl Rates {
 
 impl Flow {
     fn of(intervals: &[Interval]) -> Self {
+        let time: Nanos = intervals.iter().map(|interval| interval.end - interval.start).sum();
         let flow = |bytes: fn(&Interval) -> Option<u64>| {
-            let sample = |interval| Some((bytes(interval)?, interval.end - interval.start));
-            let samples: Vec<speeds::Sample> = intervals.iter().filter_map(sample).collect();
-            let total = samples.iter().map(|sample| sample.0).reduce(u64::saturating_add);
-            (total, speeds::bytes_per_ms(&samples))
+            let total = intervals.iter().filter_map(bytes).reduce(u64::saturating_add);
+            (total, total.and_then(|total| speeds::bytes_per_ms(&[(total, time)])))
         };
         let (allocated_bytes, allocation_bytes_per_ms) = flow(|interval| interval.allocated);
         let (promoted_bytes, promotion_bytes_per_ms) = flow(|interval| interval.promoted);

@@ -60,9 +60,8 @@ fn allocation_is_the_growth_between_collections() {
     assert_close(answer.total.allocation_bytes_per_ms, 90e6 / 200.0);
     assert_close(answer.periods[1].flow.allocation_bytes_per_ms, 60e6 / 100.0);
     assert_close(speed(&answer, SpeedKind::Allocation).recent_bytes_per_ms, 90e6 / 180.0);
-    // An interval whose promotion is unknown does not count as one without any.
-    assert_close(answer.total.promotion_bytes_per_ms, 4e6 / 100.0);
-    assert!(!answer.allocation_is_lower_bound);
+    assert_close(answer.total.promotion_bytes_per_ms, 4e6 / 200.0);
+    assert!(answer.promotion_is_lower_bound && !answer.allocation_is_lower_bound);
 
     assert_eq!(rates(young_pauses(&sizes), "from=250ms").total.allocated_bytes, Some(60 * MB));
 }
