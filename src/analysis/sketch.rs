@@ -1,7 +1,8 @@
 //! Small tracks for tests, written in milliseconds.
 
+use clap::{Args, Command};
+
 use super::{Answer, AnswerError, Scope, Source};
-use crate::answers::query;
 use crate::model::{
     Application, Collection, CollectionId, CollectionKind, Collector, Coverage, Nanos, PerCategory,
     Runtime, Span, Trace, Track,
@@ -40,7 +41,13 @@ pub fn source(mut track: Track, duration: Nanos) -> Source {
 
 /// Asks as a URL would: `scope` and `own` are query strings.
 pub fn ask<A: Answer>(source: &Source, scope: &str, own: &str) -> Result<A, AnswerError> {
-    A::compute(&source.subject(query::parse::<Scope>(scope)?)?, &query::parse(own)?)
+    A::compute(&source.subject(parse::<Scope>(scope))?, &parse(own))
+}
+
+fn parse<T: Args>(query: &str) -> T {
+    let flags = query.split_terminator('&').map(|pair| format!("--{pair}"));
+    let command = T::augment_args(Command::new("test").no_binary_name(true));
+    T::from_arg_matches(&command.try_get_matches_from(flags).unwrap()).unwrap()
 }
 
 #[track_caller]
