@@ -14,7 +14,8 @@
 //! A search starts with the top block as both, and halves one or the other only while the band is
 //! too wide to decide.
 
-use super::{Function, Loss, Step, Steps, Windows};
+use super::slide::Slide;
+use super::{Function, Step, Steps, Windows};
 
 const STEPS_PER_LEAF: usize = 32;
 
@@ -121,6 +122,13 @@ pub struct Band {
     pub spread: f64,
 }
 
+impl Band {
+    #[inline]
+    pub fn highest(&self) -> f64 {
+        self.first.max(self.last) + self.spread
+    }
+}
+
 impl<'a> Bundle<'a> {
     /// `windows` must lie inside the function.
     pub fn new(function: &'a Function, windows: Windows) -> Self {
@@ -139,27 +147,26 @@ impl<'a> Bundle<'a> {
         Band { first: middle(windows.first), last: middle(windows.last), spread }
     }
 
-    /// An exact upper bound, which is tight for windows shorter than a step.
+    /// No window holds a higher level. For those shorter than a step, this bounds better than the band.
     #[inline]
-    pub fn loss_at_peak(&self) -> Loss {
+    pub fn peak(&self) -> u32 {
         let (near, far, tiers) = (self.near.block, self.far.block, &self.function.blocks.tiers);
-        let peak = if far.start <= near.end {
-            near.peak.max(far.peak)
-        } else {
-            tiers[tiers.len() - 1][0].peak
-        };
-        Loss::from(peak) * Loss::from(self.windows.length)
+        if far.start <= near.end { near.peak.max(far.peak) } else { tiers[tiers.len() - 1][0].peak }
     }
 
-    /// The earlier and the later windows, divided where the looser block's halves meet; `None`
+    /// That of the larger block; leaves are tier 0.
+    pub fn tier(&self) -> usize {
+        self.near.tier.max(self.far.tier)
+    }
+
+    /// The earlier and the later windows, divided where the longer block's halves meet; `None`
     /// once both blocks are leaves.
     #[inline]
     pub fn halve(mut self) -> Option<[Self; 2]> {
         loop {
-            let looseness = |node: Node<'_>| {
-                if node.tier == 0 { -1.0 } else { node.block.below + node.block.above }
-            };
-            let halve_far = looseness(self.far) > looseness(self.near);
+            let length =
+                |node: Node<'_>| if node.tier == 0 { 0 } else { node.block.end - node.block.start };
+            let halve_far = length(self.far) > length(self.near);
             let (node, offset) =
                 if halve_far { (self.far, self.windows.length) } else { (self.near, 0) };
             let tier = node.tier.checked_sub(1)?;
@@ -181,21 +188,18 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    /// Visits every corner; see [`Steps::slide`].
     #[inline]
-    pub fn slide(&self, visit: impl FnMut(u64, Loss)) {
+    pub fn slide(&self) -> Slide<'a> {
         let (steps, windows) = (&self.function.steps, self.windows);
-        let step_at = |node: Node<'_>, time: u64| {
-            let (first, size) =
-                ((node.index << node.tier) * STEPS_PER_LEAF, STEPS_PER_LEAF << node.tier);
-            let inside = &steps.all()[first + 1..(first + size).min(steps.all().len())];
-            first + inside.partition_point(|step| step.at <= time)
+        let from = |node: Node<'_>, time: u64| {
+            let size = STEPS_PER_LEAF << node.tier;
+            let inside = steps.starting_at(node.index * size);
+            &inside[inside[1..size.min(inside.len())].partition_point(|step| step.at <= time)..]
         };
-        steps.slide(
+        Slide {
             windows,
-            step_at(self.near, windows.first),
-            step_at(self.far, windows.first + windows.length),
-            visit,
-        );
+            near: from(self.near, windows.first),
+            far: from(self.far, windows.first + windows.length),
+        }
     }
 }

@@ -2,43 +2,30 @@
 //!
 //! A request is done when the integral of what is left to the program reaches its work. While its
 //! start and its end each stay within one step, that end moves linearly with the start. So one pass
-//! with two cursors lists the latencies as lines, and their quantiles follow by bisection.
+//! with two cursors puts all the latencies into a histogram, as lines.
 
+use std::ops::Range;
+
+use super::histogram::{Binned, Histogram};
 use super::{FULL, Loss, Step, Steps};
 
-/// For `starts` nanoseconds of start times, the latency runs evenly from `low` to `high`.
-#[derive(Clone, Copy, Debug)]
-struct Line {
-    starts: f64,
-    low: f64,
-    high: f64,
-}
-
-impl Line {
-    fn starts_within(&self, latency: f64) -> f64 {
-        if latency >= self.high {
-            return self.starts;
-        }
-        if latency <= self.low {
-            0.0
-        } else {
-            self.starts * (latency - self.low) / (self.high - self.low)
-        }
-    }
-}
+/// A delay's bin is its float's exponent and this much of the rest, which is true to 0.1%.
+const MANTISSA_BITS: u32 = 10;
+const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - MANTISSA_BITS;
 
 /// The latencies of requests of one size, pooled over any number of functions.
 #[derive(Debug)]
 pub struct Latencies {
     work: u64,
-    /// Only the starts that are delayed.
-    lines: Vec<Line>,
-    undelayed: f64,
+    /// Of the delay beyond the work, plus 1 ns to keep it above zero.
+    delays: Histogram,
+    starts: f64,
+    worst: Option<f64>,
 }
 
 impl Latencies {
     pub fn new(work: u64) -> Self {
-        Self { work, lines: Vec::new(), undelayed: 0.0 }
+        Self { work, delays: Histogram::new(0), starts: 0.0, worst: None }
     }
 
     /// Adds the requests that start from `from` on and are done by `to`.
@@ -62,7 +49,7 @@ impl Latencies {
                 let start = all[near].at.max(from);
                 let (wait, longest) =
                     ((all[near + 1].at - start) as f64, latency(start, 0.0, &all[far], got + need));
-                self.add_line(wait, longest - wait, longest);
+                self.add_line(wait, longest, longest - wait);
                 near += 1;
             }
             if got == limit {
@@ -73,71 +60,45 @@ impl Latencies {
             }
             let near_end = got_at(&all[near + 1]);
             let next = near_end.min(got_at(&all[far + 1]) - need).min(limit);
-            self.add_stretch(&all[near], &all[far], got..next, need, near == far);
+            self.add_stretch(&all[near], &all[far], got..next, need);
             got = next;
             near += usize::from(next == near_end);
         }
     }
 
-    fn add_stretch(
-        &mut self,
-        near: &Step,
-        far: &Step,
-        got: std::ops::Range<Loss>,
-        need: Loss,
-        one_step: bool,
-    ) {
+    fn add_stretch(&mut self, near: &Step, far: &Step, got: Range<Loss>, need: Loss) {
         let starts = time_for(near, got.end - got.start);
-        if one_step && near.level == 0 {
-            self.undelayed += starts;
-            return;
-        }
         let first =
             latency(near.at, time_for(near, got.start - got_at(near)), far, got.start + need);
-        let last = first + time_for(far, got.end - got.start) - starts;
-        self.add_line(starts, first.min(last), first.max(last));
+        self.add_line(starts, first, first + time_for(far, got.end - got.start) - starts);
     }
 
-    fn add_line(&mut self, starts: f64, low: f64, high: f64) {
-        self.lines.push(Line { starts, low, high });
+    fn add_line(&mut self, starts: f64, first: f64, last: f64) {
+        let [from, to] = [first, last].map(|latency| {
+            let value = (latency - self.work as f64).max(0.0) + 1.0;
+            Binned { value, bin: ((value.to_bits() - 1_f64.to_bits()) >> DROPPED_BITS) as usize }
+        });
+        self.delays.grow_to_hold(from.bin.max(to.bin));
+        self.delays.add_line(starts, from, to);
+        self.starts += starts;
+        self.worst = Some(self.worst.unwrap_or(0.0).max(first).max(last));
     }
 
     /// `None` if no request finishes.
     pub fn worst(&self) -> Option<f64> {
-        let undelayed = (self.undelayed > 0.0).then_some(self.work as f64);
-        self.lines.iter().map(|line| line.high).chain(undelayed).reduce(f64::max)
+        self.worst
     }
 
-    /// The least latency that each share of the requests stay within; `None` if none finishes.
+    /// The latency that each share of the requests stay within; `None` if none finishes.
     pub fn quantiles(&self, shares: &[f64]) -> Option<Vec<f64>> {
-        let worst = self.worst()?;
-        let total = self.undelayed + self.lines.iter().map(|line| line.starts).sum::<f64>();
-        let quantile = |&share: &f64| match share * total - self.undelayed {
-            _ if share >= 1.0 => worst,
-            wanted if wanted <= 0.0 => self.work as f64,
-            wanted => bisect(&self.lines, wanted, self.work as f64, worst),
+        let edge = |bin: usize| f64::from_bits(((bin as u64) << DROPPED_BITS) + 1_f64.to_bits());
+        let worst = self.worst?;
+        let quantile = |share: &f64| {
+            let bin = self.delays.bin_reached_for((1.0 - share) * self.starts, edge);
+            if *share < 1.0 { (self.work as f64 + edge(bin + 1) - 1.0).min(worst) } else { worst }
         };
         Some(shares.iter().map(quantile).collect())
     }
-}
-
-/// The least latency between `low` and `high` that `wanted` starts stay within. Lines that fall
-/// outside the bracket drop out as it narrows, so all the rounds together cost a few passes.
-fn bisect(lines: &[Line], mut wanted: f64, mut low: f64, mut high: f64) -> f64 {
-    let mut open = std::borrow::Cow::Borrowed(lines);
-    while high - low > (high * 1e-5).max(0.25) {
-        let middle = (low * high).sqrt();
-        if open.iter().map(|line| line.starts_within(middle)).sum::<f64>() >= wanted {
-            high = middle;
-            open = open.iter().filter(|line| line.low <= high).copied().collect();
-        } else {
-            low = middle;
-            wanted -=
-                open.iter().filter(|line| line.high <= low).map(|line| line.starts).sum::<f64>();
-            open = open.iter().filter(|line| line.high > low).copied().collect();
-        }
-    }
-    high
 }
 
 /// What the program has got by a step's start, counted from time 0.

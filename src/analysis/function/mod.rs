@@ -6,6 +6,8 @@
 mod blocks;
 mod delay;
 mod distribution;
+mod histogram;
+mod slide;
 mod steps;
 #[cfg(test)]
 mod tests;

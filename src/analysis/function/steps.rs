@@ -1,9 +1,4 @@
-//! The steps themselves, and the plain pass that slides a window over them.
-//!
-//! As a window slides, its loss is linear until one of its edges crosses a step. So one pass with
-//! two cursors visits every corner, and between corners there is nothing to find.
-
-use super::Windows;
+//! The steps themselves, with their prefix sums.
 
 /// The level at which everything is lost. It divides evenly among all common processor counts.
 pub const FULL: u32 = 720_720 * 4096;
@@ -20,7 +15,8 @@ pub struct Step {
 }
 
 impl Step {
-    fn lost_until(&self, time: u64) -> Loss {
+    #[inline]
+    pub(super) fn lost_until(&self, time: u64) -> Loss {
         self.lost_before + Loss::from(self.level) * Loss::from(time - self.at)
     }
 }
@@ -58,30 +54,9 @@ impl Steps {
         steps.map(|step| step.level).max().unwrap_or(0)
     }
 
-    /// Calls `visit` with the start and the loss of the window at every corner, in time order.
-    ///
-    /// `near` and `far` are steps at or shortly before the first window's start and end.
-    #[inline]
-    pub fn slide(
-        &self,
-        windows: Windows,
-        mut near: usize,
-        mut far: usize,
-        mut visit: impl FnMut(u64, Loss),
-    ) {
-        let (steps, length, mut start) = (&self.0[..], windows.length, windows.first);
-        near += steps[near + 1..].iter().take_while(|step| step.at <= start).count();
-        far += steps[far + 1..].iter().take_while(|step| step.at <= start + length).count();
-        loop {
-            visit(start, steps[far].lost_until(start + length) - steps[near].lost_until(start));
-            if start >= windows.last {
-                return;
-            }
-            let (near_corner, far_corner) = (steps[near + 1].at, steps[far + 1].at - length);
-            start = near_corner.min(far_corner).min(windows.last);
-            near += usize::from(near_corner == start);
-            far += usize::from(far_corner == start);
-        }
+    /// The steps from `index` on, so that every step in the function has one after it.
+    pub(super) fn starting_at(&self, index: usize) -> &[Step] {
+        &self.0[index..]
     }
 }
 

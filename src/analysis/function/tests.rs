@@ -22,14 +22,34 @@ fn bursty(seed: u64, start: u64) -> Function {
     Function::new(steps.finish(now).unwrap())
 }
 
+/// Equal pauses but for one, so that hardly a block can be skipped.
+fn nearly_periodic() -> Function {
+    let mut steps = StepsBuilder::new(0);
+    for pause in 0..7_000 {
+        steps.set(pause * 20_000, FULL);
+        steps.set(pause * 20_000 + 3_000 + u64::from(pause == 4_321), 0);
+    }
+    Function::new(steps.finish(140_000_000).unwrap())
+}
+
 /// The start and loss at every corner, for lengths from shorter than a step to most of the function.
 fn for_each_case(mut check: impl FnMut(&Function, Windows, &[(u64, Loss)])) {
-    for (seed, start) in [(1, 0), (2, 1 << 58)] {
-        let function = bursty(seed, start);
+    for function in [bursty(1, 0), bursty(2, 1 << 58), nearly_periodic()] {
+        let start = function.steps().start();
         for length in [1, 700, 40_000, 900_000, 15_000_000, 120_000_000] {
             let windows = Windows { length, first: start, last: function.steps().end() - length };
-            let mut corners = Vec::new();
-            function.steps().slide(windows, 0, 0, |start, loss| corners.push((start, loss)));
+            let edges = function
+                .steps()
+                .all()
+                .iter()
+                .flat_map(|step| [step.at, step.at.saturating_sub(length)]);
+            let mut starts: Vec<u64> =
+                edges.filter(|at| (windows.first..=windows.last).contains(at)).collect();
+            starts.sort();
+            let corners: Vec<_> = starts
+                .into_iter()
+                .map(|at| (at, function.steps().lost_between(at, at + length)))
+                .collect();
             check(&function, windows, &corners);
         }
     }

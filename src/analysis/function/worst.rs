@@ -6,6 +6,11 @@
 use super::blocks::Bundle;
 use super::{Function, Loss, Windows};
 
+/// Where windows are so alike that this many slides pass without a skip, halving costs more than
+/// it saves, and blocks of up to [`COARSE_TIER`] are slid over whole.
+const FUTILE_SLIDES: u32 = 16;
+const COARSE_TIER: usize = 4;
+
 /// A window, by its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -13,11 +18,27 @@ pub struct Found {
     pub loss: Loss,
 }
 
+impl Found {
+    /// Becomes the given window, which is a later one, if that loses more.
+    #[inline]
+    pub(super) fn keep_worse(&mut self, start: u64, loss: Loss) {
+        if loss > self.loss {
+            std::hint::cold_path();
+            *self = Self { start, loss };
+        }
+    }
+
+    fn is_beaten_by(&self, other: Self) -> bool {
+        other.loss > self.loss || (other.loss == self.loss && other.start < self.start)
+    }
+}
+
 impl Function {
     /// The earliest of the `windows` that lose most, if that is more than `floor`.
     pub fn worst(&self, windows: Windows, floor: Loss) -> Option<Found> {
         // No window starts before 0, so none can take the floor's place by a tie.
-        let mut search = Search { best: Found { start: 0, loss: floor }, best_loss: floor as f64 };
+        let best = Found { start: 0, loss: floor };
+        let mut search = Search { best, best_loss: floor as f64, slides_since_skip: 0 };
         search.descend(Bundle::new(self, windows), f64::INFINITY);
         (search.best.loss > floor).then_some(search.best)
     }
@@ -27,41 +48,32 @@ struct Search {
     best: Found,
     /// `best.loss`, converted once.
     best_loss: f64,
+    slides_since_skip: u32,
 }
 
 impl Search {
     fn descend(&mut self, bundle: Bundle<'_>, bound: f64) {
-        if bound < self.best_loss || !self.is_beaten_by(bundle.windows.first, bundle.loss_at_peak())
-        {
+        let Windows { length, first: start, .. } = bundle.windows;
+        let at_peak = Found { start, loss: Loss::from(bundle.peak()) * Loss::from(length) };
+        if bound < self.best_loss || !self.best.is_beaten_by(at_peak) {
+            self.slides_since_skip = 0;
             return;
         }
-        let Some(halves) = bundle.halve() else {
+        let is_futile = self.slides_since_skip >= FUTILE_SLIDES && bundle.tier() <= COARSE_TIER;
+        let Some(halves) = Some(bundle).filter(|_| !is_futile).and_then(Bundle::halve) else {
             return self.slide(&bundle);
         };
-        let bounds = halves.each_ref().map(upper_bound);
+        let bounds = halves.each_ref().map(|half| half.band().highest());
         let first = usize::from(bounds[1] > bounds[0]);
         self.descend(halves[first], bounds[first]);
         self.descend(halves[1 - first], bounds[1 - first]);
     }
 
     fn slide(&mut self, bundle: &Bundle<'_>) {
-        let mut worst = Found { start: bundle.windows.first, loss: 0 };
-        bundle.slide(|start, loss| {
-            if loss > worst.loss {
-                worst = Found { start, loss };
-            }
-        });
-        if self.is_beaten_by(worst.start, worst.loss) {
-            *self = Self { best: worst, best_loss: worst.loss as f64 };
+        let worst = bundle.slide().worst();
+        self.slides_since_skip = self.slides_since_skip.saturating_add(1);
+        if self.best.is_beaten_by(worst) {
+            (self.best, self.best_loss) = (worst, worst.loss as f64);
         }
     }
-
-    fn is_beaten_by(&self, start: u64, loss: Loss) -> bool {
-        loss > self.best.loss || (loss == self.best.loss && start < self.best.start)
-    }
-}
-
-fn upper_bound(bundle: &Bundle<'_>) -> f64 {
-    let band = bundle.band();
-    band.first.max(band.last) + band.spread
 }

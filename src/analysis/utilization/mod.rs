@@ -18,6 +18,8 @@ use super::function::{Distribution, FULL, Loss, Windows};
 use super::{AnswerError, TimeRange};
 use crate::model::{Nanos, Track};
 
+const LENGTHS_PER_JOB: usize = 16;
+
 /// One step function for the `system` view, or one for each lane.
 #[derive(Debug)]
 pub struct Utilization {
@@ -53,26 +55,30 @@ impl Utilization {
 
     /// For each length, the lowest mean of any window in any lane.
     pub fn mmu(&self, range: TimeRange, lengths: &[Nanos]) -> Vec<f64> {
-        let mut longest_first: Vec<usize> = (0..lengths.len()).collect();
-        longest_first.sort_by_key(|&index| std::cmp::Reverse(lengths[index]));
-        let mut lowest = vec![1.0_f64; lengths.len()];
+        lengths
+            .par_chunks(LENGTHS_PER_JOB)
+            .flat_map_iter(|lengths| self.lowest_means(range, lengths))
+            .collect()
+    }
+
+    fn lowest_means(&self, range: TimeRange, lengths: &[Nanos]) -> Vec<f64> {
+        let mut means = vec![1.0_f64; lengths.len()];
         for (series, life) in self.series_in(range) {
-            // The worst window of one length is a good first guess for the next.
+            // The worst window of one length is a good first guess for the next shorter.
             let mut guess = life.from.0;
-            for &index in &longest_first {
-                let windows = windows_in(life, lengths[index]);
+            for (&length, lowest) in lengths.iter().zip(&mut means).rev() {
+                let windows = windows_in(life, length);
                 guess = guess.min(windows.last);
                 let guessed = series.function.steps().lost_between(guess, guess + windows.length);
                 // Just short of what another lane has lost, since that was rounded.
-                let elsewhere =
-                    (1.0 - lowest[index] - 1e-9) * f64::from(FULL) * windows.length as f64;
+                let elsewhere = (1.0 - *lowest - 1e-9) * f64::from(FULL) * windows.length as f64;
                 let found = series.function.worst(windows, guessed.max(elsewhere as Loss));
                 guess = found.map_or(guess, |found| found.start);
                 let loss = found.map_or(guessed, |found| found.loss);
-                lowest[index] = lowest[index].min(mean_of_window(loss, windows.length));
+                *lowest = lowest.min(mean_of_window(loss, windows.length));
             }
         }
-        lowest
+        means
     }
 
     /// For each quantile and length, the mean that such a share of the windows reach. `mmu` holds
