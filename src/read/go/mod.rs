@@ -4,6 +4,9 @@ mod gctrace;
 mod phases;
 mod trace;
 
+#[cfg(test)]
+mod tests;
+
 use super::format::{FileFormat, LogFormat};
 use crate::model::{Application, Collector, Track};
 

@@ -3,6 +3,9 @@
 mod line;
 mod run;
 
+#[cfg(test)]
+mod tests;
+
 use line::Line;
 
 use crate::model::{Runtime, Trace, Warning};

@@ -85,10 +85,20 @@ pub fn has_usual_reasons(tables: &Tables) -> bool {
 /// A decoded batch.
 #[derive(Debug)]
 pub enum Contents {
-    Events { events: Box<[Event]>, last_ticks: u64 },
-    Strings(Vec<(u32, Box<str>)>),
+    Events {
+        events: Box<[Event]>,
+        last_ticks: u64,
+    },
+    /// Strings are written as their generation closes, or earlier if they fill a batch.
+    Strings {
+        strings: Vec<(u32, Box<str>)>,
+        may_be_early: bool,
+    },
     Stacks(Vec<(u32, Box<[Call]>)>),
-    Clock { clock: Clock, wall_clock: Option<(u64, Nanos)> },
+    Clock {
+        clock: Clock,
+        wall_clock: Option<(u64, Nanos)>,
+    },
     Nothing,
 }
 
@@ -98,7 +108,8 @@ pub fn decode(bytes: &[u8], thread: u64, ticks: u64) -> Result<Contents, Flaw> {
     match cursor.byte().ok() {
         Some(STACKS) => table(cursor, STACK, read_stack).map(Contents::Stacks),
         Some(STRINGS) => {
-            table(cursor, STRING, |entry| read_string(entry, LONGEST_BATCH)).map(Contents::Strings)
+            let strings = table(cursor, STRING, |entry| read_string(entry, LONGEST_BATCH))?;
+            Ok(Contents::Strings { strings, may_be_early: bytes.len() > LONGEST_BATCH / 2 })
         }
         Some(FREQUENCY) => {
             Ok(Contents::Clock { clock: Clock::read(&mut cursor)?, wall_clock: None })
@@ -145,7 +156,6 @@ fn events(mut cursor: Cursor, thread: u64, mut ticks: u64) -> Result<Contents, F
     let mut sieve = Sieve::default();
     while let Ok(id) = cursor.byte() {
         ticks = ticks.wrapping_add(cursor.number()?);
-        // The scheduler's events are nearly all there are, so this loop is kept to them.
         match id {
             GO_START => {
                 sieve.run(ticks, cursor.number()?);

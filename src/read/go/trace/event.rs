@@ -88,32 +88,44 @@ impl Kind {
 #[derive(Debug, Default)]
 pub struct Sieve {
     events: Vec<Event>,
-    /// Where the current run's start is in `events`, as long as nothing depends on it.
-    uneventful_run: Option<usize>,
+    /// The current run, as long as nothing depends on it.
+    uneventful_run: Option<Run>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    ticks: u64,
+    goroutine: u64,
+    /// Where its start belongs among the events.
+    place: usize,
 }
 
 impl Sieve {
     #[inline(always)]
     pub fn keep(&mut self, ticks: u64, kind: Kind) {
         if kind.concerns_goroutine() {
-            self.uneventful_run = None;
+            self.keep_run();
         }
         self.events.push(Event { ticks, kind });
     }
 
     #[inline(always)]
+    fn keep_run(&mut self) {
+        if let Some(Run { ticks, goroutine, place }) = self.uneventful_run.take() {
+            self.events.insert(place, Event { ticks, kind: Kind::Run { goroutine } });
+        }
+    }
+
+    #[inline(always)]
     pub fn run(&mut self, ticks: u64, goroutine: u64) {
-        self.uneventful_run = Some(self.events.len());
-        self.events.push(Event { ticks, kind: Kind::Run { goroutine } });
+        self.uneventful_run = Some(Run { ticks, goroutine, place: self.events.len() });
     }
 
     /// Ends the run in a way that no assist does.
     #[inline(always)]
     pub fn stop_outside_assist(&mut self, ticks: u64) {
-        match self.uneventful_run.take() {
-            Some(start) if start + 1 == self.events.len() => self.events.truncate(start),
-            Some(start) => _ = self.events.remove(start),
-            None => self.keep(ticks, Kind::Stop),
+        if self.uneventful_run.take().is_none() {
+            self.keep(ticks, Kind::Stop);
         }
     }
 
@@ -125,7 +137,8 @@ impl Sieve {
         }
     }
 
-    pub fn finish(self) -> Box<[Event]> {
+    pub fn finish(mut self) -> Box<[Event]> {
+        self.keep_run();
         self.events.into_boxed_slice()
     }
 }

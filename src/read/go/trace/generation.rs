@@ -69,9 +69,9 @@ pub struct Threads(BTreeMap<u64, Vec<Box<[Event]>>>);
 
 impl Threads {
     /// Every event with its thread. Each thread keeps its order, and the clock decides the rest.
-    pub fn merge(self) -> impl Iterator<Item = (u64, Event)> {
-        let mut threads: Vec<_> = (self.0.into_iter())
-            .map(|(thread, batches)| (thread, batches.into_iter().flatten().peekable()))
+    pub fn merge(&self) -> impl Iterator<Item = (u64, &Event)> {
+        let mut threads: Vec<_> = (self.0.iter())
+            .map(|(&thread, batches)| (thread, batches.iter().flatten().peekable()))
             .collect();
         let mut earliest: BinaryHeap<_> = (threads.iter_mut().enumerate())
             .filter_map(|(index, (_, events))| Some(Reverse((events.peek()?.ticks, index))))

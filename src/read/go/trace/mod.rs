@@ -17,6 +17,9 @@ mod replay;
 mod stream;
 mod wire;
 
+#[cfg(test)]
+mod tests;
+
 use std::io::Read;
 
 use replay::Replay;
@@ -52,7 +55,7 @@ pub fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
     read_in_chunks(input, CHUNK_SIZE)
 }
 
-fn read_in_chunks(input: &mut dyn Read, chunk_size: usize) -> Result<Trace, ReadError> {
+pub(super) fn read_in_chunks(input: &mut dyn Read, chunk_size: usize) -> Result<Trace, ReadError> {
     let mut header = Vec::new();
     input.take(HEADER_LENGTH as u64).read_to_end(&mut header)?;
     let version = version(&header).unwrap_or_default();

@@ -66,7 +66,8 @@ struct Stream<'a> {
 struct OpenGeneration {
     generation: Generation,
     has_strings: bool,
-    has_stacks: bool,
+    /// Whether a table has come that follows the last event of every thread.
+    is_closing: bool,
 }
 
 impl OpenGeneration {
@@ -76,12 +77,13 @@ impl OpenGeneration {
             Contents::Events { events, last_ticks } => {
                 generation.add_events(thread, events, last_ticks);
             }
-            Contents::Strings(strings) => {
+            Contents::Strings { strings, may_be_early } => {
                 self.has_strings = true;
+                self.is_closing |= !may_be_early;
                 strings.into_iter().for_each(|string| generation.add_string(string));
             }
             Contents::Stacks(stacks) => {
-                self.has_stacks = true;
+                self.is_closing = true;
                 stacks.into_iter().for_each(|stack| generation.add_stack(stack));
             }
             Contents::Clock { clock, wall_clock } => {
@@ -91,9 +93,8 @@ impl OpenGeneration {
         }
     }
 
-    /// Strings can be written early, but stacks follow the last event of every thread.
     fn has_tables(&self) -> bool {
-        self.has_strings && self.has_stacks
+        self.has_strings && self.is_closing
     }
 }
 

@@ -99,9 +99,9 @@ impl Assists {
         finished.max(account.current.map(|current| current.until(now)))
     }
 
-    /// Drops the totals of goroutines outside assists. No earlier reading may be used afterwards.
-    pub fn forget_finished(&mut self) {
-        self.0.retain(|_, account| account.current.is_some());
+    /// Ends the goroutine's assist and drops its totals. No earlier reading may be used again.
+    pub fn forget(&mut self, goroutine: u64) {
+        self.0.remove(&goroutine);
     }
 
     pub fn len(&self) -> usize {

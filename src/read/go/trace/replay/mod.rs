@@ -79,9 +79,6 @@ impl Replay {
         self.end = self.end.max(Some(clock.time(generation.last_ticks)));
         let wall_clock = generation.wall_clock.map(|(ticks, wall)| (clock.time(ticks), wall));
         self.wall_clock = self.wall_clock.or(wall_clock);
-        if self.tasks.none_open() {
-            self.assists.forget_finished();
-        }
         self.check_size()
     }
 
@@ -204,8 +201,10 @@ impl Replay {
 
     fn end_assist(&mut self, thread: &mut Thread, now: Moment) {
         self.recorder.end_work(thread.assist.take(), now);
-        if let Some(goroutine) = thread.goroutine {
-            self.assists.end(goroutine, now.unpaused);
+        match thread.goroutine {
+            Some(goroutine) if self.tasks.none_open() => self.assists.forget(goroutine),
+            Some(goroutine) => self.assists.end(goroutine, now.unpaused),
+            None => {}
         }
     }
 
