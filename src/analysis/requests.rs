@@ -130,7 +130,7 @@ fn why_none(subject: &Subject<'_>) -> &'static str {
         }
         _ => {
             "Only Go execution traces mark requests, with trace.NewTask. For this runtime, \
-             `latency` models what the GC does to one."
+             the latency answer models what the GC does to one."
         }
     }
 }

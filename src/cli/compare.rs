@@ -8,6 +8,7 @@ use super::input::{Input, Inputs};
 use super::output::Output;
 use crate::analysis::compare::{CompareQuery, Comparison, Run};
 use crate::answers::Format;
+use crate::table::Cell;
 
 #[derive(Debug, Args)]
 pub struct CompareArgs {
@@ -44,10 +45,7 @@ pub fn run(args: &CompareArgs) -> anyhow::Result<()> {
     match args.format {
         Format::Json => answer.push(b'\n'),
         // A table of numbers has no place for them.
-        Format::Csv => comparison
-            .notes()
-            .iter()
-            .for_each(|note| eprintln!("{}", crate::table::Cell::text(note))),
+        Format::Csv => comparison.notes().iter().for_each(|note| eprintln!("{}", Cell::text(note))),
         Format::Table | Format::Svg => {}
     }
     args.output.write(&answer)

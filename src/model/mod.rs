@@ -20,7 +20,7 @@ pub use collection::{
 };
 pub use id::{CollectionId, Interner, LaneId, NameId, PhaseId, StackId};
 pub use nanos::Nanos;
-pub use phase::{Phase, PhaseRole, PhaseTiming, PhaseTotal, Phases, TooManyPhases, Workers};
+pub use phase::{PhaseRole, PhaseTiming, PhaseTotal, Phases, TooManyPhases, Workers};
 pub use program::{Frame, Task};
 pub use span::{Reach, Safepoint, Span};
 pub use trace::{Collector, Runtime, Trace, Warning};

@@ -3,12 +3,11 @@
 use askama::Template;
 
 use super::address::Address;
-use super::card::{BESIDE_CONTROLS, Card, Context, FULL_WIDTH};
+use super::card::{BESIDE_CONTROLS, Card, Context};
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::parameters::quantile_name;
 use crate::analysis::{AnswerError, Lens, Subject, View};
 use crate::model::{Category, Fidelity};
-use crate::plot::Plot;
 use crate::table::Sheet;
 
 const USUAL_QUANTILES: [f64; 3] = [0.95, 0.99, 0.999];

@@ -24,7 +24,7 @@ pub use assets::asset;
 pub use compare::{compare, pick};
 pub use home::{Listed, Listing, home};
 pub use notices::{error, sign_in};
-pub use trace::{page_arguments, report, report_arguments, trace};
+pub use trace::{report, report_arguments, trace};
 
 /// What every page needs to know of its server and its visitor.
 #[derive(Clone, Debug, Default)]

@@ -24,9 +24,7 @@ impl Plot for Findings {
             ],
             bars: [budget].into_iter().chain(requests.into_iter().filter_map(request)).collect(),
         };
-        let findings = (1..).zip(&self.findings).map(|(rank, finding)| {
-            format!("{rank}. {}. {} {}", finding.title, finding.evidence, finding.advice)
-        });
+        let findings = (1..).zip(&self.findings).map(|(rank, it)| format!("{rank}. {}.", it.title));
         let explanation = std::iter::once(judgement.explanation.clone());
         Figure {
             title: judgement.headline.clone(),

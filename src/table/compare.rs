@@ -2,6 +2,7 @@
 
 use super::{Cell, Sheet, Table, Tabulate};
 use crate::analysis::compare::{Comparison, FigureUnit, FigureValue, KeyFigure, Outcome, Spread};
+use crate::model::Nanos;
 
 impl Tabulate for Comparison {
     fn sheet(&self) -> Sheet {
@@ -54,6 +55,17 @@ impl Tabulate for Comparison {
         let columns =
             ["code", "window_ns", "side", "name", "median", "low", "high", "difference", "outcome"];
         Table::new("", columns, rows)
+    }
+}
+
+impl FigureUnit {
+    pub fn cell(self, value: f64) -> Cell {
+        match self {
+            Self::Share => Cell::Share(value),
+            Self::Nanoseconds => Cell::Time(Nanos::from_f64(value)),
+            Self::Bytes => Cell::Bytes(value.round() as u64),
+            Self::PerSecond => Cell::Number(value),
+        }
     }
 }
 

@@ -7,8 +7,7 @@ use utoipa::ToSchema;
 use super::{Side, Spread, try_map};
 use crate::analysis::mmu::MmuQuery;
 use crate::analysis::{AnswerError, Lens, Subject, View};
-use crate::model::{Category, Fidelity, Nanos, Span};
-use crate::table::Cell;
+use crate::model::{Category, Fidelity, Nanos, Size, Span};
 
 const KEY_WINDOWS: [Nanos; 4] =
     [Nanos::from_millis(1), Nanos::from_millis(10), Nanos::from_millis(100), Nanos::from_secs(1)];
@@ -199,17 +198,6 @@ fn lacks_what_is_in(side: &Side, other: &Side, lens: &Lens) -> bool {
     })
 }
 
-impl FigureUnit {
-    pub fn cell(self, value: f64) -> Cell {
-        match self {
-            Self::Share => Cell::Share(value),
-            Self::Nanoseconds => Cell::Time(Nanos::from_f64(value)),
-            Self::Bytes => Cell::Bytes(value.round() as u64),
-            Self::PerSecond => Cell::Number(value),
-        }
-    }
-}
-
 /// For each side after the first: what it gains, what it loses, and the heap that it pays.
 pub fn conclusions(figures: &[KeyFigure], sides: &[Side]) -> Vec<String> {
     let conclude = |(index, side): (usize, &Side)| {
@@ -261,6 +249,6 @@ fn heap_paid(figures: &[KeyFigure], side: usize) -> Option<String> {
     };
     let [difference, this, first] =
         [this.difference?.abs(), this.spread.median, first.spread.median]
-            .map(|bytes| heap.unit.cell(bytes));
+            .map(|bytes| Size(bytes.round() as u64));
     Some(format!(" It uses {difference} {more} heap on average: {this} against {first}."))
 }

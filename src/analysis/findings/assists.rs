@@ -2,8 +2,7 @@
 
 use super::inquiry::{Draft, Inquiry, Tally, Weight};
 use crate::analysis::assists::by_payer;
-use crate::model::Collector;
-use crate::table::Cell;
+use crate::model::{Collector, Percent};
 
 /// Of all processors' time.
 const NOTABLE_SHARE: f64 = 0.02;
@@ -20,7 +19,7 @@ pub fn mark_assists(inquiry: &Inquiry<'_>) -> Option<Draft> {
         "Goroutines that allocated during a cycle spent {} marking for the GC, {} of all \
          processor time.",
         tally.total,
-        Cell::Share(share)
+        Percent(share)
     );
     if inquiry.is_one_delay(tally.longest) {
         evidence += &format!(" The longest assist ran for {}.", tally.longest.length());
@@ -28,8 +27,7 @@ pub fn mark_assists(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let top = by_payer(&inquiry.subject).into_iter().find(|payer| payer.function.is_some());
     let place = match &top {
         Some(payer) => {
-            evidence +=
-                &format!(" {} of that time fell on {}.", Cell::Share(payer.share), payer.name);
+            evidence += &format!(" {} of that time fell on {}.", Percent(payer.share), payer.name);
             format!("in {}", payer.function.as_deref().unwrap_or_default())
         }
         None => "(an execution trace says where)".to_owned(),

@@ -6,8 +6,7 @@
 
 use super::inquiry::{Draft, Inquiry, Weight};
 use crate::analysis::TimeRange;
-use crate::model::{CollectionKind, Collector, Nanos};
-use crate::table::Cell;
+use crate::model::{CollectionKind, Collector, Nanos, Size};
 
 const PARTS: usize = 4;
 /// With fewer, a steady rise could be chance.
@@ -25,7 +24,7 @@ pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
         title: "The live heap keeps growing".to_owned(),
         evidence: format!(
             "Quarter by quarter, the least that a collection left was {}.",
-            floors.map(|floor| Cell::Bytes(floor).to_string()).join(", then ")
+            floors.map(|floor| Size(floor).to_string()).join(", then ")
         ),
         advice: format!(
             "Unless the program is still warming up, this is a leak, and more memory only delays \

@@ -1,8 +1,7 @@
 //! Collections set off by objects too large for the young generation.
 
 use super::inquiry::{Draft, Inquiry};
-use crate::model::{Collection, CollectionKind, Trigger};
-use crate::table::Cell;
+use crate::model::{Collection, CollectionKind, Size, Trigger};
 
 const LEAST_COUNT: usize = 3;
 /// Of the collections that pause the program.
@@ -18,7 +17,7 @@ pub fn humongous_allocations(inquiry: &Inquiry<'_>) -> Option<Draft> {
     }
     let copying = inquiry.track.collections.iter().filter_map(|it| it.copying.as_ref());
     let half_region = copying.filter_map(|it| it.region_size).next().map(|size| size / 2);
-    let size = half_region.map(|size| format!(" ({})", Cell::Bytes(size))).unwrap_or_default();
+    let size = half_region.map(|size| format!(" ({})", Size(size))).unwrap_or_default();
     Some(Draft {
         code: "humongous-allocations",
         title: "Humongous allocations set off collections".to_owned(),

@@ -3,8 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::analysis::{Subject, TimeRange};
-use crate::model::{Category, Collection, Fidelity, Nanos, Placement, Span, Track};
-use crate::table::Cell;
+use crate::model::{Category, Collection, Fidelity, Nanos, Percent, Placement, Span, Track};
 
 /// A stretch of a track, held to a budget.
 pub struct Inquiry<'a> {
@@ -45,7 +44,7 @@ impl<'a> Inquiry<'a> {
     /// `48 ms (1.6% of the time)`
     pub fn time_and_share(&self, time: Nanos) -> String {
         match self.share(time) {
-            Some(share) => format!("{time} ({} of the time)", Cell::Share(share.min(1.0))),
+            Some(share) => format!("{time} ({} of the time)", Percent(share.min(1.0))),
             None => time.to_string(),
         }
     }

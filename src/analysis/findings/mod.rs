@@ -126,7 +126,7 @@ impl Answer for Findings {
 impl Findings {
     pub fn notes(&self) -> Vec<String> {
         let assumed = format!(
-            "Judged against a `budget` of {} for a request with {} of `work`; give your own. \
+            "Judged against a budget of {} for a request with {} of work; both can be set. \
              Queueing would add to the delays.",
             self.budget_ns, self.work_ns
         );

@@ -61,8 +61,10 @@ pub fn judge(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Judgement {
 fn guilty(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
     let (budget, work) = (inquiry.budget, inquiry.work);
     let headline = format!("The GC breaks a budget of {budget}");
-    let stretch =
-        format!("The GC alone stretches a request with {work} of work to {worst} at worst");
+    let stretch = format!(
+        "{} alone stretches a request with {work} of work to {worst} at worst",
+        the_gc(inquiry, delays)
+    );
     let (Ok(model), Some(p99)) = (&delays.model, delays.p99()) else {
         return (Verdict::Gc, headline, format!("{stretch}."));
     };
@@ -100,7 +102,10 @@ fn guilty(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
 fn within_budget(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
     let (budget, work, length) = (inquiry.budget, inquiry.work, inquiry.subject.range.length());
     let fine = if worst > work {
-        format!("The GC stretches a request with {work} of work to at most {worst}")
+        format!(
+            "{} stretches a request with {work} of work to at most {worst}",
+            the_gc(inquiry, delays)
+        )
     } else {
         "The GC delays no request".to_owned()
     };
@@ -130,6 +135,16 @@ fn within_budget(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ru
     };
     let why = format!("{fine} in these {length}, so the budget of {budget} holds. {elsewhere}");
     (Verdict::NotGc, "It is not the GC".to_owned(), why)
+}
+
+/// Opens a sentence, naming the view where the system view would give lower figures.
+fn the_gc(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> &'static str {
+    match inquiry.track.application {
+        _ if inquiry.assists.is_empty() || delays.lens.view == View::System => "The GC",
+        Application::Processors => "On a single processor (the per-proc view), the GC",
+        Application::Threads => "On a single thread (the per-proc view), the GC",
+        Application::OneThread => "The GC",
+    }
 }
 
 fn doubtful(explanation: String) -> Ruling {

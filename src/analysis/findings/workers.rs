@@ -5,8 +5,7 @@
 
 use super::inquiry::{Draft, Inquiry, Tally, Weight};
 use crate::analysis::TimeRange;
-use crate::model::{Collector, Nanos, PhaseId, PhaseRole, PhaseTiming, Workers};
-use crate::table::Cell;
+use crate::model::{Collector, Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Workers};
 
 /// Of the time in pauses.
 const NOTABLE_SHARE_OF_PAUSES: f64 = 0.20;
@@ -43,7 +42,7 @@ pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
              slowest worker took {slowest}, against a mean of {}.",
             inquiry.track.names[phases.nodes()[index].name],
             excess.total,
-            Cell::Share(share.min(1.0)),
+            Percent(share.min(1.0)),
             slowest - excess.most,
         ),
         advice: advice.to_owned(),

@@ -38,10 +38,6 @@ impl Decimal {
         self.whole.saturating_mul(unit).saturating_add(fraction)
     }
 
-    pub fn micros(self) -> Nanos {
-        Nanos(self.times(1_000))
-    }
-
     pub fn millis(self) -> Nanos {
         Nanos(self.times(1_000_000))
     }
