@@ -169,7 +169,7 @@ impl Access {
 }
 
 fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
+    str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }
 
 /// For every route: turns away other sites, and finds the sender's [`Role`].

@@ -12,9 +12,10 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
+use tokio_io_timeout::TimeoutWriter;
 
-/// How long a connection may wait for a request's headers. Load balancers commonly keep an idle
-/// one for 60 s, and should be the ones to close it.
+/// How long a connection may wait for a request's headers, or for its client to read on. Load
+/// balancers commonly keep an idle one for 60 s, and should be the ones to close it.
 const LONGEST_IDLE: Duration = Duration::from_secs(75);
 
 /// Short of the 30 s after which Kubernetes kills.
@@ -42,6 +43,8 @@ pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<
 
 async fn converse(stream: TcpStream, router: Router, mut stop_notice: watch::Receiver<()>) {
     stream.set_nodelay(true).ok();
+    let mut stream = Box::pin(TimeoutWriter::new(stream));
+    stream.as_mut().set_timeout_pinned(Some(LONGEST_IDLE));
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())

@@ -1,8 +1,11 @@
 //! From a request's body, raw or multipart, to files that the store can take.
 
 use std::error::Error;
-use std::iter;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{io, iter};
 
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::http::{HeaderName, StatusCode};
@@ -21,6 +24,9 @@ const MAX_FIELD_BYTES: u64 = 4_096;
 
 /// Room for the boundaries and headers of a multipart body, beyond its files.
 const FRAMING: u64 = 1 << 20;
+
+/// The form's parser holds and rescans all that it has not found a part in.
+const MAX_UNPARSED: usize = 4 << 20;
 
 /// Everything that one request brought.
 pub struct Upload<'a> {
@@ -92,19 +98,26 @@ impl App {
         upload: &mut Upload<'_>,
     ) -> Result<(), Problem> {
         DefaultBodyLimit::max(usize::try_from(longest).unwrap_or(usize::MAX)).apply(&mut request);
+        let unparsed = Arc::new(AtomicUsize::new(0));
+        let request = request.map(|body| counted(body, unparsed.clone()));
+        let parsed = |_: &Bytes| unparsed.store(0, Ordering::Relaxed);
         let mut form = Multipart::from_request(request, &()).await.map_err(|e| broken(&e))?;
         let refusal = |error: axum::extract::multipart::MultipartError| match error.status() {
             StatusCode::PAYLOAD_TOO_LARGE => self.past_max_upload(),
             _ => broken(&error),
         };
-        let mut room = self.max_upload;
+        let (mut room, mut text_field) = (self.max_upload, None);
         while let Some(part) = form.next_field().await.map_err(refusal)? {
             match (part.file_name(), part.name()) {
                 (None, Some("join")) => upload.join = true,
                 (None, Some("name")) => upload.name = Some(text(part.map_err(refusal)).await?),
-                (name, _) => {
+                (name, field) => {
+                    if name.is_none() {
+                        text_field = Some(field.unwrap_or_default().to_owned());
+                    }
                     let name = name.unwrap_or_default().to_owned();
-                    let content = self.spool(part.map_err(refusal), room).await?;
+                    let content =
+                        self.spool(part.map_err(refusal).inspect_ok(parsed), room).await?;
                     room -= content.size;
                     // A browser sends a nameless, empty part for a picker that was left alone.
                     if !name.is_empty() || content.size > 0 {
@@ -117,6 +130,14 @@ impl App {
                     format!("the form has over {MAX_PARTS} files; send them as one archive");
                 return Err(Problem::too_large(detail));
             }
+        }
+        // Alone, it is a file that was sent without its name.
+        if let Some(field) =
+            text_field.filter(|_| upload.files.iter().any(|it| !it.name.is_empty()))
+        {
+            return Err(Problem::bad_request(format!(
+                "the form's field {field:?} is unknown; besides files it takes `name` and `join`"
+            )));
         }
         if upload.files.is_empty() {
             return Err(Problem::bad_request(
@@ -145,6 +166,17 @@ impl App {
 
 fn header(request: &Request, name: HeaderName) -> Option<&str> {
     request.headers().get(name)?.to_str().ok()
+}
+
+/// A form's body, which fails once too much of it has come with no part of a file in it.
+fn counted(body: Body, unparsed: Arc<AtomicUsize>) -> Body {
+    Body::from_stream(body.into_data_stream().map(move |chunk| {
+        let chunk = chunk.map_err(io::Error::other)?;
+        match unparsed.fetch_add(chunk.len(), Ordering::Relaxed) {
+            ..MAX_UNPARSED => Ok(chunk),
+            _ => Err(io::Error::other("the form's boundary is not in it")),
+        }
+    }))
 }
 
 fn at_most(

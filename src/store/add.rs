@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
-use super::{Record, Spooled, Store, StoreError, TraceId, parse, sweep};
+use super::model::parse;
+use super::{Record, Spooled, Store, StoreError, TraceId, sweep};
 use crate::model::Trace;
 
 /// How often to try for the record while another server's write of it is under way.
@@ -24,12 +25,12 @@ pub struct Added {
     pub new: Option<Arc<Trace>>,
 }
 
-/// Lets uploads of the same content go one at a time, so that only the first is parsed.
+/// Lets the uploads, rebuilds and deletes of one trace go one at a time, so that it is parsed once.
 #[derive(Default)]
 pub(super) struct Turns(Mutex<HashMap<TraceId, Weak<Mutex<()>>>>);
 
 impl Turns {
-    async fn wait(&self, id: TraceId) -> OwnedMutexGuard<()> {
+    pub(super) async fn wait(&self, id: TraceId) -> OwnedMutexGuard<()> {
         let mut turns = self.0.lock().await;
         turns.retain(|_, turn| turn.strong_count() > 0);
         let turn = turns.get(&id).and_then(Weak::upgrade).unwrap_or_default();

@@ -25,6 +25,9 @@ use tokio_util::sync::CancellationToken;
 use super::record::{RECORDS, SNAPSHOTS, UPLOADS};
 use super::{Spooled, StoreError};
 
+const INCOMING: &str = "incoming";
+const FOLDERS: [&str; 4] = [RECORDS, UPLOADS, SNAPSHOTS, INCOMING];
+
 /// S3 takes 10,000 parts, so this allows an upload of 80 GiB.
 const PART: u64 = 8 << 20;
 const PARTS_AT_ONCE: usize = 3;
@@ -80,14 +83,11 @@ impl Backend {
     }
 
     fn open_folder(folder: &Path) -> io::Result<Self> {
-        let scratch = folder.join("incoming");
-        if !scratch.is_dir() {
-            for part in [RECORDS, UPLOADS, SNAPSHOTS] {
-                fs::create_dir_all(folder.join(part))?;
-            }
-            fs::create_dir_all(&scratch)?;
-            sync_folder(folder)?;
+        for part in FOLDERS {
+            fs::create_dir_all(folder.join(part))?;
         }
+        sync_folder(folder)?;
+        let scratch = folder.join(INCOMING);
         let objects = LocalFileSystem::new_with_prefix(folder)?.with_fsync(true);
         Ok(Self { objects: Box::new(objects), folder: Some(folder.to_owned()), scratch })
     }
@@ -97,12 +97,15 @@ impl Backend {
         let builder = AmazonS3Builder::from_env();
         let endpoint =
             builder.get_config_value(&S3Endpoint).or(builder.get_config_value(&Endpoint));
-        let retry = RetryConfig { max_retries: 4, retry_timeout: BRIEFLY, ..Default::default() };
+        // Counted from a request's start. It ends before `ReadTimeout`, so silence is not retried.
+        let retry_timeout = Duration::from_secs(50);
+        let retry = RetryConfig { max_retries: 4, retry_timeout, ..Default::default() };
         let bucket = builder
             .with_bucket_name(name)
             .with_allow_http(endpoint.is_some_and(|url| url.starts_with("http://")))
             .with_retry(retry)
-            // The whole of a download counts against `Timeout`, so it is silence that is limited.
+            // All of a download counts against `Timeout`. `ReadTimeout` limits its silences, and
+            // the whole of each part that is sent.
             .with_config(Client(ClientConfigKey::Timeout), "24h")
             .with_config(Client(ClientConfigKey::ReadTimeout), "60s")
             .build()?;
@@ -112,7 +115,13 @@ impl Backend {
 
     pub async fn check(&self) -> Result<(), StoreError> {
         match &self.folder {
-            Some(folder) => Ok(tokio::fs::read_dir(folder.join(RECORDS)).await.map(drop)?),
+            Some(folder) => {
+                // Snapshots' folder is made again with the next one.
+                for part in FOLDERS.into_iter().filter(|&part| part != SNAPSHOTS) {
+                    drop(tokio::fs::read_dir(folder.join(part)).await?);
+                }
+                Ok(())
+            }
             // Only a listing tells a missing bucket from a missing key.
             None => self.list("nothing").await.map(drop),
         }
@@ -216,7 +225,7 @@ impl Backend {
 
     /// Deletes for good. An object that is already gone is no error.
     pub async fn delete(&self, key: &str) -> Result<(), StoreError> {
-        if_found(self.objects.delete(&key.into()).await)?;
+        briefly(async { if_found(self.objects.delete(&key.into()).await) }).await?;
         if let Some(mut parent) = self.folder.as_ref().map(|folder| folder.join(key)) {
             parent.pop();
             spawn_blocking(move || sync_folder(&parent)).await??;
@@ -226,7 +235,7 @@ impl Backend {
 
     /// Deletes objects that no record names. The sweep takes any that will not go now.
     pub async fn discard(&self, keys: &[&str]) {
-        futures::future::join_all(keys.iter().map(|key| briefly(self.delete(key)))).await;
+        futures::future::join_all(keys.iter().map(|key| self.delete(key))).await;
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use object_store::ObjectMeta;
 use tokio::sync::Mutex;
@@ -22,6 +22,8 @@ use super::{FRESH_FOR, Record, Store, StoreError, TraceId};
 /// Up to this many keys are one request to S3, which is cheap enough to make every time.
 const ONE_LISTING: usize = 1_000;
 const READS_AT_ONCE: usize = 32;
+/// With more records than this that cannot be fetched, the fault is the store's and not theirs.
+const MOST_FAILED_READS: usize = 8;
 
 /// A stretch of the list.
 pub struct Page {
@@ -68,6 +70,8 @@ pub(super) struct Catalog {
 #[derive(Default)]
 struct Seen {
     listed_at: Option<Instant>,
+    /// The last refresh that failed, for those who were waiting for it.
+    failure: Option<(Instant, StoreError)>,
     /// Each record's file as it was listed, and its content unless that is unreadable.
     files: HashMap<TraceId, (ObjectMeta, Option<Arc<Record>>)>,
     newest_first: Arc<[Arc<Record>]>,
@@ -100,12 +104,17 @@ impl Store {
     pub(super) async fn records(&self) -> Result<Arc<[Arc<Record>]>, StoreError> {
         let asked_at = Instant::now();
         let mut seen = self.catalog.seen.lock().await;
+        if let Some((_, error)) = seen.failure.as_ref().filter(|(at, _)| *at >= asked_at) {
+            return Err(error.clone());
+        }
         if self.catalog.outdated.swap(false, Ordering::SeqCst) {
             seen.listed_at = None;
         }
         let large = seen.files.len() > ONE_LISTING;
         if !seen.listed_at.is_some_and(|at| at >= asked_at || large && asked_at - at < FRESH_FOR) {
-            self.refresh(&mut seen).await?;
+            let refreshed = self.refresh(&mut seen).await;
+            seen.failure = refreshed.clone().err().map(|error| (Instant::now(), error));
+            refreshed?;
         }
         Ok(seen.newest_first.clone())
     }
@@ -116,14 +125,29 @@ impl Store {
         let mut listed: HashMap<TraceId, ObjectMeta> = listing
             .filter_map(|file| Some((TraceId::of_record_file(file.location.filename()?)?, file)))
             .collect();
+        if listed.is_empty() {
+            self.check().await?; // a folder that is gone lists as empty
+        }
         seen.files.retain(|id, (file, _)| listed.get(id) == Some(file));
         listed.retain(|id, _| !seen.files.contains_key(id));
 
         let mut reads = stream::iter(listed)
-            .map(|(id, file)| async move { self.readable_record(id).await.map(|r| (id, file, r)) })
+            .map(|(id, file)| async move { (id, file, self.readable_record(id).await) })
             .buffer_unordered(READS_AT_ONCE);
-        while let Some((id, file, record)) = reads.try_next().await? {
-            seen.files.insert(id, (file, record));
+        let mut failures = Vec::new();
+        while failures.len() <= MOST_FAILED_READS
+            && let Some((id, file, record)) = reads.next().await
+        {
+            match record {
+                Ok(record) => _ = seen.files.insert(id, (file, record)),
+                Err(error) => failures.push((id, error)),
+            }
+        }
+        for (id, error) in &failures {
+            if failures.len() > MOST_FAILED_READS || seen.files.is_empty() {
+                return Err(error.clone());
+            }
+            tracing::warn!(%id, %error, "a trace is left out of the list until it can be fetched");
         }
 
         let mut records: Vec<_> = seen.files.values().filter_map(|(_, r)| r.clone()).collect();

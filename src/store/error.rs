@@ -24,7 +24,7 @@ pub enum StoreError {
     Away(String),
     #[error("the server has too many {0} waiting; try again later")]
     Busy(&'static str),
-    #[error("trace {0} is damaged in the store: {1}; upload it again, or delete it")]
+    #[error("trace {0} is damaged in the store: {1}; delete it and upload it again")]
     Damaged(TraceId, String),
     #[error("trace {0} was stored by a later release of mmuscope; upgrade this server")]
     FromLaterRelease(TraceId),
@@ -40,12 +40,19 @@ impl StoreError {
     /// A failure of the machine or the network, which the innermost error explains best.
     fn outage(error: &(dyn Error + 'static)) -> Self {
         let causes = || iter::successors(Some(error), |&error| error.source());
-        let cause = causes().last().unwrap_or(error).to_string();
+        let cause = without_body(&causes().last().unwrap_or(error).to_string());
         let full = causes()
             .filter_map(|cause| cause.downcast_ref::<io::Error>())
             .any(|cause| matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded));
         if full { Self::Full(cause) } else { Self::Away(cause) }
     }
+}
+
+/// S3's XML can echo the request's credentials, so only its error code is kept.
+fn without_body(message: &str) -> String {
+    let Some((start, body)) = message.split_once('<') else { return message.to_owned() };
+    let code = body.split_once("<Code>").and_then(|(_, rest)| rest.split('<').next());
+    format!("{start}{}", code.unwrap_or_default())
 }
 
 impl From<io::Error> for StoreError {
@@ -74,4 +81,11 @@ impl From<ReadError> for StoreError {
             ReadError::Io(error) => error.into(),
         }
     }
+}
+
+#[test]
+fn an_s3_error_keeps_its_code_and_loses_its_secrets() {
+    let message =
+        "400 Bad Request: <?xml?><Error><Code>ExpiredToken</Code><Token-0>secret</Token-0>";
+    assert_eq!(without_body(message), "400 Bad Request: ExpiredToken");
 }

@@ -14,6 +14,7 @@ mod add;
 mod backend;
 mod catalog;
 mod error;
+mod model;
 mod pool;
 mod record;
 mod snapshot;
@@ -38,8 +39,7 @@ pub use pool::{Pool, processors};
 pub use record::{Record, TraceId};
 pub use spool::Spooled;
 
-use crate::model::Trace;
-use crate::read::{self, Limits};
+use crate::read::Limits;
 
 /// How long what a server has seen of the records is believed. A delete on another server takes
 /// at most this long to show.
@@ -91,8 +91,8 @@ impl Store {
         if let Some(record) = self.recent.get(&id).await {
             return Ok(record);
         }
-        let read = async { self.read_record(id).await?.ok_or(StoreError::NoSuchTrace(id)) };
-        self.recent.try_get_with(id, Box::pin(read)).await.map_err(Arc::unwrap_or_clone)
+        let read = Box::pin(self.require_record(id));
+        self.recent.try_get_with(id, read).await.map_err(Arc::unwrap_or_clone)
     }
 
     /// The upload, byte for byte.
@@ -103,27 +103,22 @@ impl Store {
         Ok(backend::stream(self.find_upload(record).await?))
     }
 
-    /// The model, from its snapshot if that is sound and from the upload if not.
-    pub async fn model(&self, record: &Record) -> Result<Arc<Trace>, StoreError> {
-        let slot = self.openings.slot().await?;
-        let stored = match self.backend.read(&record.snapshot).await? {
-            Some(bytes) => slot.run(move || snapshot::decode(&bytes)).await?,
-            None => {
-                drop(slot);
-                None
-            }
-        };
-        let Some(trace) = stored else { return self.rebuild(record).await };
-        self.counters.snapshots_read.inc();
-        Ok(Arc::new(trace))
+    pub async fn delete(&self, id: TraceId) -> Result<(), StoreError> {
+        self.delete_if(id, |_| true).await.map(drop)
     }
 
-    pub async fn delete(&self, id: TraceId) -> Result<(), StoreError> {
-        let record = match self.read_record(id).await {
-            Ok(None) => return Err(StoreError::NoSuchTrace(id)),
+    /// Says whether the trace was `unwanted`, and so is gone.
+    async fn delete_if(
+        &self,
+        id: TraceId,
+        unwanted: impl FnOnce(&Record) -> bool,
+    ) -> Result<bool, StoreError> {
+        let _turn = self.turns.wait(id).await;
+        let record = match self.require_record(id).await {
+            Ok(record) if !unwanted(&record) => return Ok(false),
             // The sweep takes whatever a damaged record named.
             Err(StoreError::Damaged(..)) => None,
-            found => found?,
+            found => Some(found?),
         };
         self.backend.delete(&id.record_key()).await?;
         self.recent.invalidate(&id).await;
@@ -131,7 +126,7 @@ impl Store {
         if let Some(record) = record {
             self.backend.discard(&[&record.upload, &record.snapshot]).await;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// The record as the store has it now.
@@ -141,36 +136,26 @@ impl Store {
         Ok(Some(Arc::new(Record::from_json(id, &json)?)))
     }
 
+    /// The record as the store has it now, or why there is none.
+    async fn require_record(&self, id: TraceId) -> Result<Arc<Record>, StoreError> {
+        match self.read_record(id).await? {
+            Some(record) => Ok(record),
+            // A bucket or folder that is gone has no keys either.
+            None => self.check().await.and(Err(StoreError::NoSuchTrace(id))),
+        }
+    }
+
     async fn find_upload(&self, record: &Record) -> Result<object_store::GetResult, StoreError> {
-        if let Some(upload) = self.backend.get(&record.upload).await? {
-            return Ok(upload);
+        let mut upload = self.backend.get(&record.upload).await?;
+        if upload.is_none() {
+            // If it was deleted and uploaded again, the new upload has the same content.
+            upload = self.backend.get(&self.require_record(record.id).await?.upload).await?;
         }
-        Err(match self.read_record(record.id).await? {
-            Some(now) if now.upload == record.upload => {
-                StoreError::Damaged(record.id, "its upload is missing".to_owned())
-            }
-            _ => StoreError::NoSuchTrace(record.id),
-        })
+        let fault = match upload {
+            Some(upload) if upload.meta.size == record.size => return Ok(upload),
+            Some(upload) => format!("its upload has {} of {} bytes", upload.meta.size, record.size),
+            None => "its upload is missing".to_owned(),
+        };
+        Err(StoreError::Damaged(record.id, fault))
     }
-
-    async fn rebuild(&self, record: &Record) -> Result<Arc<Trace>, StoreError> {
-        tracing::info!(id = %record.id, "the snapshot is missing, stale or damaged: rebuilding it");
-        let slot = self.parses.slot().await?;
-        let upload = backend::reader(self.find_upload(record).await?);
-        // It was accepted once, so a limit lowered since then does not shut it out.
-        let max_unpacked = self.limits.max_unpacked.max(record.max_unpacked);
-        self.counters.parses.inc();
-        let (trace, snapshot) = slot.run(move || parse(upload, Limits { max_unpacked })).await??;
-        if let Err(error) = self.backend.write_cache(&record.snapshot, snapshot).await {
-            tracing::warn!(id = %record.id, %error, "the rebuilt snapshot was not kept");
-        }
-        Ok(trace)
-    }
-}
-
-/// An upload's model, and the snapshot of it.
-fn parse(upload: impl io::Read + Send, limits: Limits) -> Result<(Arc<Trace>, Bytes), StoreError> {
-    let trace = read::trace(upload, limits)?;
-    let snapshot = snapshot::encode(&trace).map_err(StoreError::internal)?;
-    Ok((Arc::new(trace), snapshot.into()))
 }

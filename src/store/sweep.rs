@@ -28,12 +28,10 @@ impl Store {
         };
         for listed in self.records().await?.iter().filter(|record| expired(record)) {
             // Since the listing it may have been deleted and uploaded afresh.
-            if self.read_record(listed.id).await?.is_some_and(|record| expired(&record)) {
-                match self.delete(listed.id).await {
-                    Ok(()) => tracing::info!(id = %listed.id, "deleted a trace past its retention"),
-                    Err(StoreError::NoSuchTrace(_)) => {}
-                    Err(error) => return Err(error),
-                }
+            match self.delete_if(listed.id, expired).await {
+                Ok(true) => tracing::info!(id = %listed.id, "deleted a trace past its retention"),
+                Ok(false) | Err(StoreError::NoSuchTrace(_)) => {}
+                Err(error) => return Err(error),
             }
         }
         Ok(())

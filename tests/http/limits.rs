@@ -71,6 +71,18 @@ fn a_form_may_not_have_files_without_end() {
 }
 
 #[test]
+fn a_form_with_the_wrong_boundary_or_an_unknown_field_is_refused() {
+    let server = Server::start();
+    let post = || server.request(Method::POST, "/api/traces");
+    let unbounded = post().header("content-type", "multipart/form-data; boundary=nowhere");
+    let refusal = unbounded.body(padded_log(0, 5 << 20)).send().unwrap();
+    assert!(problem(refusal, 400).contains("boundary is not in it"));
+    let form = Form::new().part("file", Part::text(gc_log(3)).file_name("gc.log"));
+    let refusal = post().multipart(form.text("nmae", "mine")).send().unwrap();
+    assert!(problem(refusal, 400).contains("\"nmae\" is unknown"));
+}
+
+#[test]
 fn a_stalled_upload_is_given_up() {
     let server = Server::with(&["--stall-timeout", "1s"]);
     assert_eq!(SlowUpload::half(&server, &gc_log(20)).0.status(), 400);

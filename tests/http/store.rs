@@ -58,6 +58,26 @@ fn a_damaged_trace_hides_no_other_and_is_mended_by_uploading_it_again() {
 }
 
 #[test]
+fn a_changed_upload_is_not_parsed_into_other_answers() {
+    let first = Server::start();
+    let path = format!("/api/traces/{}/pauses", first.upload_bytes("gc.log", gc_log(9)));
+    fs::remove_file(only_file(&first.store(), "snapshots")).unwrap();
+    fs::write(only_file(&first.store(), "uploads"), gc_log(9).replace("10.000", "01.000")).unwrap();
+    assert!(problem(Server::on(&first.store()).get(&path), 500).contains("has changed"));
+}
+
+#[test]
+fn a_folder_that_is_gone_is_not_an_empty_list() {
+    let server = Server::start();
+    server.upload_bytes("gc.log", gc_log(3));
+    let (records, away) = (server.store().join("records"), server.store().join("away"));
+    fs::rename(&records, &away).unwrap();
+    problem(server.get("/api/traces"), 503);
+    fs::rename(&away, &records).unwrap();
+    assert_eq!(listed(&server, "", "name"), ["gc.log"]);
+}
+
+#[test]
 fn the_store_of_the_first_release_still_opens() {
     let (original, copy) = (testdata("store-v1"), tempfile::tempdir().unwrap());
     for file in files_in(&original) {
