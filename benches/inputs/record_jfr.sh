@@ -7,7 +7,7 @@ set -eu
 
 noisy='jdk.ObjectAllocationInNewTLAB#enabled=true,jdk.ObjectAllocationOutsideTLAB#enabled=true'
 private='jdk.InitialEnvironmentVariable#enabled=false,jdk.SystemProcess#enabled=false'
-java -Xmx256m -XX:+UseG1GC -XX:TLABSize=2k -XX:-ResizeTLAB \
+java -Xlog:jfr+startup=off -Xmx256m -XX:+UseG1GC -XX:TLABSize=2k -XX:-ResizeTLAB \
     -XX:FlightRecorderOptions:memorysize=200m \
     "-XX:StartFlightRecording:filename=$1,maxsize=0,settings=profile,$noisy,$private" \
     "$(dirname "$0")/../../workloads/jvm/Churn.java" steady rate=600 "seconds=${2:-30}"

@@ -5,7 +5,9 @@ use utoipa::ToSchema;
 
 use super::utilization::Weighing;
 use super::{Subject, View};
-use crate::model::{Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Reach, Warning};
+use crate::model::{
+    Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Reach, Span, Warning,
+};
 
 /// What an answer rests on: the stretch of the track, and what the file lacks or only estimates.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -95,16 +97,7 @@ impl Basis {
 
     /// [`Self::notes`] for an answer made of windows: first what it includes, and how exactly.
     pub fn window_notes(&self, include: &[Category], view: View) -> Vec<String> {
-        let named = include.iter().map(|&category| match self.fidelity[category] {
-            Fidelity::Measured => category.to_string(),
-            fidelity => format!("{category} ({fidelity})"),
-        });
-        let list = if include.is_empty() {
-            "nothing".to_owned()
-        } else {
-            named.collect::<Vec<_>>().join(", ")
-        };
-        let mut line = format!("Includes {list}, in the {view} view.");
+        let mut line = what_is_included(include, view, |category| self.fidelity[category]);
         if let Some(below) = self.approximate_below_ns {
             line += &format!(
                 " The file's stamps are coarse, so results under {below} are approximate."
@@ -112,6 +105,29 @@ impl Basis {
         }
         std::iter::once(line).chain(self.notes()).collect()
     }
+}
+
+/// `Includes stw, assist (estimated), in the system view.`
+pub fn what_is_included(
+    include: &[Category],
+    view: View,
+    fidelity: impl Fn(Category) -> Fidelity,
+) -> String {
+    let named = include.iter().map(|&category| match fidelity(category) {
+        Fidelity::Measured => category.to_string(),
+        fidelity => format!("{category} ({fidelity})"),
+    });
+    let list = if include.is_empty() {
+        "nothing".to_owned()
+    } else {
+        named.collect::<Vec<_>>().join(", ")
+    };
+    format!("Includes {list}, in the {view} view.")
+}
+
+/// The fidelity that may hide most, of several files' for one category.
+pub fn poorest(all: impl Iterator<Item = Fidelity>) -> Fidelity {
+    all.max_by_key(|&it| (it.doubt(), it == Fidelity::Measured)).unwrap_or_default()
 }
 
 /// A sentence for each shortcoming, naming together the categories that share it.
@@ -142,14 +158,21 @@ fn caveats(used: &[Category], coverage: &PerCategory<Coverage>) -> Vec<String> {
 impl Subject<'_> {
     /// The file's coverage of a category, or absent where it needs a CPU count that nobody gave.
     pub fn coverage(&self, category: Category, view: View) -> Coverage {
-        let weighing = Weighing::new(self.track, view, self.cpus);
-        if self.cpu_count().is_none()
-            && self.track.spans_of(category).any(|span| weighing.needs_cpus(span))
-        {
-            return Coverage::absent(
-                "The file has no CPU count to weigh it against: give one as `cpus`.",
-            );
+        match self.unweighed(category, view) {
+            Some(time) => Coverage::absent(format!(
+                "The file has no CPU count to weigh its {time} against: give one as `cpus`."
+            )),
+            None => self.track.coverage[category].clone(),
         }
-        self.track.coverage[category].clone()
+    }
+
+    /// The work of a category that the file shows, and that goes uncounted for want of a CPU count.
+    pub fn unweighed(&self, category: Category, view: View) -> Option<Nanos> {
+        if self.cpu_count().is_some() {
+            return None;
+        }
+        let weighing = Weighing::new(self.track, view, self.cpus);
+        let spans = self.track.spans_of(category).filter(|span| weighing.needs_cpus(span));
+        spans.map(Span::processor_time).reduce(|sum, time| sum + time)
     }
 }

@@ -32,12 +32,17 @@ impl Source {
         let track = tracks.get(index).ok_or_else(|| {
             let last = tracks.len().saturating_sub(1);
             AnswerError::BadQuery(format!(
-                "there is no `track` {index}; this trace's run from 0 to {last}"
+                "there is no `track` {index}; this trace's tracks are 0 to {last}"
             ))
         })?;
         let from = scope.from.unwrap_or(Nanos::ZERO);
         let to = scope.to.unwrap_or(track.duration).min(track.duration);
-        if from >= to && (scope.from.is_some() || scope.to.is_some()) {
+        let has_range = scope.from.is_some() || scope.to.is_some();
+        if has_range && !track.is_placed() {
+            let message = "this track has no times, so `from` and `to` cannot select from it";
+            return Err(AnswerError::BadQuery(message.to_owned()));
+        }
+        if has_range && from >= to {
             return Err(AnswerError::BadQuery(format!(
                 "`from` and `to` leave nothing of the track, which runs from 0 to {}",
                 track.duration

@@ -24,7 +24,6 @@ pub const ANSWERS: &[Entry] = &[
     Entry::of::<analysis::overhead::Overhead>(),
     Entry::of::<analysis::rates::Rates>(),
     Entry::of::<analysis::prediction::Prediction>(),
-    // Add further answers here.
 ];
 
 /// The forms that every answer comes in.
@@ -45,17 +44,27 @@ impl Format {
     pub(crate) fn render(
         self,
         answer: &(impl Serialize + Tabulate + Plot),
-    ) -> Result<Vec<u8>, AnswerError> {
+    ) -> Result<Rendered, AnswerError> {
         let unwritable = |error: String| {
             AnswerError::CannotTell(format!("The answer could not be written: {error}"))
         };
-        match self {
-            Self::Table => Ok(answer.sheet().to_string().into_bytes()),
-            Self::Json => serde_json::to_vec(answer).map_err(|error| unwritable(error.to_string())),
-            Self::Csv => answer.records().to_csv().map_err(|error| unwritable(error.to_string())),
-            Self::Svg => Ok(answer.figure().standalone().into_bytes()),
-        }
+        let body = match self {
+            Self::Table => answer.sheet().to_string().into_bytes(),
+            Self::Json => serde_json::to_vec(answer).map_err(|it| unwritable(it.to_string()))?,
+            Self::Csv => answer.records().to_csv().map_err(|it| unwritable(it.to_string()))?,
+            Self::Svg => answer.figure().standalone().into_bytes(),
+        };
+        let notes_left_out = if self == Self::Csv { answer.sheet().notes } else { Vec::new() };
+        Ok(Rendered { format: self, body, notes_left_out })
     }
+}
+
+/// An answer in one of its forms.
+pub struct Rendered {
+    pub format: Format,
+    pub body: Vec<u8>,
+    /// What is estimated or absent, where the form has no place for it.
+    pub notes_left_out: Vec<String>,
 }
 
 /// Schemas by name.
@@ -69,7 +78,7 @@ pub struct Entry {
     pub arguments: fn(Command) -> Command,
     /// Adds the schemas of its JSON, and returns the name of the outermost.
     pub schemas: fn(&mut Schemas) -> String,
-    pub answer: fn(&Source, &ArgMatches, Format) -> Result<Vec<u8>, AnswerError>,
+    pub answer: fn(&Source, &ArgMatches, Format) -> Result<Rendered, AnswerError>,
 }
 
 impl Entry {
@@ -100,6 +109,6 @@ impl Entry {
         query: &str,
         format: Format,
     ) -> Result<Vec<u8>, AnswerError> {
-        (self.answer)(source, &query::matches(self.arguments, query)?, format)
+        Ok((self.answer)(source, &query::matches(self.arguments, query)?, format)?.body)
     }
 }

@@ -26,13 +26,5 @@ pub fn command(entry: &Entry) -> Command {
 pub fn run(entry: &Entry, matches: &ArgMatches) -> anyhow::Result<()> {
     let common = Common::from_arg_matches(matches)?;
     let source = common.inputs.only()?.load()?;
-    let mut answer = (entry.answer)(&source, matches, common.format)?;
-    if common.format == Format::Json {
-        answer.push(b'\n');
-    }
-    if common.format == Format::Csv {
-        // A table of numbers has no place for them.
-        source.trace.warnings.iter().for_each(|warning| eprintln!("warning: {}", warning.message));
-    }
-    common.output.write(&answer)
+    common.output.show((entry.answer)(&source, matches, common.format)?)
 }

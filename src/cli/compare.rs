@@ -8,7 +8,6 @@ use super::input::{Input, Inputs};
 use super::output::Output;
 use crate::analysis::compare::{CompareQuery, Comparison, Run};
 use crate::answers::Format;
-use crate::table::Cell;
 
 #[derive(Debug, Args)]
 pub struct CompareArgs {
@@ -41,12 +40,5 @@ pub fn run(args: &CompareArgs) -> anyhow::Result<()> {
     let sides: anyhow::Result<Vec<Vec<Run>>> =
         sides.iter().map(|side| side.iter().map(load).collect()).collect();
     let comparison = Comparison::compute(&sides?, &args.query)?;
-    let mut answer = args.format.render(&comparison)?;
-    match args.format {
-        Format::Json => answer.push(b'\n'),
-        // A table of numbers has no place for them.
-        Format::Csv => comparison.notes().iter().for_each(|note| eprintln!("{}", Cell::text(note))),
-        Format::Table | Format::Svg => {}
-    }
-    args.output.write(&answer)
+    args.output.show(args.format.render(&comparison)?)
 }

@@ -115,6 +115,17 @@ pub enum Fidelity {
     NotApplicable,
 }
 
+impl Fidelity {
+    /// How much of a category a file may hide, as a rank.
+    pub fn doubt(self) -> u8 {
+        match self {
+            Self::NotApplicable | Self::Measured => 0,
+            Self::Estimated => 1,
+            Self::Absent => 2,
+        }
+    }
+}
+
 impl fmt::Display for Fidelity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -48,6 +48,12 @@ impl Collection {
             marking: None,
         }
     }
+
+    /// Where its marking began, which for V8 is well before its own pause.
+    pub fn marking_start(&self) -> Nanos {
+        let wall_time = self.marking.as_ref().and_then(|marking| marking.wall_time);
+        self.start.min(self.end - wall_time.unwrap_or_default())
+    }
 }
 
 /// What a collection covers, and how.
@@ -78,6 +84,10 @@ pub enum Trigger {
     Explicit,
     /// An object too large for the young generation.
     Humongous,
+    /// The space for classes filled up, not the heap.
+    Metadata,
+    /// A tool asked for a heap dump or a histogram.
+    Inspection,
 }
 
 /// Bytes in use on either side of a collection.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CollectionId, NameId, Nanos, PhaseId};
+use super::{Category, CollectionId, NameId, Nanos, PhaseId};
 
 const MAX_PHASES: usize = 20_000;
 const MAX_DEPTH: u8 = 64;
@@ -49,6 +49,19 @@ pub enum PhaseRole {
     Application,
     /// A sum over parallel workers, which can exceed its parent.
     WorkerSum,
+}
+
+impl PhaseRole {
+    /// The category that it is most like.
+    pub fn category(self) -> Option<Category> {
+        match self {
+            Self::Pause => Some(Category::Stw),
+            Self::GrossPause => Some(Category::Safepoint),
+            Self::Concurrent => Some(Category::Background),
+            Self::Application => Some(Category::Assist),
+            Self::WorkerSum => None,
+        }
+    }
 }
 
 impl fmt::Display for PhaseRole {

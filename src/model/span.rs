@@ -83,6 +83,6 @@ pub struct Safepoint {
     pub reaching: Option<Nanos>,
     /// The operation: `G1CollectForAllocation`, `ThreadDump`, `read mem stats`.
     pub label: NameId,
-    /// Whether it holds GC pauses, and so is their gross time.
+    /// Whether it is the collector's, and so the gross time of any pauses in it.
     pub for_gc: bool,
 }

@@ -63,6 +63,23 @@ pub enum Collector {
     ArkTs,
 }
 
+impl Collector {
+    pub fn runtime(self) -> Runtime {
+        match self {
+            Self::Go => Runtime::Go,
+            Self::Serial
+            | Self::Parallel
+            | Self::Cms
+            | Self::G1
+            | Self::Shenandoah
+            | Self::Zgc
+            | Self::HotSpot => Runtime::Jvm,
+            Self::V8 => Runtime::V8,
+            Self::Panda | Self::ArkTs => Runtime::Ark,
+        }
+    }
+}
+
 impl fmt::Display for Collector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -93,5 +110,23 @@ pub struct Warning {
 impl Warning {
     pub fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into() }
+    }
+
+    /// Whether GC work may be missing from the time that the tracks cover. That holds for any
+    /// code not named here, so a new one errs on the side of doubt.
+    pub fn hides_work(&self) -> bool {
+        const HARMLESS: &[&str] = &[
+            "cut-off",
+            "events-out-of-order",
+            "files-overlap",
+            "files-repeated",
+            "files-skipped",
+            "long-lines",
+            "other-runtime",
+            "repeated-chunks",
+            "shared-helper-threads",
+            "time-goes-back",
+        ];
+        !HARMLESS.contains(&&*self.code)
     }
 }

@@ -113,6 +113,11 @@ impl Track {
         &self.collections[id.index()]
     }
 
+    /// Whether the file says when things happened.
+    pub fn is_placed(&self) -> bool {
+        !matches!(self.placement, Placement::Unplaced { .. })
+    }
+
     pub fn spans_of(&self, category: Category) -> impl Iterator<Item = &Span> {
         self.spans.iter().filter(move |span| span.category == category)
     }

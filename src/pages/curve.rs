@@ -3,20 +3,21 @@
 use askama::Template;
 
 use super::address::Address;
-use super::card::{BESIDE_CONTROLS, Card, Context};
+use super::card::{BESIDE_CONTROLS, Card, Context, FULL_WIDTH};
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::parameters::quantile_name;
 use crate::analysis::{AnswerError, Lens, Subject, View};
 use crate::model::{Category, Fidelity};
+use crate::plot::Plot;
 use crate::table::Sheet;
 
 const USUAL_QUANTILES: [f64; 3] = [0.95, 0.99, 0.999];
 
 pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     let mmu: Mmu = context.ask()?;
-    let mut card = context
-        .card(&mmu, if context.is_live() { BESIDE_CONTROLS } else { super::card::FULL_WIDTH });
-    card.sheet = Sheet { notes: mmu.notes(), ..Sheet::default() };
+    let width = if context.is_live() { BESIDE_CONTROLS } else { FULL_WIDTH };
+    let mut card =
+        Card::new(Sheet { notes: mmu.notes(), ..Sheet::default() }, &mmu.figure(), width);
     context.settle::<Mmu>(&mut card);
     card.set_action(if context.is_live() { "pick-window" } else { "" });
     Ok(card)

@@ -53,7 +53,7 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
         Line {
             row: &rows[index],
             bar: 100.0 * row.lengths.total_ns.share_of(largest).unwrap_or(0.0).min(1.0),
-            colour: colour(row.role),
+            colour: row.role.category(),
             new_role,
             times: times(row),
             is_branch: next_depth > row.depth,
@@ -66,16 +66,6 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     card.sheet.tables = vec![tree.workers_table()];
     card.detail = Tree { lines: rows.iter().enumerate().map(line).collect() }.to_string();
     Ok(card)
-}
-
-fn colour(role: PhaseRole) -> Option<Category> {
-    match role {
-        PhaseRole::Pause => Some(Category::Stw),
-        PhaseRole::GrossPause => Some(Category::Safepoint),
-        PhaseRole::Concurrent => Some(Category::Background),
-        PhaseRole::Application => Some(Category::Assist),
-        PhaseRole::WorkerSum => None,
-    }
 }
 
 fn times(row: &PhaseRow) -> [Cell; 8] {

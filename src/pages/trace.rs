@@ -66,14 +66,20 @@ struct Report<'a> {
     script: String,
 }
 
-/// Adds the parameters of every answer. Where two share a name, it is described by the first.
+/// Adds the parameters of every answer. Where two share a name, the first describes it and the
+/// last, which allows most, checks it. Each section then holds it to its own limit.
 pub fn report_arguments(command: Command) -> Command {
     static ALL: LazyLock<Vec<Arg>> = LazyLock::new(|| {
         let mut all: Vec<Arg> = Vec::new();
         for answer in ANSWERS.iter().map(|entry| query::command(entry.arguments)) {
-            let is_new =
-                |argument: &&Arg| all.iter().all(|known| known.get_id() != argument.get_id());
-            all.extend(answer.get_arguments().filter(is_new).cloned().collect::<Vec<_>>());
+            for argument in answer.get_arguments() {
+                match all.iter_mut().find(|known| known.get_id() == argument.get_id()) {
+                    Some(known) => {
+                        *known = known.clone().value_parser(argument.get_value_parser().clone());
+                    }
+                    None => all.push(argument.clone()),
+                }
+            }
         }
         all
     });

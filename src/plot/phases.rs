@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
 use crate::analysis::phases::{PhaseRow, PhaseTree};
-use crate::model::{Category, PhaseRole};
+use crate::model::PhaseRole;
 
 const MOST_BARS: usize = 40;
 /// A phase this many times smaller than the largest would have no bar to speak of.
@@ -45,13 +45,7 @@ impl Plot for PhaseTree {
 impl Colour {
     /// A role has the colour of the category that it is most like.
     pub fn of_role(role: PhaseRole) -> Self {
-        match role {
-            PhaseRole::Pause => Self::of(Category::Stw),
-            PhaseRole::GrossPause => Self::of(Category::Safepoint),
-            PhaseRole::Concurrent => Self::of(Category::Background),
-            PhaseRole::Application => Self::of(Category::Assist),
-            PhaseRole::WorkerSum => Self::Grey,
-        }
+        role.category().map_or(Self::Grey, Self::of)
     }
 }
 

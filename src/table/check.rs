@@ -7,19 +7,13 @@ use crate::analysis::compare::FigureUnit;
 impl Check {
     pub fn sheet(&self) -> Sheet {
         let columns = ["result", "run", "figure", "found", "required"];
-        let names: Vec<_> = self.include.iter().map(|category| category.name()).collect();
-        let has_windows = self.requirements.iter().any(|it| it.test.window().is_some());
-        let included = format!("Includes {}, in the {} view.", names.join(", "), self.view);
         let mut remarks: Vec<String> = self.requirements.iter().filter_map(remark).collect();
         remarks.dedup();
         Sheet {
             lead: Some(self.summary()),
             figures: Vec::new(),
             tables: vec![Table::new("", columns, self.requirements.iter().map(|it| self.row(it)))],
-            notes: (remarks.into_iter())
-                .chain(has_windows.then_some(included))
-                .chain(self.notes.iter().cloned())
-                .collect(),
+            notes: remarks.into_iter().chain(self.notes.iter().cloned()).collect(),
         }
     }
 

@@ -48,7 +48,7 @@ impl Tabulate for Comparison {
                     vec![Cell::text(figure.code), Cell::maybe(figure.window_ns, Cell::Time)];
                 row.extend([Cell::text(side.letter), Cell::text(&side.name)]);
                 row.extend(numbers.map(|number| Cell::maybe(number, Cell::Number)));
-                row.push(Cell::maybe(value.and_then(|it| it.outcome), |it| Cell::text(it.words())));
+                row.push(Cell::maybe(value.and_then(|it| it.outcome), |it| Cell::text(it.name())));
                 rows.push(row);
             }
         }
@@ -97,6 +97,15 @@ impl FigureValue {
 }
 
 impl Outcome {
+    /// As JSON has it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::WithinNoise => "within-noise",
+            Self::NotComparable => "not-comparable",
+            Self::Better | Self::Worse => self.words(),
+        }
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Better => "better",

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 
 use crate::common::fixture;
-use crate::shell::{Shell, assert_near, pausing};
+use crate::shell::{Shell, assert_near, pausing, runs};
 
 const ANSWERS: [&str; 11] = [
     "findings",
@@ -101,7 +101,28 @@ fn a_file_without_times_has_statistics_but_no_curve() {
     let shell = Shell::new();
     shell.copy("jvm/g1-17-none.log.gz", "gc.log");
     shell.run("mmu gc.log").refuses("-Xlog");
+    shell.run("pauses gc.log --from 1ms").refuses("has no times");
     assert!(shell.json("pauses gc.log")["count"].as_u64() > Some(0));
+}
+
+#[test]
+fn the_caveats_of_a_csv_go_to_standard_error() {
+    let ran = runs().run("mmu 10 --include stw,safepoint --format csv");
+    assert!(ran.exits(0).stderr.contains("safepoint (absent)") && !ran.stdout.contains("absent"));
+}
+
+#[test]
+fn the_manuals_examples_work() {
+    let shell = Shell::new();
+    let manual = include_str!("../../docs/commands.md").lines();
+    let examples: Vec<_> = manual.filter_map(|line| line.strip_prefix("mmuscope ")).collect();
+    assert!(examples.len() > 5);
+    for example in examples {
+        for path in example.split(' ').filter(|word| word.starts_with("testdata/")) {
+            shell.copy(&path["testdata/".len()..], path);
+        }
+        shell.run(example).exits(0);
+    }
 }
 
 #[test]

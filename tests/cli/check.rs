@@ -1,6 +1,6 @@
 //! `mmuscope check`: 0 when met, 1 when broken, 2 when it cannot be told.
 
-use crate::shell::{Shell, assert_near, pausing, runs};
+use crate::shell::{Shell, assert_near, pausing, runs, serial_log};
 
 #[test]
 fn limits_hold_up_to_their_very_edge() {
@@ -82,6 +82,36 @@ fn it_never_passes_on_what_the_file_lacks() {
         }
     }
     shell.run("check untimed --max-pause 1ms").exits(1);
+}
+
+#[test]
+fn it_never_passes_on_a_log_that_has_lost_collections() {
+    let shell = runs();
+    shell.write("holed", serial_log(1..=2, 10, 100) + &serial_log(6..=7, 10, 100));
+    for limit in ["--max-pause 20ms", "--min-mmu 100ms=0.5", "--baseline 10"] {
+        shell.run(&format!("check holed {limit}")).refuses("numbers skip 3");
+    }
+    shell.run("check holed --max-pause 5ms").exits(1);
+}
+
+#[test]
+fn stalls_that_cannot_be_weighed_leave_a_curve_undecided() {
+    let shell = Shell::new();
+    let log = "[0.1s][info][gc] Using The Z Garbage Collector
+        [1.000s][info][gc,phases] GC(0) Pause Mark Start 0.010ms
+        [2.000s][info][gc] Allocation Stall (main) 400.000ms\n";
+    shell.write("gc.log", log.replace("        ", ""));
+    shell.run("check gc.log --min-mmu 100ms=0.9").refuses("give --cpus");
+    shell.run("check gc.log --min-mmu 100ms=0.9 --cpus 2").exits(1);
+    shell.run("check gc.log --max-pause 1ms").exits(0);
+}
+
+#[test]
+fn tracks_that_end_before_the_range_are_left_out_and_counted() {
+    let shell = Shell::new();
+    shell.write("restarted", pausing(40) + &serial_log(1..=9, 10, 100));
+    shell.run("check restarted --max-pause 20ms --from 5s").exits(0).prints("left out: 1");
+    shell.run("check restarted --max-pause 20ms --from 1h").refuses("leave nothing");
 }
 
 #[test]

@@ -62,6 +62,13 @@ fn a_file_that_hides_work_does_not_win_by_it() {
 }
 
 #[test]
+fn a_log_that_has_lost_collections_does_not_win_by_it() {
+    let shell = runs();
+    shell.write("holed", serial_log(1..=1, 10, 100) + &serial_log(3..=3, 10, 100));
+    assert_eq!(second(&shell.json("compare 10 holed"), "pause-share")["outcome"], "not-comparable");
+}
+
+#[test]
 fn too_few_sides_too_many_or_no_curve_are_refused() {
     let shell = runs();
     shell.run("compare 10").refuses("at least two sides");

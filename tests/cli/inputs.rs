@@ -59,7 +59,7 @@ fn a_mistyped_command_line_says_what_would_be_right() {
         ("mmu gc.log --windows soon", "1.5ms"),
         ("mmu gc.log --include stw,asist", "background, assist"),
         ("mmu gc.log --format yaml", "json"),
-        ("mmu gc.log --track 3", "from 0 to 0"),
+        ("mmu gc.log --track 3", "are 0 to 0"),
         ("worst gc.log --from 2s --to 1s", "leave nothing"),
         ("findings gc.log --budget 1ms --work 2ms", "raise the budget"),
         ("pauses", "name a FILE"),

@@ -73,6 +73,18 @@ fn a_page_refuses_what_its_answers_would() {
 }
 
 #[test]
+fn a_findings_link_opens_its_page_with_the_same_budget() {
+    let server = Server::start();
+    let id = server.upload("jvm/g1-25-troubled.log.gz");
+    let findings = server.json(&format!("/api/traces/{id}/findings?budget=3ms"));
+    let findings = findings["findings"].as_array().unwrap();
+    assert!(findings.len() > 2);
+    for finding in findings {
+        assert!(server.text(finding["url"].as_str().unwrap()).contains("a budget of 3 ms"));
+    }
+}
+
+#[test]
 fn a_track_without_a_curve_says_how_to_record_one() {
     let server = Server::start();
     let page = server.text(&format!("/traces/{}", server.upload("jvm/g1-17-none.log.gz")));

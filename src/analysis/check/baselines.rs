@@ -22,7 +22,7 @@ pub fn compare(
 ) -> Result<Vec<Requirement>, AnswerError> {
     let tracks = || runs.iter().chain(baselines).flatten();
     let about = |subject: &Subject<'_>, why| format!("{}: {why}", query.basis(subject).subject);
-    let blind_spot = tracks().find_map(|it| Some(about(it, query.blind_spot(it)?)));
+    let blind_spot = tracks().find_map(|it| Some(about(it, query.blind_spot_of_windows(it)?)));
     let (flatters_runs, flatters_baselines) =
         (unlike(runs, baselines, query), unlike(baselines, runs, query));
     let at = |window_ns| {

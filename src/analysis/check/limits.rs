@@ -5,11 +5,15 @@ use crate::analysis::{Subject, parameters};
 use crate::model::{Category, Fidelity, Nanos, Span};
 
 pub fn of(subject: &Subject<'_>, query: &CheckQuery) -> Vec<Requirement> {
-    let (basis, blind_spot) = (query.basis(subject), query.blind_spot(subject));
-    let requirement = |test, is_broken, remark| {
-        let (status, remark) = match &blind_spot {
+    let basis = query.basis(subject);
+    let requirement = |test: Test, is_broken, remark| {
+        let blind_spot = match test.window() {
+            Some(_) => query.blind_spot_of_windows(subject),
+            None => query.blind_spot(subject),
+        };
+        let (status, remark) = match blind_spot {
             _ if is_broken => (Status::Fail, remark),
-            Some(why) => (Status::Undecided, Some(why.clone())),
+            Some(why) => (Status::Undecided, Some(why)),
             None => (Status::Pass, remark),
         };
         Requirement { status, subject: basis.title(), track: Some(subject.index), test, remark }

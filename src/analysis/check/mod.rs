@@ -9,8 +9,8 @@ mod limits;
 use clap::Args;
 use serde::Serialize;
 
+use super::basis::{poorest, what_is_included};
 use super::compare::Spread;
-use super::findings::hides_short_pauses;
 use super::parameters::{self, quantile_name};
 use super::{AnswerError, Basis, Lens, Scope, Source, Subject, View};
 use crate::model::{Category, CategorySet, Fidelity, Nanos};
@@ -54,7 +54,7 @@ pub struct Check {
     pub view: View,
     pub quantile: Option<f64>,
     pub requirements: Vec<Requirement>,
-    /// What the files lack or only estimate, and their warnings.
+    /// What is included, what the files lack or only estimate, and their warnings.
     pub notes: Vec<String>,
 }
 
@@ -139,10 +139,15 @@ impl CheckQuery {
         }
     }
 
-    /// Every track of a file, or the one asked for.
+    /// The track asked for, or else every one that lasts into the range.
     fn tracks<'a>(&self, source: &'a Source) -> Result<Vec<Subject<'a>>, AnswerError> {
-        let all = 0..source.trace.tracks.len();
-        let indexes: Vec<usize> = self.scope.track.map_or_else(|| all.collect(), |only| vec![only]);
+        let tracks = &source.trace.tracks;
+        let lasts =
+            |&index: &usize| self.scope.from.is_none_or(|from| from < tracks[index].duration);
+        let mut indexes: Vec<usize> = (0..tracks.len()).filter(lasts).collect();
+        if self.scope.track.is_some() || indexes.is_empty() {
+            indexes = vec![self.scope.track.unwrap_or(0)];
+        }
         let subject = |index| source.subject(Scope { track: Some(index), ..self.scope });
         let subjects: Result<_, _> = indexes.into_iter().map(subject).collect();
         subjects.map_err(|error| AnswerError::BadQuery(format!("{}: {error}", source.name)))
@@ -167,7 +172,18 @@ impl CheckQuery {
         let mut warnings = subject.source.trace.warnings.iter();
         (subject.require_placed_pauses().err().map(|error| error.to_string()))
             .or_else(|| self.named().find_map(lacking))
-            .or_else(|| Some(warnings.find(|it| hides_short_pauses(it))?.message.clone()))
+            .or_else(|| Some(warnings.find(|it| it.hides_work())?.message.clone()))
+    }
+
+    /// [`Self::blind_spot`] for windows, which also miss the stalls that cannot be weighed.
+    fn blind_spot_of_windows(&self, subject: &Subject<'_>) -> Option<String> {
+        self.blind_spot(subject).or_else(|| {
+            let is_included = self.lens().include().contains(Category::Assist);
+            let time = subject.unweighed(Category::Assist, self.view).filter(|_| is_included)?;
+            Some(format!(
+                "Its {time} of stalls cannot be weighed without a CPU count: give --cpus."
+            ))
+        })
     }
 
     fn basis(&self, subject: &Subject<'_>) -> Basis {
@@ -187,7 +203,15 @@ impl Check {
             baselines.iter().map(|it| query.tracks(it)).collect::<Result<_, _>>()?;
         let mut requirements: Vec<_> =
             runs.iter().flatten().flat_map(|it| limits::of(it, query)).collect();
-        let mut notes = Vec::new();
+        let include: Vec<Category> = query.lens().include().iter().collect();
+        let fidelity = |category| {
+            let tracks = runs.iter().chain(&baselines).flatten();
+            poorest(tracks.map(|track| track.coverage(category, query.view).fidelity))
+        };
+        let has_windows = !baselines.is_empty() || !query.min_mmu.is_empty();
+        let mut notes =
+            Vec::from_iter(has_windows.then(|| what_is_included(&include, query.view, fidelity)));
+        notes.extend(runs.iter().chain(&baselines).filter_map(|it| tracks_left_out(it, query)));
         if !baselines.is_empty() {
             requirements.extend(baselines::compare(&runs, &baselines, query)?);
             notes.extend(baselines::caveat(&runs, &baselines));
@@ -195,7 +219,7 @@ impl Check {
         notes.extend(notes_on(runs.iter().chain(&baselines).flatten(), &requirements, query));
         Ok(Self {
             status: requirements.iter().map(|it| it.status).max().unwrap_or(Status::Undecided),
-            include: query.lens().include().iter().collect(),
+            include,
             view: query.view,
             quantile: query.quantile,
             requirements,
@@ -207,6 +231,13 @@ impl Check {
     pub fn measure(&self) -> String {
         self.quantile.map_or("MMU".to_owned(), |it| format!("{} utilization", quantile_name(it)))
     }
+}
+
+fn tracks_left_out(checked: &[Subject<'_>], query: &CheckQuery) -> Option<String> {
+    let source = checked.first().filter(|_| query.scope.track.is_none())?.source;
+    let count = source.trace.tracks.len() - checked.len();
+    (count > 0)
+        .then(|| format!("{}: Tracks that end before --from are left out: {count}.", source.name))
 }
 
 /// Each note once, with the files that it is about.

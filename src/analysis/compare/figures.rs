@@ -58,7 +58,7 @@ pub enum Outcome {
     Worse,
     /// The ranges overlap.
     WithinNoise,
-    /// The side that looks better lacks a category that the other records.
+    /// The side that looks better has lost records, or lacks a category that the other has.
     NotComparable,
 }
 
@@ -120,6 +120,7 @@ impl Measure {
             let (winner, loser) = if is_better { (side, &sides[0]) } else { (&sides[0], side) };
             match is_better {
                 _ if spread.overlaps(first) => Outcome::WithinNoise,
+                _ if winner.hides_work() => Outcome::NotComparable,
                 _ if is_utilization && lacks_what_is_in(winner, loser, lens) => {
                     Outcome::NotComparable
                 }

@@ -13,9 +13,10 @@ use utoipa::ToSchema;
 pub use figures::{FigureUnit, FigureValue, KeyFigure, Outcome};
 pub use spread::Spread;
 
+use super::basis::{poorest, what_is_included};
 use super::mmu::{Mmu, MmuQuery, QuantileCurve, default_windows};
 use super::{Answer, AnswerError, Basis, Scope, Source, Subject, View};
-use crate::model::{Category, Fidelity, Nanos, PerCategory};
+use crate::model::{Category, Fidelity, Nanos, PerCategory, Warning};
 
 /// As many as a plot has colours that can be told apart.
 pub const MAX_SIDES: usize = 6;
@@ -121,9 +122,8 @@ impl Comparison {
 
     /// What is included, the caveats, and each side's own notes.
     pub fn notes(&self) -> Vec<String> {
-        let names: Vec<_> = self.include.iter().map(|category| category.name()).collect();
-        let list = if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
-        let mut notes = vec![format!("Includes {list}, in the {} view.", self.view)];
+        let fidelity = |category| poorest(self.sides.iter().map(|side| side.fidelity[category]));
+        let mut notes = vec![what_is_included(&self.include, self.view, fidelity)];
         notes.extend(self.approximate_below().map(|below| {
             format!("Some stamps are coarse, so results under {below} are approximate.")
         }));
@@ -169,10 +169,7 @@ impl Side {
             let spreads = across(&|curve| &curve.quantiles[index].utilization);
             QuantileCurve { quantile, utilization: spreads.iter().map(|it| it.median).collect() }
         };
-        let poorest = |category| {
-            let all = curves.iter().map(|curve| curve.basis.fidelity[category]);
-            all.max_by_key(|&fidelity| doubt(fidelity)).unwrap_or_default()
-        };
+        let fidelity = |category| poorest(curves.iter().map(|it| it.basis.fidelity[category]));
         let mmu = across(&|curve| &curve.mmu);
         Ok(Self {
             letter,
@@ -184,23 +181,19 @@ impl Side {
             mmu_low: mmu.iter().map(|spread| spread.low).collect(),
             mmu_high: mmu.iter().map(|spread| spread.high).collect(),
             quantiles: query.quantiles.iter().enumerate().map(quantile).collect(),
-            fidelity: PerCategory::from_fn(poorest),
+            fidelity: PerCategory::from_fn(fidelity),
             runs: curves.iter().map(|curve| curve.basis.clone()).collect(),
         })
+    }
+
+    /// Whether a run's file says that GC work may be missing from it.
+    fn hides_work(&self) -> bool {
+        self.runs.iter().flat_map(|run| &run.warnings).any(Warning::hides_work)
     }
 
     /// `A: before.trace`
     pub fn label(&self) -> String {
         format!("{}: {}", self.letter, self.name)
-    }
-}
-
-/// How much of a category a file may hide.
-fn doubt(fidelity: Fidelity) -> u8 {
-    match fidelity {
-        Fidelity::NotApplicable | Fidelity::Measured => 0,
-        Fidelity::Estimated => 1,
-        Fidelity::Absent => 2,
     }
 }
 
@@ -214,7 +207,9 @@ fn caveats(sides: &[Side], include: &[Category], shortest: Nanos, longest: Nanos
         );
     }
     for &category in include {
-        if sides.iter().any(|it| doubt(it.fidelity[category]) != doubt(sides[0].fidelity[category]))
+        if sides
+            .iter()
+            .any(|it| it.fidelity[category].doubt() != sides[0].fidelity[category].doubt())
         {
             let each = sides.iter().map(|it| format!("{} in {}", it.fidelity[category], it.letter));
             caveats.push(format!(

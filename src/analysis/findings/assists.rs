@@ -41,7 +41,7 @@ pub fn mark_assists(inquiry: &Inquiry<'_>) -> Option<Draft> {
              if the heap is near it."
         ),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight,
     })
 }

@@ -24,7 +24,8 @@ pub fn back_to_back_cycles(inquiry: &Inquiry<'_>) -> Option<Draft> {
         (it.kind == kind || it.kind == CollectionKind::Degenerated)
             && it.trigger != Trigger::Explicit
     });
-    let cycles: Vec<TimeRange> = cycles.map(extent).collect();
+    let cycles: Vec<TimeRange> =
+        cycles.map(|it| TimeRange { from: it.marking_start(), to: it.end }).collect();
     let follows_on = |before: &TimeRange, after: &TimeRange| {
         (after.from - before.to).as_f64() <= LONGEST_BREAK * before.length().as_f64()
     };
@@ -47,15 +48,9 @@ pub fn back_to_back_cycles(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: advice(inquiry.track.collector).to_owned(),
         window: longest,
-        section: "timeline",
+        opens: "section=timeline",
         weight: Weight::of_share(share * BACKGROUND_COST),
     })
-}
-
-/// From the start of marking, which for V8 comes well before the collection's own pause.
-fn extent(cycle: &Collection) -> TimeRange {
-    let marking = cycle.marking.as_ref().and_then(|marking| marking.wall_time);
-    TimeRange { from: cycle.start.min(cycle.end - marking.unwrap_or_default()), to: cycle.end }
 }
 
 fn advice(collector: Collector) -> &'static str {
@@ -78,6 +73,12 @@ fn advice(collector: Collector) -> &'static str {
         }
         Collector::Panda => "Raise --heap-size-limit, or keep less alive.",
         Collector::ArkTs => "Keep less alive, or allocate less.",
-        _ => "The collector can barely keep up. Raise -Xmx or -XX:ConcGCThreads, or allocate less.",
+        Collector::Serial
+        | Collector::Parallel
+        | Collector::Shenandoah
+        | Collector::Zgc
+        | Collector::HotSpot => {
+            "The collector can barely keep up. Raise -Xmx or -XX:ConcGCThreads, or allocate less."
+        }
     }
 }

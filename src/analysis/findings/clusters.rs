@@ -19,7 +19,7 @@ pub fn clustered_delays(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<Dr
         evidence,
         advice: to_space_out(inquiry.track.collector).to_owned(),
         window,
-        section: "timeline",
+        opens: "section=timeline",
         weight: Weight { breaks_budget: true, ..Weight::of_share(0.0) },
     })
 }

@@ -2,7 +2,7 @@
 
 use super::inquiry::{Draft, Inquiry, counted};
 use crate::analysis::TimeRange;
-use crate::model::{Collection, CollectionKind, Collector, Trigger};
+use crate::model::{Collection, CollectionKind, Collector, Runtime, Trigger};
 
 pub fn explicit_calls(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let is_explicit = |collection: &Collection| collection.trigger == Trigger::Explicit;
@@ -28,24 +28,26 @@ pub fn explicit_calls(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: advice(inquiry.track.collector, longest.kind).to_owned(),
         window: TimeRange { from: longest.start, to: longest.end },
-        section: "timeline",
+        opens: "section=timeline",
         weight,
     })
 }
 
 fn advice(collector: Collector, kind: CollectionKind) -> &'static str {
-    match collector {
-        Collector::Go => {
+    let can_run_beside =
+        matches!(collector, Collector::G1 | Collector::Cms | Collector::Shenandoah);
+    match collector.runtime() {
+        Runtime::Go => {
             "Remove the calls to runtime.GC or debug.FreeOSMemory; each blocks its caller for a \
              whole cycle. To cap memory, set GOMEMLIMIT."
         }
-        Collector::V8 => "Remove the calls to gc(), and the --expose-gc flag that allows them.",
-        Collector::Panda | Collector::ArkTs => "Remove the calls, or make them only when idle.",
-        Collector::G1 | Collector::Cms | Collector::Shenandoah if kind == CollectionKind::Full => {
+        Runtime::V8 => "Remove the calls to gc(), and the --expose-gc flag that allows them.",
+        Runtime::Ark => "Remove the calls, or make them only when idle.",
+        Runtime::Jvm if can_run_beside && kind == CollectionKind::Full => {
             "Remove the calls to System.gc(), or run them beside the program with \
              -XX:+ExplicitGCInvokesConcurrent."
         }
-        _ => {
+        Runtime::Jvm => {
             "Remove the calls to System.gc(), or ignore them with -XX:+DisableExplicitGC, unless \
              direct buffers rely on them to be freed."
         }

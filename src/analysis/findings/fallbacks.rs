@@ -2,7 +2,7 @@
 //! and failed evacuations. Where they are a failure, one is worth knowing of, however short.
 
 use super::inquiry::{Draft, Inquiry, Tally, counted};
-use crate::model::{Collection, CollectionKind, Collector, Trigger};
+use crate::model::{Collection, CollectionKind, Collector, Runtime, Trigger};
 
 /// For collectors whose full collections are routine.
 const NOTABLE_SHARE: f64 = 0.05;
@@ -12,16 +12,17 @@ pub fn full_collections(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let collector = inquiry.track.collector;
     let is_failure = matches!(collector, Collector::G1 | Collector::Cms | Collector::Shenandoah);
     let weight = inquiry.weigh(&tally).at_least(if is_failure { 0.0 } else { NOTABLE_SHARE })?;
-    let cause = inquiry.collection_of(tally.longest)?.cause.map(|it| &*inquiry.track.names[it]);
+    let longest = inquiry.collection_of(tally.longest)?;
+    let cause = longest.cause.map(|it| &*inquiry.track.names[it]);
     let mut evidence = evidence(inquiry, &tally, "full collection");
     evidence.extend(cause.map(|cause| format!(" Its cause was \"{cause}\".")));
     Some(Draft {
         code: "full-collections",
         title: "Full collections stop the program".to_owned(),
         evidence,
-        advice: against_full(collector, cause.unwrap_or_default()).to_owned(),
+        advice: against_full(collector, longest.trigger).to_owned(),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight,
     })
 }
@@ -43,7 +44,7 @@ pub fn degenerated_cycles(inquiry: &Inquiry<'_>) -> Option<Draft> {
                  -XX:ShenandoahAllocSpikeFactor (after -XX:+UnlockExperimentalVMOptions)."
             .to_owned(),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight: inquiry.weigh(&tally),
     })
 }
@@ -56,7 +57,10 @@ pub fn failed_evacuations(inquiry: &Inquiry<'_>) -> Option<Draft> {
              (10 by default), which also makes G1 start marking earlier."
         }
         Collector::Cms => AGAINST_CMS_FAILURE,
-        _ => "The old generation had no room for the survivors: raise -Xmx.",
+        collector if collector.runtime() == Runtime::Jvm => {
+            "The old generation had no room for the survivors: raise -Xmx."
+        }
+        _ => "The heap had no room for the survivors: raise its limit, or keep less alive.",
     };
     Some(Draft {
         code: "evacuation-failures",
@@ -64,7 +68,7 @@ pub fn failed_evacuations(inquiry: &Inquiry<'_>) -> Option<Draft> {
         evidence: evidence(inquiry, &tally, "failed evacuation"),
         advice: advice.to_owned(),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight: inquiry.weigh(&tally),
     })
 }
@@ -101,13 +105,13 @@ const AGAINST_CMS_FAILURE: &str = "Raise -Xmx, or start cycles earlier with a lo
     -XX:CMSInitiatingOccupancyFraction and -XX:+UseCMSInitiatingOccupancyOnly. CMS never compacts \
     otherwise; G1 does.";
 
-fn against_full(collector: Collector, cause: &str) -> &'static str {
+fn against_full(collector: Collector, trigger: Trigger) -> &'static str {
     match collector {
-        _ if cause.starts_with("Metadata") => {
+        _ if trigger == Trigger::Metadata => {
             "Class metadata filled up, not the heap: raise -XX:MetaspaceSize, and \
              -XX:MaxMetaspaceSize if it is set."
         }
-        _ if cause.starts_with("Heap Dump") || cause.starts_with("Heap Inspection") => {
+        _ if trigger == Trigger::Inspection => {
             "A tool asked for a heap dump or a class histogram. Pass -all to jcmd, or leave out \
              jmap's `live`, to skip the collection."
         }

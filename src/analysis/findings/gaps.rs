@@ -1,30 +1,13 @@
 //! What a file leaves out that could break the budget. While there is any, the GC is not cleared.
 
 use super::inquiry::{Inquiry, Tally};
-use crate::model::{Category, CollectionKind, Collector, Fidelity, Nanos, Warning};
-
-/// Warnings that mean no GC work is missing from the time that the track covers. Any other,
-/// including one that a reader adds later, counts as a gap.
-const HARMLESS: &[&str] = &[
-    "cut-off",
-    "files-repeated",
-    "files-skipped",
-    "long-lines",
-    "other-runtime",
-    "repeated-chunks",
-    "shared-helper-threads",
-];
-
-/// Whether the warning says that the runtime logged only the pauses above some length.
-pub fn hides_short_pauses(warning: &Warning) -> bool {
-    warning.code == "only-long-pauses"
-}
+use crate::model::{Category, CollectionKind, Collector, Fidelity, Nanos};
 
 /// The first gap, as the end of a sentence with its remedy. `spare` is what is left of the budget
 /// in the worst case that the file does show.
 pub fn first(inquiry: &Inquiry<'_>, spare: Nanos) -> Option<String> {
     let warnings = &inquiry.subject.source.trace.warnings;
-    let lossy = warnings.iter().find(|warning| !HARMLESS.contains(&&*warning.code));
+    let lossy = warnings.iter().find(|warning| warning.hides_work());
     lossy
         .map(|warning| format!("GC work may be missing from it. {}", warning.message))
         .or_else(|| Category::BY_PRECEDENCE.into_iter().find_map(|it| of(inquiry, it, spare)))
@@ -57,7 +40,9 @@ fn could_occur(inquiry: &Inquiry<'_>, category: Category) -> bool {
     match category {
         Category::Stw | Category::Assist => true,
         // Go's pauses include the time to stop the world, so its other stops are never the GC's.
-        Category::Safepoint => inquiry.track.collector != Collector::Go,
+        Category::Safepoint => {
+            inquiry.track.collector != Collector::Go && !inquiry.pauses.is_empty()
+        }
         Category::Sweep | Category::Background => {
             !inquiry.track.collections.iter().all(|collection| is_young(collection.kind))
         }

@@ -6,7 +6,7 @@
 
 use super::inquiry::{Draft, Inquiry, Weight};
 use crate::analysis::TimeRange;
-use crate::model::{CollectionKind, Collector, Nanos, Size};
+use crate::model::{CollectionKind, Collector, Nanos, Runtime, Size};
 
 const PARTS: usize = 4;
 /// With fewer, a steady rise could be chance.
@@ -32,7 +32,7 @@ pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
             tool(inquiry.track.collector)
         ),
         window,
-        section: "timeline",
+        opens: "section=timeline",
         // It will cost everything in the end.
         weight: Weight::of_share(1.0),
     })
@@ -55,10 +55,10 @@ fn floors(inquiry: &Inquiry<'_>) -> Option<(TimeRange, [u64; PARTS])> {
 }
 
 fn tool(collector: Collector) -> &'static str {
-    match collector {
-        Collector::Go => "two heap profiles with go tool pprof -diff_base",
-        Collector::V8 => "two heap snapshots, taken with --heapsnapshot-signal=SIGUSR2",
-        Collector::Panda | Collector::ArkTs => "two heap snapshots",
-        _ => "two class histograms from jcmd PID GC.class_histogram",
+    match collector.runtime() {
+        Runtime::Go => "two heap profiles with go tool pprof -diff_base",
+        Runtime::V8 => "two heap snapshots, taken with --heapsnapshot-signal=SIGUSR2",
+        Runtime::Ark => "two heap snapshots",
+        Runtime::Jvm => "two class histograms from jcmd PID GC.class_histogram",
     }
 }

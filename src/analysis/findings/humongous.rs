@@ -32,7 +32,7 @@ pub fn humongous_allocations(inquiry: &Inquiry<'_>) -> Option<Draft> {
                  their size."
                 .to_owned(),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight: inquiry.weigh(&tally),
     })
 }

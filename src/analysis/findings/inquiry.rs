@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::analysis::{Subject, TimeRange};
-use crate::model::{Category, Collection, Fidelity, Nanos, Percent, Placement, Span, Track};
+use crate::model::{Category, Collection, Fidelity, Nanos, Percent, Span, Track};
 
 /// A stretch of a track, held to a budget.
 pub struct Inquiry<'a> {
@@ -37,7 +37,7 @@ impl<'a> Inquiry<'a> {
 
     /// `time` as a share of the range; unknown where the file has no times.
     pub fn share(&self, time: Nanos) -> Option<f64> {
-        let is_placed = !matches!(self.track.placement, Placement::Unplaced { .. });
+        let is_placed = self.track.is_placed();
         time.share_of(self.subject.range.length()).filter(|_| is_placed)
     }
 
@@ -154,8 +154,8 @@ pub struct Draft {
     pub evidence: String,
     pub advice: String,
     pub window: TimeRange,
-    /// The section of the page that its link opens.
-    pub section: &'static str,
+    /// What its link shows of the window, as the page's parameters.
+    pub opens: &'static str,
     pub weight: Weight,
 }
 

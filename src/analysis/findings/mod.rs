@@ -26,7 +26,6 @@ use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use gaps::hides_short_pauses;
 pub use verdict::{Judgement, Verdict};
 
 use super::{Answer, AnswerError, Basis, Subject, TimeRange, parameters};
@@ -117,7 +116,7 @@ impl Answer for Findings {
             judgement: verdict::judge(&inquiry, &delays),
             budget_ns: budget,
             work_ns: work,
-            findings: drafts.into_iter().map(|draft| Finding::new(draft, subject)).collect(),
+            findings: drafts.into_iter().map(|draft| Finding::new(draft, subject, query)).collect(),
             basis: Basis::of_totals(subject, Category::ALL),
         })
     }
@@ -149,16 +148,18 @@ impl FindingsQuery {
 }
 
 impl Finding {
-    fn new(draft: Draft, subject: &Subject<'_>) -> Self {
+    fn new(draft: Draft, subject: &Subject<'_>, query: &FindingsQuery) -> Self {
         let TimeRange { from, to } = with_margins(draft.window, subject.range);
         let page = subject.source.url.as_deref().unwrap_or_default();
         let mut url = format!("{page}?track={}", subject.index);
         // Without times there is no window to open.
         url += &match subject.require_placed_pauses() {
-            Ok(()) => format!("&from={}&to={}&section={}", from.0, to.0, draft.section),
+            Ok(()) => format!("&from={}&to={}&{}", from.0, to.0, draft.opens),
             Err(_) => "&section=pauses".to_owned(),
         };
         url.extend(subject.cpus.map(|cpus| format!("&cpus={cpus}")));
+        url.extend(query.budget.map(|budget| format!("&budget={}", budget.0)));
+        url.extend(query.work.map(|work| format!("&work={}", work.0)));
         Self {
             code: draft.code,
             title: draft.title,

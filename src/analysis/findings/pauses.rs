@@ -24,7 +24,7 @@ pub fn long_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: to_shorten(inquiry.track.collector, kind).to_owned(),
         window: long.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight: inquiry.weigh(&long),
     })
 }
@@ -44,7 +44,7 @@ pub fn frequent_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: to_space_out(inquiry.track.collector).to_owned(),
         window: range,
-        section: "overhead",
+        opens: "section=overhead",
         weight: Weight::of_share(inquiry.share(tally.total)?).at_least(NOTABLE_SHARE)?,
     })
 }

@@ -2,11 +2,12 @@
 
 use super::inquiry::{Draft, Inquiry, Weight, counted, harm};
 use crate::analysis::TimeRange;
-use crate::model::{Collector, Nanos, Safepoint};
+use crate::model::{Nanos, Runtime, Safepoint};
 
 /// Threads stop within this on any healthy machine.
 const PROMPT: Nanos = Nanos::from_millis(1);
 const NOTABLE_SHARE: f64 = 0.02;
+const TIMELINE_WITH_STOPS: &str = "section=timeline&include=stw,background,assist,safepoint";
 
 pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let waits = stops(inquiry).filter_map(|stop| Some((stop, stop.reaching?)));
@@ -27,7 +28,7 @@ pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
                  -XX:SafepointTimeoutDelay (in ms) names it."
             .to_owned(),
         window: TimeRange { from: slowest.start, to: slowest.end },
-        section: "timeline",
+        opens: TIMELINE_WITH_STOPS,
         weight,
     })
 }
@@ -42,12 +43,12 @@ pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let others: Vec<&Safepoint> = stops(inquiry).filter(is_other).collect();
     let longest = *others.iter().max_by_key(|stop| length(stop))?;
     let (total, weight) = weigh(inquiry, others.iter().map(|stop| length(stop)))?;
-    let advice = match inquiry.track.collector {
-        Collector::Go => {
+    let advice = match inquiry.track.collector.runtime() {
+        Runtime::Go => {
             "No GC setting helps. Call it less often; runtime/metrics gives the figures of \
              runtime.ReadMemStats without a stop."
         }
-        _ => {
+        Runtime::Jvm | Runtime::V8 | Runtime::Ark => {
             "No GC setting helps. Find what asks for the operation, often a profiler or a \
              monitoring agent, and have it ask less often."
         }
@@ -64,7 +65,7 @@ pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: advice.to_owned(),
         window: TimeRange { from: longest.start, to: longest.end },
-        section: "timeline",
+        opens: TIMELINE_WITH_STOPS,
         weight,
     })
 }

@@ -28,7 +28,7 @@ pub fn allocation_stalls(inquiry: &Inquiry<'_>) -> Option<Draft> {
                  -XX:ZAllocationSpikeTolerance."
             .to_owned(),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight,
     })
 }
@@ -54,7 +54,7 @@ pub fn pacing(inquiry: &Inquiry<'_>) -> Option<Draft> {
                  for degenerated pauses."
             .to_owned(),
         window: tally.window(),
-        section: "timeline",
+        opens: "section=timeline",
         weight,
     })
 }

@@ -2,18 +2,19 @@
 
 use super::inquiry::{Draft, Inquiry, Tally, Weight, harm};
 use crate::analysis::TimeRange;
-use crate::model::{Application, Collector, Nanos};
+use crate::model::{Application, Collector, Nanos, Runtime};
 
 pub fn long_steps(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let (longest, window) = longest_step(inquiry)?;
     let tally = Tally::of(inquiry.assists.iter().copied())?;
-    let advice = match inquiry.track.collector {
-        Collector::V8 => {
+    let advice = match inquiry.track.collector.runtime() {
+        Runtime::V8 => {
             "V8 marks faster the faster the old generation fills. Allocate in smaller bursts, or \
              promote less with a larger --max-semi-space-size. A step also stretches when the \
              process is short of CPU."
         }
-        _ => {
+        Runtime::Go | Runtime::Jvm => return None,
+        Runtime::Ark => {
             "Keep fewer objects reachable from globals and native handles, which marking starts from."
         }
     };
@@ -26,7 +27,7 @@ pub fn long_steps(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: advice.to_owned(),
         window,
-        section: "timeline",
+        opens: "section=timeline",
         weight: Weight { breaks_budget: true, harm: harm(longest), ..inquiry.weigh(&tally) },
     })
 }
@@ -42,9 +43,8 @@ pub fn longest_step(inquiry: &Inquiry<'_>) -> Option<(Nanos, TimeRange)> {
         return Some((tally.longest.processor_time(), tally.window()));
     }
     let steps = inquiry.subject.collections().iter().filter_map(|collection| {
-        let marking = collection.marking.as_ref()?;
-        let from = collection.start.min(collection.end - marking.wall_time.unwrap_or_default());
-        Some((marking.longest_step?, TimeRange { from, to: collection.end }))
+        let cycle = TimeRange { from: collection.marking_start(), to: collection.end };
+        Some((collection.marking.as_ref()?.longest_step?, cycle))
     });
     steps.max_by_key(|&(length, _)| length)
 }

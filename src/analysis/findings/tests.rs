@@ -138,7 +138,7 @@ fn a_log_without_times_can_convict_but_not_acquit() {
     let source = recording("jvm/g1-17-none.log.gz");
     let findings = judged(&source, ms(10));
     assert_eq!(findings.judgement.verdict, Verdict::Gc);
-    assert_eq!(findings.findings[0].url, "?track=0&section=pauses");
+    assert_eq!(findings.findings[0].url, "?track=0&section=pauses&budget=10000000&work=1000000");
     assert_eq!(judged(&source, ms(1000)).judgement.verdict, Verdict::CannotTell);
 }
 
@@ -220,7 +220,10 @@ fn short_pauses_in_a_row_get_a_finding_with_their_window() {
     assert!(*from_ns <= ms(100) && *to_ns >= ms(112) && *to_ns - *from_ns < ms(40));
     assert_eq!(
         *url,
-        format!("/traces/abc?track=0&from={}&to={}&section=timeline", from_ns.0, to_ns.0)
+        format!(
+            "/traces/abc?track=0&from={}&to={}&section=timeline&budget=10000000&work=1000000",
+            from_ns.0, to_ns.0
+        )
     );
 }
 

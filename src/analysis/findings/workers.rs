@@ -5,7 +5,7 @@
 
 use super::inquiry::{Draft, Inquiry, Tally, Weight};
 use crate::analysis::TimeRange;
-use crate::model::{Collector, Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Workers};
+use crate::model::{Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Runtime, Workers};
 
 /// Of the time in pauses.
 const NOTABLE_SHARE_OF_PAUSES: f64 = 0.20;
@@ -27,9 +27,12 @@ pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
     let (index, excess) = of_work.max_by_key(|(_, excess)| excess.total)?;
     let (timing, slowest) = excess.worst?;
     let share = excess.total.share_of(Tally::of(inquiry.pauses.iter().copied())?.total)?;
-    let advice = match inquiry.track.collector {
-        Collector::Panda => "Keep --gc-workers-count within the CPUs that the process really gets.",
-        _ => {
+    let advice = match inquiry.track.collector.runtime() {
+        Runtime::Go | Runtime::V8 => {
+            "Make sure that the process really gets the CPUs that it sees."
+        }
+        Runtime::Ark => "Keep --gc-workers-count within the CPUs that the process really gets.",
+        Runtime::Jvm => {
             "Keep -XX:ParallelGCThreads within the CPUs that the process really gets. If it is, \
              one worker has a job that cannot be split, such as a long linked list or a deep stack."
         }
@@ -47,7 +50,7 @@ pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
         ),
         advice: advice.to_owned(),
         window: TimeRange { from: timing.at, to: timing.at + slowest },
-        section: "phases",
+        opens: "section=phases",
         weight: Weight::of_share(inquiry.share(excess.total).unwrap_or(0.0)),
     })
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, Basis, Lengths, Subject};
-use crate::model::{Category, Fidelity, NameId, Nanos, Placement, Span, Track};
+use crate::model::{Category, Fidelity, NameId, Nanos, Span, Track};
 
 const LONGEST_LISTED: usize = 10;
 /// With more pauses than this, `over_time` is thinned.
@@ -89,7 +89,7 @@ impl Answer for Pauses {
         let track = subject.track;
         let pauses: Vec<&Span> = subject.spans(Category::Stw).collect();
         let net = Lengths::of(pauses.iter().map(|pause| pause.length()));
-        let placed = !matches!(track.placement, Placement::Unplaced { .. });
+        let placed = track.is_placed();
         let timed = placed && track.coverage.stw.fidelity != Fidelity::Absent;
         let by_kind = group(track, pauses.iter().map(|pause| (pause.label, pause.length())));
         let causes = pauses.iter().filter_map(|pause| Some((cause(track, pause)?, pause.length())));

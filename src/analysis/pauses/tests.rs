@@ -1,6 +1,6 @@
 use super::*;
 use crate::analysis::sketch::{self, ask, ms};
-use crate::model::{CollectionKind, Collector, Coverage, Safepoint};
+use crate::model::{CollectionKind, Collector, Coverage, Placement, Safepoint};
 
 fn pauses(track: Track, scope: &str) -> Pauses {
     ask(&sketch::source(track, ms(100_000)), scope, "").unwrap()

@@ -262,7 +262,7 @@ fn require_collection(track: &Track, number: u64) -> Result<(), AnswerError> {
         return Ok(());
     }
     let known = match numbers.clone().min().zip(numbers.max()) {
-        Some((first, last)) => format!("this track's run from {first} to {last}"),
+        Some((first, last)) => format!("this track's are {first} to {last}"),
         None => "this track has none".to_owned(),
     };
     Err(AnswerError::BadQuery(format!("there is no `collection` {number}; {known}")))

@@ -66,7 +66,7 @@ fn a_collection_or_a_range_narrows_the_tree() {
     assert_eq!(outline(&tree(example(), "", "collection=1").unwrap()), second);
     assert_eq!(outline(&tree(example(), "from=50ms", "").unwrap()), second);
     let refusal = tree(example(), "", "collection=7").unwrap_err();
-    assert!(matches!(refusal, AnswerError::BadQuery(text) if text.contains("from 0 to 1")));
+    assert!(matches!(refusal, AnswerError::BadQuery(text) if text.contains("are 0 to 1")));
 }
 
 #[test]

@@ -21,7 +21,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, Basis, Subject, parameters};
-use crate::model::{Category, Collector, Nanos, Placement};
+use crate::model::{Category, Collector, Nanos, Size};
 pub use backtest::{Accuracy, Backtest};
 use replay::Replay;
 pub use sizing::{ComponentModel, EdenEstimate, GoalEstimate};
@@ -108,7 +108,7 @@ impl Answer for Prediction {
             [too_few(history, points.len()), lacks_model.then(|| no_model(track.collector))];
         Ok(Self {
             young_only,
-            placed: !matches!(track.placement, Placement::Unplaced { .. }),
+            placed: track.is_placed(),
             confidence: bound::CONFIDENCE,
             next,
             backtest,
@@ -136,14 +136,14 @@ impl Prediction {
             format!("{}{}", estimate.pause_ns, interval.unwrap_or_default())
         };
         let eden = self.eden.iter().map(|estimate| {
-            let size = ByteSize(estimate.eden_bytes);
+            let size = Size(estimate.eden_bytes);
             format!("With an eden of {size}, young pauses would take {}.", how_often(estimate))
         });
         let goal = self.goal.iter().filter_map(|goal| match &goal.largest {
             Some(largest) => Some(format!(
                 "The largest eden that meets {} is {}: pauses of {}.",
                 goal.goal_ns,
-                ByteSize(largest.eden_bytes),
+                Size(largest.eden_bytes),
                 how_often(largest)
             )),
             None => goal.message.clone(),

@@ -9,9 +9,7 @@ use super::bound::Bound;
 use super::clues::{Clues, Witness};
 use super::sizing::Sizing;
 use super::{ForecastPoint, NextPause};
-use crate::model::{
-    Category, Collection, CollectionKind, Collector, NameId, Nanos, Placement, Span, Track,
-};
+use crate::model::{Category, Collection, CollectionKind, Collector, NameId, Nanos, Span, Track};
 
 /// Forecasts are given once this many pauses have been seen.
 pub const LEAST_HISTORY: usize = 3;
@@ -66,7 +64,7 @@ impl<'a> Replay<'a> {
         if young.is_some() || !self.young_only {
             let mut point = self.forecast(pause, collection);
             if let Some(collection) = young {
-                let placed = !matches!(self.track.placement, Placement::Unplaced { .. });
+                let placed = self.track.is_placed();
                 let between =
                     self.filling_since.filter(|_| placed).map(|since| pause.start - since);
                 point.component_model_ns = self.sizing.expect(collection);

@@ -1,11 +1,10 @@
 //! The component model in a track's own units: its breakdown, and what other sizes of eden would do.
 
-use bytesize::ByteSize;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::components::{Components, Sample};
-use crate::model::{Collection, CollectionKind, Copying, Nanos};
+use crate::model::{Collection, CollectionKind, Copying, Nanos, Size};
 
 /// The unit of eden where the heap has no regions.
 const NOMINAL_REGION: u64 = 256 * 1024;
@@ -209,7 +208,7 @@ impl Sizing {
         let regions = match self.components.largest_eden(micros(goal)) {
             _ if least > goal => Err(format!(
                 "No eden meets a goal of {goal}: even with {} the pause would take {least}.",
-                ByteSize(self.unit())
+                Size(self.unit())
             )),
             Some(regions) => Ok(regions),
             None => Err(format!("The model finds no size of eden that would break {goal}.")),
@@ -226,7 +225,7 @@ impl Sizing {
 impl EdenSeen {
     fn warning(self, eden: u64) -> Option<String> {
         let near = self.smallest / FAR..=self.largest.saturating_mul(FAR);
-        let [eden_size, smallest, largest] = [eden, self.smallest, self.largest].map(ByteSize);
+        let [eden_size, smallest, largest] = [eden, self.smallest, self.largest].map(Size);
         (!near.contains(&eden)).then(|| {
             format!(
                 "An eden of {eden_size} is far outside the {smallest} to {largest} that this file \

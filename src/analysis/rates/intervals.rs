@@ -2,7 +2,7 @@
 
 use crate::analysis::Subject;
 use crate::analysis::running::RunningClock;
-use crate::model::{Collection, CollectionKind, Nanos, Placement};
+use crate::model::{Collection, CollectionKind, Nanos};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Interval {
@@ -20,7 +20,7 @@ pub struct Interval {
 
 /// One for each collection in the range that has sizes, and follows another that has.
 pub fn intervals(subject: &Subject<'_>, clock: &RunningClock) -> Vec<Interval> {
-    if matches!(subject.track.placement, Placement::Unplaced { .. }) {
+    if !subject.track.is_placed() {
         return Vec::new();
     }
     let has_sizes = |collection: &&Collection| {

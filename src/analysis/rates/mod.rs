@@ -6,14 +6,13 @@ mod speeds;
 #[cfg(test)]
 mod tests;
 
-use bytesize::ByteSize;
 use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::running::RunningClock;
 use super::{Answer, AnswerError, Basis, Subject};
-use crate::model::{Nanos, Placement, Runtime};
+use crate::model::{Nanos, Placement, Runtime, Size};
 use intervals::Interval;
 pub use marking::{Marking, MarkingCycle, MarkingFigures};
 pub use speeds::SpeedFigures;
@@ -89,7 +88,7 @@ impl Rates {
     pub fn lead(&self) -> String {
         let rate = |per_ms: Option<f64>, is_lower_bound: bool| {
             let bound = if is_lower_bound { "at least " } else { "" };
-            per_ms.map(|per_ms| format!("{bound}{}/s", ByteSize((per_ms * 1e3) as u64)))
+            per_ms.map(|per_ms| format!("{bound}{}/s", Size((per_ms * 1e3) as u64)))
         };
         let allocation = rate(self.total.allocation_bytes_per_ms, self.allocation_is_lower_bound);
         match (allocation, rate(self.total.promotion_bytes_per_ms, self.promotion_is_lower_bound)) {

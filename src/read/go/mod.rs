@@ -21,13 +21,9 @@ const SWEEP_TERMINATION: &str = "GC sweep termination";
 const MARK_TERMINATION: &str = "GC mark termination";
 const MARK_ASSIST: &str = "GC mark assist";
 
+/// A cycle a second for three weeks.
+const MAX_CYCLES: usize = 2_000_000;
+
 fn new_track(name: impl Into<String>) -> Track {
     Track::new(name, Collector::Go, Application::Processors)
-}
-
-/// Names the first `count` processors, so that lane `n` is processor `n`.
-fn add_lanes(track: &mut Track, count: usize) {
-    for processor in track.lanes.values().len()..count {
-        track.lanes.intern(format!("P{processor}").as_str());
-    }
 }

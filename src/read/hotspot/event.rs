@@ -103,6 +103,8 @@ pub enum Event<'a> {
     /// The operation of the next safepoint, where that line does not name it.
     Operation(&'a str),
     Safepoint(Stop<'a>),
+    /// So many lines were never written.
+    Dropped(u64),
     /// A line that should have been one of the above.
     Puzzle,
 }

@@ -4,11 +4,11 @@
 //! racing to write could explain.
 
 use super::event::{Clock, Entry, Event, Setting, Stamp};
+use super::losses::Losses;
 use super::run::Run;
-use crate::model::{Nanos, Runtime, Trace, Track, Warning};
+use crate::model::{Nanos, Runtime, Trace, Track};
 use crate::read::ReadError;
 use crate::read::limits::MAX_TRACKS;
-use crate::read::text::Puzzles;
 
 /// The two formats, which are asked for with different flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,29 +23,22 @@ pub struct Log {
     tracks: Vec<Track>,
     /// The first run's, for the trace's description.
     version: Option<String>,
-    puzzles: Puzzles,
-    unfinished_pauses: u64,
-    /// Times that the stamps went back without the JVM saying that it had started.
-    unexplained_restarts: u64,
+    losses: Losses,
 }
 
 impl Log {
     pub fn new(format: Format) -> Self {
-        Self {
-            format,
-            run: None,
-            tracks: Vec::new(),
-            version: None,
-            puzzles: Puzzles::default(),
-            unfinished_pauses: 0,
-            unexplained_restarts: 0,
-        }
+        Self { format, run: None, tracks: Vec::new(), version: None, losses: Losses::default() }
     }
 
     pub fn apply(&mut self, entry: &Entry) -> Result<(), ReadError> {
         match entry.event {
             Event::Puzzle => {
-                self.puzzles.add(entry.line);
+                self.losses.puzzles.add(entry.line);
+                return Ok(());
+            }
+            Event::Dropped(lines) => {
+                self.losses.dropped_lines = self.losses.dropped_lines.saturating_add(lines);
                 return Ok(());
             }
             Event::Setting(Setting::Version(version)) => {
@@ -60,7 +53,7 @@ impl Log {
         if run.can_place(entry) {
             run.apply(entry)?;
         } else if takes_time(entry) {
-            self.puzzles.add(entry.line);
+            self.losses.puzzles.add(entry.line);
         }
         Ok(())
     }
@@ -83,12 +76,12 @@ impl Log {
     fn end_run(&mut self, next: &Entry) -> Result<(), ReadError> {
         let Some(run) = self.run.take() else { return Ok(()) };
         if next.stamp.clock > run.clock() && run.is_a_fragment() {
-            run.lost_line().into_iter().for_each(|line| self.puzzles.add(line));
+            run.lost_line().into_iter().for_each(|line| self.losses.puzzles.add(line));
             return Ok(());
         }
         let restarted = matches!(next.event, Event::Setting(_))
             || (self.format == Format::Legacy && next.stamp.time < Nanos::from_secs(60));
-        self.unexplained_restarts += u64::from(!restarted && run.has_worked());
+        self.losses.unexplained_restarts += u64::from(!restarted && run.has_worked());
         self.keep(*run)
     }
 
@@ -101,9 +94,7 @@ impl Log {
                 "the log holds more than {MAX_TRACKS} runs of the JVM; divide it into several files"
             )));
         }
-        let (track, unfinished_pauses) = run.close()?;
-        self.unfinished_pauses += unfinished_pauses;
-        self.tracks.push(track);
+        self.tracks.push(run.close(&mut self.losses)?);
         Ok(())
     }
 
@@ -134,28 +125,8 @@ impl Log {
             (None, Format::Unified) => "HotSpot GC log, JDK 9 or later".to_owned(),
             (None, Format::Legacy) => "HotSpot GC log, JDK 8 or earlier".to_owned(),
         };
-        let warnings = self.warnings();
+        let warnings = self.losses.warnings();
         Ok(Trace { runtime: Runtime::Jvm, format, tracks: self.tracks, warnings })
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        let unfinished = match self.unfinished_pauses {
-            0 => None,
-            1 => Some("A pause begins but the log lacks its end, so it is left out.".to_owned()),
-            count => Some(format!(
-                "{count} pauses begin but the log lacks their ends, so they are left out."
-            )),
-        };
-        let went_back = (self.unexplained_restarts > 0).then_some(
-            "The stamps go back where the JVM does not say that it started, so a new track begins \
-             there. If rotated files were joined out of order, give them as separate files instead.",
-        );
-        let warnings = [
-            self.puzzles.warning(),
-            unfinished.map(|message| Warning::new("cut-off", message)),
-            went_back.map(|message| Warning::new("time-goes-back", message)),
-        ];
-        warnings.into_iter().flatten().collect()
     }
 }
 

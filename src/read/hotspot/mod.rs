@@ -6,6 +6,7 @@
 mod event;
 mod legacy;
 mod log;
+mod losses;
 mod run;
 mod scan;
 #[cfg(test)]

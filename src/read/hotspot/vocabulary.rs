@@ -57,9 +57,19 @@ pub fn trigger(cause: &str) -> Trigger {
         Trigger::Explicit
     } else if cause.contains("Humongous") {
         Trigger::Humongous
+    } else if cause.starts_with("Metadata") {
+        Trigger::Metadata
+    } else if cause.starts_with("Heap Dump") || cause.starts_with("Heap Inspection") {
+        Trigger::Inspection
     } else {
         Trigger::Ordinary
     }
+}
+
+/// Whether a safepoint's operation is the collector's, even if the log lacks its pause.
+pub fn is_gc_operation(name: &str) -> bool {
+    let of_others = ["CGC_", "XMark", "XRelocate"].iter().any(|prefix| name.starts_with(prefix));
+    collector(name).is_some() || name.contains("Collect") || of_others
 }
 
 /// Whether a stalled thread is the JVM's own, so that its stall is not the application's.

@@ -5,7 +5,7 @@
 
 use super::bytes::{Bytes, Fault};
 use super::record::Record;
-use super::run::Run;
+use super::run::{MAX_EVENTS, Run};
 use super::schema::{Class, Schema};
 use super::split::{HEADER_BYTES, Header};
 use crate::model::Nanos;
@@ -65,6 +65,9 @@ impl<'a> Chunk<'a> {
         let mut reading =
             Reading { is_sound: is_whole || self.is_cut(), latest: self.header.start() };
         for (id, mut fields) in wanted.into_iter().filter_map(|at| self.bytes_at(at).event().ok()) {
+            if run.events_kept() > MAX_EVENTS {
+                break; // and the recording is refused
+            }
             let Ok(class @ &Class { event: Some(kind), .. }) = schema.class(id) else { continue };
             let is_exact = record.read(class, &mut fields).is_ok() && fields.0.is_empty();
             match self.time_of(&record).filter(|_| is_exact) {

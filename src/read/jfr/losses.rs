@@ -10,6 +10,8 @@ pub struct Losses {
     damaged: Vec<Damage>,
     /// Whether a run's last chunk lacks its end.
     pub is_cut: bool,
+    /// How long a cycle had been under way when its run ended.
+    pub unfinished_cycle: Option<Nanos>,
     pub repeated_chunks: u64,
     pub dropped_by_jvm: u64,
     /// Why the first chunk that gave nothing did not.
@@ -42,6 +44,12 @@ impl Losses {
                 "The recording's last chunk is cut off or was still being written. What could be \
                  read of it was kept, but its events are not in time order, so some may be missing.",
             ));
+        } else if let Some(length) = self.unfinished_cycle {
+            let message = format!(
+                "The recording ends {length} into a cycle. The JVM writes a cycle's phases and \
+                 pauses at its end, so that stretch looks better than it was: leave it out with to."
+            );
+            warnings.push(Warning::new("cut-off", message));
         }
         if self.repeated_chunks > 0 {
             let count = self.repeated_chunks;

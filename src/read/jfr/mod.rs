@@ -21,9 +21,10 @@ mod split;
 mod track;
 
 use std::io::Read;
+use std::mem;
 
 use self::recording::Recording;
-use self::split::{MAGIC, Splitter};
+use self::split::{Batch, MAGIC};
 use super::ReadError;
 use super::format::FileFormat;
 use crate::model::Trace;
@@ -33,10 +34,26 @@ pub const RECORDING: FileFormat = FileFormat { recognises: |head| head.starts_wi
 /// The magic and version 0.9, which shares nothing else with today's format.
 const ORACLE_JDK_8: &[u8] = b"FLR\0\0\0\0\x09";
 
+/// The pool parses one batch of chunks while this thread reads the next.
 fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
-    let mut chunks = Splitter::new(input);
     let mut recording = Recording::default();
-    while let Some(piece) = chunks.next_piece()? {
+    let (mut batch, mut next) = (Batch::default(), Batch::default());
+    loop {
+        let mut added = Ok(());
+        let followed = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| added = add(&mut recording, &batch));
+            if batch.is_last { Ok(()) } else { next.follow(&batch, input) }
+        });
+        added.and(followed)?;
+        if batch.is_last {
+            return recording.finish();
+        }
+        mem::swap(&mut batch, &mut next);
+    }
+}
+
+fn add(recording: &mut Recording, batch: &Batch) -> Result<(), ReadError> {
+    for piece in batch.pieces() {
         if piece.bytes.starts_with(ORACLE_JDK_8) {
             return Err(ReadError::Unusable(
                 "this flight recording is in the old format of Oracle's JDK 7 and 8; record a log \
@@ -46,7 +63,7 @@ fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
         }
         recording.add(piece)?;
     }
-    recording.finish()
+    Ok(())
 }
 
 #[cfg(test)]

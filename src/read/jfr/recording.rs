@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::chunk::Chunk;
 use super::kind::EventKind;
 use super::losses::{Damage, Losses};
-use super::run::Run;
+use super::run::{MAX_EVENTS, Run};
 use super::schema::Schema;
 use super::settings::PAUSES;
 use super::split::{Header, Piece};
@@ -31,6 +31,7 @@ pub struct Recording {
     latest: Option<(usize, Schema)>,
     /// Where the bytes start that have been skipped since that chunk.
     skipped_from: Option<u64>,
+    events_kept: usize,
     losses: Losses,
 }
 
@@ -70,7 +71,14 @@ impl Recording {
             }
         };
         let index = self.join(continued, header)?;
+        let kept_before = self.runs[index].run.events_kept();
         self.read(index, offset, &chunk, &schema);
+        self.events_kept += self.runs[index].run.events_kept() - kept_before;
+        if self.events_kept > MAX_EVENTS {
+            return Err(ReadError::PastLimit(format!(
+                "the recording has over {MAX_EVENTS} GC events; divide it with jfr disassemble"
+            )));
+        }
         self.latest = Some((index, schema));
         // Anything more, but for a stray line end, is a chunk whose header is damaged.
         if !bytes[chunk.length()..].trim_ascii().is_empty() {
@@ -149,6 +157,8 @@ impl Recording {
             version.map_or("JVM".to_owned(), |it| format!("JDK {it}")) + " flight recording";
         let (mut tracks, mut longest_lead) = (Vec::new(), Nanos::ZERO);
         for (index, chain) in self.runs.into_iter().enumerate() {
+            let unfinished = chain.run.unfinished_since().map(|since| chain.end - since);
+            self.losses.unfinished_cycle = self.losses.unfinished_cycle.max(unfinished);
             self.losses.is_cut |= chain.cut_at.is_some();
             self.losses.dropped_by_jvm =
                 self.losses.dropped_by_jvm.saturating_add(chain.run.lost_bytes);

@@ -14,6 +14,9 @@ use super::settings::Settings;
 use crate::model::{Collector, HeapSample, Interner, NameId, Nanos, ProcessorCount};
 use crate::read::hotspot::vocabulary;
 
+/// Kept in all runs together. A busy gigabyte holds about ten million.
+pub const MAX_EVENTS: usize = 50_000_000;
+
 #[derive(Default)]
 pub struct Run {
     pub names: Interner<NameId>,
@@ -45,6 +48,8 @@ pub struct PhaseEvent {
 #[derive(Default)]
 pub struct Cycle {
     pub time: Option<(Nanos, Nanos)>,
+    /// When it reported the heap beforehand. All else is written only at its end.
+    pub began: Option<Nanos>,
     pub name: Option<NameId>,
     pub cause: Option<NameId>,
     /// `Normal`, `Mixed` and so on.
@@ -135,6 +140,20 @@ impl Run {
         }
     }
 
+    pub fn events_kept(&self) -> usize {
+        self.phases.len()
+            + self.cycles.len()
+            + self.heap.len()
+            + self.stalls.len()
+            + self.stops.len()
+    }
+
+    /// The start of the earliest cycle that had not ended when the recording did.
+    pub fn unfinished_since(&self) -> Option<Nanos> {
+        let open = self.cycles.values().filter(|it| it.time.is_none() && it.after.used.is_none());
+        open.filter_map(|cycle| cycle.began).min()
+    }
+
     fn phase(&mut self, level: Level, event: &Record, start: Nanos, end: Nanos) {
         // Shenandoah and ZGC report their workers, `ZWorkerYoung#0`, as they do the phase itself.
         let on_worker = || event.text("eventThread").is_some_and(|thread| thread.contains('#'));
@@ -187,7 +206,10 @@ impl Run {
             }
             EventKind::CopyingFailed => cycle.copying_failed = true,
             _ => match event.text("when") {
-                Some("Before GC") => cycle.before.read(kind, event),
+                Some("Before GC") => {
+                    cycle.began.get_or_insert(start);
+                    cycle.before.read(kind, event);
+                }
                 Some("After GC") => cycle.after.read(kind, event),
                 _ => {}
             },

@@ -84,7 +84,7 @@ impl Settings {
         let [begin, end, operation] =
             [EventKind::SafepointBegin, EventKind::SafepointEnd, EventKind::Operation]
                 .map(|kind| self.of(kind, events));
-        let rank = |coverage: &Coverage| coverage.fidelity as u8;
+        let rank = |coverage: &Coverage| coverage.fidelity.doubt();
         std::cmp::max_by_key(begin, std::cmp::min_by_key(end, operation, rank), rank)
     }
 

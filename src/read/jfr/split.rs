@@ -1,9 +1,9 @@
-//! Cuts a stream into chunks, holding one at a time.
+//! Cuts a stream into chunks, about one at a time.
 //!
 //! A chunk runs from its header to the next valid one. Its stated size is not trusted for that: it
 //! lags behind in a chunk still being written, and overshoots in one that was cut off.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use memchr::memmem;
 
@@ -79,41 +79,49 @@ pub struct Piece<'a> {
     pub bytes: &'a [u8],
 }
 
-pub struct Splitter<R> {
-    input: R,
+/// Some whole pieces, and the bytes that were read beyond them.
+#[derive(Default)]
+pub struct Batch {
+    /// Kept at its full length, which spares zeroing it for each read.
     buffer: Vec<u8>,
-    /// Where the next piece starts in the buffer, and in the file.
-    start: usize,
+    filled: usize,
+    /// The buffer's place in the file.
     offset: u64,
-    ended: bool,
+    /// Where each piece ends in the buffer.
+    ends: Vec<usize>,
+    pub is_last: bool,
 }
 
-impl<R: Read> Splitter<R> {
-    pub fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), start: 0, offset: 0, ended: false }
+impl Batch {
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| {
+            let bytes = &self.buffer[start..end];
+            Piece { offset: self.offset + start as u64, header: Header::parse(bytes), bytes }
+        })
     }
 
-    pub fn next_piece(&mut self) -> Result<Option<Piece<'_>>, ReadError> {
-        let mut searched = 1;
-        let length = loop {
-            let held = &self.buffer[self.start..];
-            match next_header(held, searched) {
-                Some(length) => break length,
-                None if self.ended => break held.len(),
-                None => searched = held.len().saturating_sub(HEADER_BYTES).max(1),
+    /// Becomes the batch after `previous`.
+    pub fn follow(&mut self, previous: &Self, input: &mut dyn Read) -> Result<(), ReadError> {
+        let used = previous.ends.last().copied().unwrap_or(0);
+        let rest = &previous.buffer[used..previous.filled];
+        (self.offset, self.filled) = (previous.offset + used as u64, 0);
+        self.room(rest.len()).copy_from_slice(rest);
+        self.filled = rest.len();
+        self.ends.clear();
+        while self.ends.is_empty() && !self.is_last {
+            let mut from = self.filled.saturating_sub(HEADER_BYTES).max(1);
+            self.read_more(input)?;
+            while let Some(at) = next_header(&self.buffer[..self.filled], from) {
+                self.ends.push(at);
+                from = at + 1;
             }
-            self.read_more()?;
-        };
-        let bytes = &self.buffer[self.start..][..length];
-        let piece = Piece { offset: self.offset, header: Header::parse(bytes), bytes };
-        self.start += length;
-        self.offset += length as u64;
-        Ok((length > 0).then_some(piece))
+        }
+        self.ends.extend(self.is_last.then_some(self.filled));
+        Ok(())
     }
 
-    fn read_more(&mut self) -> Result<(), ReadError> {
-        self.buffer.drain(..std::mem::take(&mut self.start));
-        if self.buffer.len() > MAX_CHUNK_BYTES {
+    fn read_more(&mut self, input: &mut dyn Read) -> Result<(), ReadError> {
+        if self.filled > MAX_CHUNK_BYTES {
             return Err(ReadError::PastLimit(format!(
                 "the chunk at byte {} of the flight recording is larger than {} GiB; record \
                  again with the default -XX:FlightRecorderOptions:maxchunksize",
@@ -121,9 +129,17 @@ impl<R: Read> Splitter<R> {
                 MAX_CHUNK_BYTES >> 30
             )));
         }
-        let read = (&mut self.input).take(BLOCK_BYTES as u64).read_to_end(&mut self.buffer)?;
-        self.ended = read < BLOCK_BYTES;
+        match input.read(self.room(BLOCK_BYTES)) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Ok(0) => self.is_last = true,
+            read => self.filled += read?,
+        }
         Ok(())
+    }
+
+    fn room(&mut self, length: usize) -> &mut [u8] {
+        self.buffer.resize(self.buffer.len().max(self.filled + length), 0);
+        &mut self.buffer[self.filled..][..length]
     }
 }
 

@@ -9,10 +9,11 @@ use super::kind::Level;
 use super::phases::{Leaf, Tree};
 use super::run::{Jvm, PhaseEvent, Run, Stall, Stop};
 use crate::model::{
-    Application, Category, CollectionId, Collector, LaneId, Nanos, ProcessorCount, Reach,
-    Safepoint, Span, Track,
+    Application, Category, CollectionId, Collector, Coverage, Fidelity, LaneId, Nanos,
+    ProcessorCount, Reach, Safepoint, Span, Track,
 };
 use crate::read::ReadError;
+use crate::read::hotspot::vocabulary;
 
 /// More concurrent phases than ever run at once, each of which a pause cuts in two.
 const MAX_CUTS_PER_PAUSE: usize = 8;
@@ -21,6 +22,13 @@ const MAX_CUTS_PER_PAUSE: usize = 8;
 pub fn build(mut run: Run, number: usize, start: Nanos, end: Nanos) -> Result<Track, ReadError> {
     let mut track = empty_track(&run.jvm, number);
     track.coverage = run.settings.coverage(track.collector);
+    if let ([None, None, Some(count)], Fidelity::Estimated, Some(advice)) =
+        (run.jvm.cpus, track.coverage.background.fidelity, &mut track.coverage.background.advice)
+    {
+        *advice +=
+            &format!(" It names the machine's {count} CPUs: if the JVM had fewer, give `cpus`.");
+    }
+    let has_collections = run.cycles.values().any(|cycle| cycle.time.is_some());
     track.names = run.names;
     track.heap = run.heap;
 
@@ -36,6 +44,10 @@ pub fn build(mut run: Run, number: usize, start: Nanos, end: Nanos) -> Result<Tr
     }
 
     let pauses = pauses(&run.phases, &ids);
+    // `jfr scrub` takes events away and leaves the settings that say they were recorded.
+    if pauses.is_empty() && has_collections && track.coverage.stw == Coverage::MEASURED {
+        track.coverage.stw = Coverage::absent("Keep jdk.GCPhasePause when you scrub a recording.");
+    }
     add_background(&mut track, &leaves, &pauses, run.jvm.concurrent_workers.unwrap_or(1));
     add_stalls(&mut track, &run.stalls);
     add_safepoints(&mut track, run.stops.into_values(), &pauses);
@@ -118,8 +130,9 @@ fn add_stalls(track: &mut Track, stalls: &[Stall]) {
 fn add_safepoints(track: &mut Track, stops: impl Iterator<Item = Stop>, pauses: &[Span]) {
     for Stop { start, end, reaching, operation } in stops {
         let next_pause = pauses.get(pauses.partition_point(|pause| pause.end <= start));
-        let for_gc = next_pause.is_some_and(|pause| pause.start < end);
         let label = operation.unwrap_or_else(|| track.names.intern("Safepoint"));
+        let for_gc = next_pause.is_some_and(|pause| pause.start < end)
+            || vocabulary::is_gc_operation(&track.names[label]);
         track.safepoints.push(Safepoint { start, end, reaching, label, for_gc });
     }
 }

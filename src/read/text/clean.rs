@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use memchr::{memchr2, memchr2_iter};
+use memchr::{memchr2_iter, memchr3_iter};
 
 use super::blocks::Block;
 use super::envelope::{DockerRecord, Envelope};
@@ -13,6 +13,8 @@ use crate::read::limits::MAX_LINE;
 
 const ESCAPE: u8 = 0x1b;
 const BYTE_ORDER_MARK: char = '\u{feff}';
+/// What a log's spaces become in a ticket, mail or web page.
+const NO_BREAK_SPACE: &str = "\u{a0}";
 
 /// Docker divides a line into records of this many bytes.
 const DOCKER_RECORD: usize = 16 << 10;
@@ -124,16 +126,18 @@ fn is_clean(line: &str) -> bool {
 }
 
 fn has_codes(text: &str) -> bool {
-    memchr2(ESCAPE, 0, text.as_bytes()).is_some()
+    let (bytes, space) = (text.as_bytes(), NO_BREAK_SPACE.as_bytes());
+    memchr3_iter(ESCAPE, 0, space[0], bytes)
+        .any(|at| bytes[at] != space[0] || bytes[at..].starts_with(space))
 }
 
-/// One line without its colour codes and NULs. A code that never ends costs only this line.
+/// One line with plain spaces, and no colour codes or NULs. A code that never ends costs only it.
 fn without_codes<'a>(line: &'a str, scratch: &'a mut String) -> &'a str {
     if !has_codes(line) {
         return line;
     }
     scratch.clear();
-    scratch.extend(anstream::adapter::strip_str(line));
+    scratch.extend(anstream::adapter::strip_str(&line.replace(NO_BREAK_SPACE, " ")));
     scratch
 }
 

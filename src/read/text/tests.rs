@@ -69,6 +69,7 @@ fn ways_of_saving() -> Vec<Vec<u8>> {
         utf16(u16::to_be_bytes),
         each_line(|line| format!("\u{feff}{line}\r\n")),
         each_line(|line| format!("{line}\r")),
+        each_line(|line| line.replace(' ', "\u{a0}") + "\n"),
         each_line(|line| format!("{line} \t\n\n  \n")),
         each_line(|line| format!("\0\0\x1b[1;32m{line}\x1b[0m\n")),
         each_line(|line| docker("stdout", &format!("\x1b[2m{line}\r\n"))),

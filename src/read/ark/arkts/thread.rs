@@ -50,7 +50,7 @@ impl Thread {
                 "ArkTS logs how long it stopped to start marking, not when.",
             ),
             sweep: Coverage::NOT_APPLICABLE,
-            safepoint: Coverage::absent("ArkTS does not log its other stops."),
+            safepoint: Coverage::NOT_APPLICABLE,
         };
         Self { track, rows: None }
     }

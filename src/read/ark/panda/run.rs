@@ -41,7 +41,7 @@ impl Run {
             background: Coverage::estimated("Panda logs only how long a concurrent cycle took."),
             assist: Coverage::NOT_APPLICABLE,
             sweep: Coverage::NOT_APPLICABLE,
-            safepoint: Coverage::absent("Panda does not log its other stops."),
+            safepoint: Coverage::NOT_APPLICABLE,
         };
         Self { track, cycle: None }
     }

@@ -8,6 +8,7 @@ mod tests;
 
 use line::Line;
 
+use super::MAX_CYCLES;
 use crate::model::{Runtime, Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
@@ -16,9 +17,6 @@ use crate::read::text::Puzzles;
 
 /// How many processes may be writing to one log at once, as under `go test ./...`.
 const INTERLEAVED_RUNS: usize = 32;
-
-/// A cycle a second for three weeks.
-const MAX_CYCLES: usize = 2_000_000;
 
 pub fn recognises(text: &str) -> bool {
     mark(text).is_some()

@@ -9,9 +9,7 @@ use crate::model::{
     PerCategory, Placement, ProcessorCount, Reach, Span, TooManyPhases, Track, Trigger, Workers,
 };
 use crate::read::go::phases::Phase;
-use crate::read::go::{
-    CYCLE, MARK_ASSIST, MARK_TERMINATION, SWEEP_TERMINATION, add_lanes, new_track,
-};
+use crate::read::go::{CYCLE, MARK_ASSIST, MARK_TERMINATION, SWEEP_TERMINATION, new_track};
 
 const ADVICE: &str = "Record an execution trace with runtime/trace or /debug/pprof/trace.";
 
@@ -73,7 +71,6 @@ fn add_cycle(track: &mut Track, line: &Line, previous: Option<&Line>) -> Result<
     }
     if let Some(count) = line.processors {
         track.processors.push(ProcessorCount { at: start, count });
-        add_lanes(track, count as usize);
     }
     Ok(())
 }

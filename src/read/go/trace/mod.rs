@@ -65,7 +65,7 @@ pub(super) fn read_in_chunks(input: &mut dyn Read, chunk_size: usize) -> Result<
     let mut replay = Replay::new();
     let decode = if version < FIRST_WITH_GENERATIONS { old::read } else { stream::read };
     let mut warnings = decode(Source { input, chunk_size }, version, &mut replay)?;
-    warnings.extend(replay.warning());
+    warnings.extend(replay.warnings());
     let mut track = replay.finish()?;
     track.coverage = PerCategory::from_fn(|_| Coverage::MEASURED);
     if version < old::FIRST_WITH_ALL_STOPS {

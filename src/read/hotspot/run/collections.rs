@@ -104,7 +104,11 @@ impl Run {
 
     /// Completes the collection of a cycle that gets no more lines.
     pub(super) fn retire(&mut self, mut cycle: Box<Cycle>) -> Result<(), ReadError> {
-        self.unfinished_pauses += u64::from(cycle.pause.is_some());
+        match cycle.pause {
+            Some(began) if self.placer.has_stop_after(began) => self.lost_pauses += 1,
+            Some(_) => self.cut_pauses += 1,
+            None => {}
+        }
         // Parts whose pause never ended are left out with it.
         cycle.parts.truncate(cycle.parts.loose());
         self.record_parts(&mut cycle, 0)?;

@@ -29,6 +29,8 @@ pub struct Cycles {
     open: Vec<Box<Cycle>>,
     /// Finished ones, whose buffers the next can use.
     spare: Vec<Box<Cycle>>,
+    /// Of every cycle, in order of appearance.
+    ids: Vec<u64>,
 }
 
 impl Cycles {
@@ -39,6 +41,7 @@ impl Cycles {
         }
         let mut cycle = self.spare.pop().unwrap_or_default();
         cycle.id = id;
+        self.ids.push(id);
         cycle
     }
 
@@ -53,6 +56,16 @@ impl Cycles {
 
     pub fn oldest(&mut self) -> Option<Box<Cycle>> {
         (!self.open.is_empty()).then(|| self.open.remove(0))
+    }
+
+    /// How many ids are missing between those that appeared. A log without its head can open with
+    /// the end of long cycles, and those that ran beside them came before the track.
+    pub fn skipped(&mut self, has_head: bool) -> u64 {
+        let opening = self.ids.iter().take(if has_head { 0 } else { 2 });
+        let first = opening.copied().max().unwrap_or(0);
+        self.ids.retain(|&id| id >= first);
+        self.ids.sort_unstable();
+        self.ids.array_windows().map(|[before, after]| (after - before).saturating_sub(1)).sum()
     }
 
     /// Takes a cycle whose parts and sizes were used up.

@@ -25,6 +25,7 @@ pub use self::title::first_group;
 use self::title::{Cause, Title};
 use super::event::{Clock, Entry, Event, Setting, Stop};
 use super::log::{Format, takes_time};
+use super::losses::Losses;
 use super::vocabulary;
 use crate::model::{
     Application, Category, CollectionId, Collector, NameId, Nanos, PhaseId, ProcessorCount, Track,
@@ -50,7 +51,8 @@ pub struct Run {
     named_its_collector: bool,
     has_worked: bool,
     seen: Seen,
-    unfinished_pauses: u64,
+    cut_pauses: u64,
+    lost_pauses: u64,
 
     cycles: Cycles,
     held: Option<Pause>,
@@ -86,7 +88,8 @@ impl Run {
             named_its_collector: false,
             has_worked: false,
             seen: Seen::default(),
-            unfinished_pauses: 0,
+            cut_pauses: 0,
+            lost_pauses: 0,
             cycles: Cycles::default(),
             held: None,
             last_finished: None,
@@ -146,7 +149,7 @@ impl Run {
         }
         match (&entry.event, entry.id) {
             (Event::Setting(setting), _) => self.setting(*setting),
-            (Event::Alive | Event::Puzzle, _) => {}
+            (Event::Alive | Event::Dropped(_) | Event::Puzzle, _) => {}
             (Event::Trigger(sentence), _) => {
                 self.release_held()?;
                 self.trigger = Some(Cause::from_trigger(sentence, &mut self.track.names));
@@ -203,9 +206,8 @@ impl Run {
         };
         if !self.seen.pauses {
             let operation = &names[label];
-            let collector = vocabulary::collector(operation);
-            self.seen.gc_safepoints |= collector.is_some() || operation.contains("Collect");
-            collector.into_iter().for_each(|collector| self.suspect(collector));
+            self.seen.gc_safepoints |= vocabulary::is_gc_operation(operation);
+            vocabulary::collector(operation).into_iter().for_each(|it| self.suspect(it));
         }
         let stamp = self.end_of(entry, Nanos::ZERO);
         let end = self.placer.add_safepoint(&mut self.track, stop, label, self.clock, stamp);
@@ -224,11 +226,17 @@ impl Run {
         Interval::of(self.clock, entry.stamp.time)
     }
 
-    /// The track, and the number of pauses that began and never ended.
-    pub fn close(mut self) -> Result<(Track, u64), ReadError> {
+    /// Gives the track, and adds what it lacks to `losses`.
+    pub fn close(mut self, losses: &mut Losses) -> Result<Track, ReadError> {
         self.release_held()?;
         while let Some(cycle) = self.cycles.oldest() {
             self.retire(cycle)?;
+        }
+        losses.cut_pauses += self.cut_pauses;
+        losses.lost_pauses += self.lost_pauses;
+        if self.format == Format::Unified {
+            let skipped = self.cycles.skipped(self.has_head);
+            losses.skipped_collections = losses.skipped_collections.saturating_add(skipped);
         }
         let on_safepoint_clock = std::mem::take(&mut self.placer).finish(&mut self.track);
         let (start, end) = self.extent();
@@ -243,7 +251,7 @@ impl Run {
             track.phases = phases;
         }
         track.close(start, end);
-        Ok((track, self.unfinished_pauses))
+        Ok(track)
     }
 
     /// From the JVM's start, or where the head is missing from the first stamp: nothing is known of

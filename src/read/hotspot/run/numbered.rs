@@ -54,7 +54,7 @@ impl Run {
             Event::PauseBegan => {
                 let began = self.end_of(entry, Nanos::ZERO);
                 cycle.parts.began(None);
-                self.unfinished_pauses += u64::from(cycle.pause.replace(began).is_some());
+                self.lost_pauses += u64::from(cycle.pause.replace(began).is_some());
             }
             Event::Began(name) => cycle.parts.began(Some(name)),
             Event::Concurrent { phase, busy } => self.concurrent(cycle, entry, phase, busy)?,

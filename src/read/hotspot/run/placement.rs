@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use crate::model::{NameId, Nanos, Safepoint, Track};
 use crate::read::hotspot::event::{Clock, Stop};
+use crate::read::hotspot::vocabulary;
 
 const MILLISECOND: Nanos = Nanos::from_millis(1);
 /// The most that two coarse stamps can be wrong by, together.
@@ -95,6 +96,10 @@ impl Placer {
         start
     }
 
+    pub fn has_stop_after(&self, time: Interval) -> bool {
+        self.stopped_until > time.latest + ROUNDING
+    }
+
     pub fn add_pause(&mut self, pause: Placed) {
         if self.awaiting.len() == MAX_AWAITING {
             self.awaiting.remove(0);
@@ -126,7 +131,8 @@ impl Placer {
             }
             _ => apart(end.middle() - stop.total, self.stopped_until),
         };
-        let (reaching, for_gc) = (stop.reaching, !self.awaiting.is_empty());
+        let for_gc = !self.awaiting.is_empty() || vocabulary::is_gc_operation(&track.names[label]);
+        let reaching = stop.reaching;
         let safepoint = Safepoint { start, end: start + stop.total, reaching, label, for_gc };
         track.safepoints.push(safepoint);
         self.last_safepoint_end = safepoint.end;

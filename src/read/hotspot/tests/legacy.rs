@@ -156,7 +156,7 @@ fn a_banner_starts_a_run_unless_a_rotation_wrote_it() {
 fn a_record_that_lost_either_end_is_reported() {
     let whole = "2.000: [GC (Allocation Failure)  262K->240K(950K), 0.0300000 secs]";
     for (log, code) in [
-        (format!("1.000: [GC (Allocation Failure) 1.000: [ParNew: 3\n{whole}"), "cut-off"),
+        (format!("1.000: [GC (Allocation Failure) 1.000: [ParNew: 3\n{whole}"), "pauses-missing"),
         (format!("{whole}\n3.000: [Full GC (Ergonomics)  262K->2"), "cut-off"),
         (format!("re)  262K->240K(950K), 0.0300000 secs]\n{whole}"), "lines-not-understood"),
     ] {

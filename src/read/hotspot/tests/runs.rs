@@ -97,3 +97,33 @@ fn marks_tell_where_a_line_stands_in_its_run() {
     assert_eq!(unified("Using G1"), Some(Mark { opens_run: true, ..mark }));
     assert_eq!((LEGACY.mark)(&format!("{date}: 2.500: [GC (Allocation Failure)")), Some(mark));
 }
+
+#[test]
+fn lines_lost_from_the_middle_of_a_log_are_reported() {
+    let around = |middle: &str, next: u32| {
+        let log =
+            format!("[0.1s] Using G1\n[1.000s] GC(0) {PAUSE}\n{middle}[3.000s] GC({next}) {PAUSE}");
+        try_read(&UNIFIED, &log).unwrap()
+    };
+    assert_eq!(around("", 1).warnings, []);
+    for (trace, code, count) in [
+        (around("", 8), "cycles-missing", "skip 7"),
+        (around("[2.000s] GC(1) Pause Young (System.gc())\n", 2), "pauses-missing", ": 1"),
+        (
+            around("[2.000s]    412 messages dropped due to async logging\n", 1),
+            "events-dropped",
+            "412",
+        ),
+    ] {
+        assert_eq!(warning_codes(&trace), [code]);
+        assert!(trace.warnings[0].message.contains(count) && trace.warnings[0].hides_work());
+    }
+}
+
+#[test]
+fn a_rotated_file_may_open_with_the_end_of_an_older_cycle() {
+    let log = format!(
+        "[9.000s] GC(2) Pause Remark 9M->2M(64M) 4.000ms\n[10.000s] GC(9) {PAUSE}\n[11.000s] GC(10) {PAUSE}"
+    );
+    assert_eq!(spans(&only_track(&UNIFIED, &log), Stw).len(), 3);
+}

@@ -55,6 +55,9 @@ pub fn outside_collection(text: &str) -> Option<Event<'_>> {
             Some(Event::Operation(Scan::after(text, ":")?.0))
         }
         b'A' if starts("Application time: ") => Some(Event::Alive),
+        b' ' | b'0'..=b'9' if text.ends_with(" dropped due to async logging") => {
+            Scan(text).spaces().integer().map(Event::Dropped)
+        }
         b'H' if text == "Heap" => Some(Event::Alive),
         _ => settings::read(text).map(Event::Setting).or_else(|| anywhere(text)),
     }

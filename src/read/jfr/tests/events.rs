@@ -166,6 +166,22 @@ fn coverage_follows_the_settings() {
 }
 
 #[test]
+fn a_recording_scrubbed_of_its_pauses_does_not_claim_to_have_none() {
+    let on = "ActiveSetting|0|0|GCPhasePause|enabled|true\nGCConfiguration|0|0|G1Old|1";
+    assert_eq!(written(on).coverage.stw.fidelity, Fidelity::Measured);
+    let scrubbed = written(&format!("{on}\nGarbageCollection|1|1|1|G1New|G1 Evacuation Pause"));
+    assert_eq!(scrubbed.coverage.stw.fidelity, Fidelity::Absent);
+}
+
+#[test]
+fn a_cycle_that_outlasts_the_recording_is_reported() {
+    let lines = "GCPhasePause|1|1|1|Pause Mark End\nGCHeapSummary|700|0|2|Before GC|9000";
+    let trace = read(&chunk(0, 0, lines)).unwrap();
+    assert_eq!(codes(&trace), ["cut-off"]);
+    assert!(trace.warnings[0].message.contains("300 ms into a cycle"));
+}
+
+#[test]
 fn a_pause_from_before_the_recording_is_kept_with_a_warning() {
     let trace = read(&chunk(0, 500, "GCPhasePause|200000|10|1|Pause Remark")).unwrap();
     assert_eq!(spans(&trace.tracks[0], Category::Stw), [(0, 10)]);

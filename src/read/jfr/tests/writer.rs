@@ -1,12 +1,13 @@
 //! Writes small chunks from lines of text, for cases that a JVM will not produce on demand.
 
 /// Each event's fields after `startTime` and `duration`. `$` marks a string and `@` a thread.
-const EVENTS: [(&str, &str); 15] = [
+const EVENTS: [(&str, &str); 16] = [
     ("GCPhasePause", "gcId $name"),
     ("GCPhasePauseLevel1", "gcId $name"),
     ("GCPhaseConcurrent", "@eventThread gcId $name"),
     ("GCPhaseParallel", "gcId gcWorkerId $name"),
     ("GarbageCollection", "gcId $name $cause"),
+    ("GCHeapSummary", "gcId $when heapUsed"),
     ("GCConfiguration", "$oldCollector concurrentGCThreads"),
     ("ZAllocationStall", "@eventThread"),
     ("SafepointBegin", "safepointId"),

@@ -26,9 +26,11 @@ use super::event::Kind;
 use super::generation::{Clock, Generation};
 use crate::model::{Category, Nanos, StackId, TooManyPhases, Track, Warning};
 use crate::read::ReadError;
+use crate::read::go::MAX_CYCLES;
 
 /// Spans, tasks, samples and the like in one trace. A busy gigabyte holds about two million.
 const MAX_RECORDS: usize = 50_000_000;
+const EVENTS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// Only its beginning names a task.
 const UNNAMED_TASK: &str = "(began before the trace)";
@@ -60,18 +62,33 @@ pub struct Replay {
     wall_clock: Option<(Nanos, Nanos)>,
     /// The end of the generations so far.
     end: Option<Nanos>,
+    joined_running_cycle: bool,
 }
 
 impl Replay {
     pub fn new() -> Self {
         let (threads, sweeps, assists, tasks, heap, wall_clock, end) = Default::default();
-        Self { recorder: Recorder::new(), threads, sweeps, assists, tasks, heap, wall_clock, end }
+        let (recorder, joined_running_cycle) = (Recorder::new(), false);
+        Self {
+            recorder,
+            threads,
+            sweeps,
+            assists,
+            tasks,
+            heap,
+            wall_clock,
+            end,
+            joined_running_cycle,
+        }
     }
 
     pub fn play(&mut self, generation: Generation, clock: Clock) -> Result<(), ReadError> {
         let mut symbols = Symbols::new(generation.tables);
         let mut threads = mem::take(&mut self.threads);
-        for (thread, event) in generation.threads.merge() {
+        for (index, (thread, event)) in generation.threads.merge().enumerate() {
+            if index % EVENTS_BETWEEN_CHECKS == 0 {
+                self.check_size()?;
+            }
             let now = self.recorder.moment(clock.time(event.ticks));
             self.apply(event.kind, threads.entry(thread).or_default(), &mut symbols, now)?;
         }
@@ -129,7 +146,11 @@ impl Replay {
                 self.heap.keep_latest();
                 recorder.begin_cycle(symbols.cause(stack), now.time)?;
             }
-            Kind::CycleActive => recorder.assume_cycle(now.time),
+            Kind::CycleActive => {
+                // `trace.Start` stops the world, after which every worker starts anew with a label.
+                self.joined_running_cycle |= is_first_generation && !recorder.has_stopped;
+                recorder.assume_cycle(now.time);
+            }
             Kind::CycleEnd => recorder.end_cycle(self.heap.end_cycle(), now.time),
             Kind::HeapUsed(bytes) => self.heap.observe(now.time, bytes),
             Kind::HeapGoal(bytes) => self.heap.set_goal(now.time, bytes),
@@ -229,11 +250,12 @@ impl Replay {
         let in_track = track.spans.len() + track.safepoints.len() + track.processors.len();
         let in_cycles = track.collections.len() + track.phases.timings.len();
         let in_hand = self.tasks.len() + self.heap.len() + self.threads.len() + self.assists.len();
-        if in_track + in_cycles + in_hand <= MAX_RECORDS {
+        if in_track + in_cycles + in_hand <= MAX_RECORDS && track.collections.len() <= MAX_CYCLES {
             return Ok(());
         }
         Err(ReadError::PastLimit(format!(
-            "the trace has over {MAX_RECORDS} spans of GC work and tasks; record a shorter one"
+            "the trace has over {MAX_RECORDS} spans of GC work and tasks, or {MAX_CYCLES} \
+             cycles; record a shorter one"
         )))
     }
 
@@ -241,13 +263,18 @@ impl Replay {
         self.recorder.track.spans_of(Category::Assist).next().is_some()
     }
 
-    pub fn warning(&self) -> Option<Warning> {
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
         let count = self.recorder.contradictions;
-        let message = format!(
+        let out_of_order = format!(
             "{count} of the trace's events are out of order, as when the cores' clocks disagree. \
              The GC work that they time may be shown too short."
         );
-        (count > 0).then(|| Warning::new("events-out-of-order", message))
+        let unlabelled = "The snapshot begins inside a cycle. Workers that were already running \
+                          have no label, so that cycle's background work is shown too low.";
+        let out_of_order = (count > 0).then(|| Warning::new("events-out-of-order", out_of_order));
+        out_of_order
+            .into_iter()
+            .chain(self.joined_running_cycle.then(|| Warning::new("cut-off", unlabelled)))
     }
 
     /// Whatever is still under way lasts to the end.

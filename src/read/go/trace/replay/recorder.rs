@@ -7,13 +7,13 @@ use crate::model::{
     LaneId, NameId, Nanos, ProcessorCount, Safepoint, Span, StackId, TooManyPhases, Track, Trigger,
 };
 use crate::read::go::phases::Phase;
-use crate::read::go::{MARK_TERMINATION, SWEEP_TERMINATION, add_lanes, new_track};
+use crate::read::go::{MARK_TERMINATION, SWEEP_TERMINATION, new_track};
 
 pub struct Recorder {
     pub track: Track,
     cycle: Option<Cycle>,
     stop: Option<OpenStop>,
-    has_stopped: bool,
+    pub has_stopped: bool,
     /// How long the world has been stopped in all, the open stop aside.
     paused: Nanos,
     labels: [Option<NameId>; Work::ALL.len()],
@@ -178,5 +178,12 @@ impl Recorder {
         }
         self.finish_cycle(end)?;
         Ok(self.track)
+    }
+}
+
+/// Names the first `count` processors, so that lane `n` is processor `n`.
+fn add_lanes(track: &mut Track, count: usize) {
+    for processor in track.lanes.values().len()..count {
+        track.lanes.intern(format!("P{processor}").as_str());
     }
 }

@@ -75,16 +75,17 @@ fn phases_sum_the_work_outside_pauses() {
 
 #[test]
 fn marking_that_the_trace_holds_only_part_of_is_not_timed() {
-    let track = track_after_opening(
-        r#"1 GCActive 1
-           10 STWBegin "GC mark termination" 0
-           11 GCEnd 2
-           12 STWEnd
-           20 GCBegin 3 0
-           21 STWBegin "GC sweep termination" 0
-           22 STWEnd
-           30 ProcStop"#,
-    );
+    let script = r#"1 GCActive 1
+        10 STWBegin "GC mark termination" 0
+        11 GCEnd 2
+        12 STWEnd
+        20 GCBegin 3 0
+        21 STWBegin "GC sweep termination" 0
+        22 STWEnd
+        30 ProcStop"#;
+    let trace = read(&encode(26, &format!("{OPENING}{script}"))).unwrap();
+    assert!(trace.warnings[0].message.contains("begins inside a cycle"));
+    let track = &trace.tracks[0];
     let cycles: Vec<_> =
         track.collections.iter().map(|it| (ticks(it.start), ticks(it.end))).collect();
     assert_eq!(cycles, [(0, 12), (20, 30)]);

@@ -1,0 +1,60 @@
+//! Keeps count of what a log lacks, to say so: a stretch without its lines looks free of GC.
+
+use crate::model::Warning;
+use crate::read::text::Puzzles;
+
+#[derive(Default)]
+pub struct Losses {
+    pub puzzles: Puzzles,
+    /// Pauses that began as their run's log ended.
+    pub cut_pauses: u64,
+    /// Pauses that began and have no result line, though the log goes on.
+    pub lost_pauses: u64,
+    /// Numbers that no `GC(n)` has, between others that do.
+    pub skipped_collections: u64,
+    /// What `-Xlog:async` says that it had no room for.
+    pub dropped_lines: u64,
+    /// Times that the stamps went back without the JVM saying that it had started.
+    pub unexplained_restarts: u64,
+}
+
+impl Losses {
+    pub fn warnings(&self) -> Vec<Warning> {
+        let Self { cut_pauses, lost_pauses, skipped_collections, dropped_lines, .. } = *self;
+        let counted = [
+            (cut_pauses, "cut-off", "The log ends inside a pause, which is left out.".to_owned()),
+            (
+                lost_pauses,
+                "pauses-missing",
+                format!("Pauses that begin and have no result line are left out: {lost_pauses}."),
+            ),
+            (
+                skipped_collections,
+                "cycles-missing",
+                format!(
+                    "The collections' numbers skip {skipped_collections}, whose work is missing \
+                     from the answers."
+                ),
+            ),
+            (
+                dropped_lines,
+                "events-dropped",
+                format!(
+                    "The JVM dropped {dropped_lines} of its lines, so GC work may be missing. \
+                     Raise -XX:AsyncLogBufferSize, or leave out -Xlog:async."
+                ),
+            ),
+            (
+                self.unexplained_restarts,
+                "time-goes-back",
+                "The stamps go back where the JVM does not say that it started, so a new track \
+                 begins there. If rotated files were joined out of order, give them as separate \
+                 files instead."
+                    .to_owned(),
+            ),
+        ];
+        let that_occurred = counted.into_iter().filter(|&(count, ..)| count > 0);
+        let warnings = that_occurred.map(|(_, code, message)| Warning::new(code, message));
+        self.puzzles.warning().into_iter().chain(warnings).collect()
+    }
+}
