@@ -76,10 +76,11 @@ class Inputs:
             "200",
         )
 
-    def flight_recording(self) -> Path:
-        return self.made(
-            "big.jfr", lambda path: subprocess.run([RECIPES / "record_jfr.sh", path], check=True)
-        )
+    def flight_recording(self, seconds: int) -> Path:
+        def record(path: Path) -> None:
+            subprocess.run([RECIPES / "record_jfr.sh", path, str(seconds)], check=True)
+
+        return self.made(f"g1-{seconds}s.jfr", record)
 
     def gigabyte_of_text(self) -> Path:
         def pack(path: Path) -> None:

@@ -79,11 +79,11 @@ def hotspot(inputs: Inputs) -> Iterator[Figure]:
 
 
 def jfr(inputs: Inputs) -> Iterator[Figure]:
-    recording = inputs.flight_recording()
-    theirs = command_cost("jfr", "view", "gc-pauses", recording, runs=3)
-    ours = command_cost(inputs.mmuscope, "pauses", recording)
-    work = f"{recording.stat().st_size / 1e6:.0f} MB JFR, against `jfr view gc-pauses`"
-    yield faster(work, ours.seconds, theirs.seconds, 10)
+    for recording in map(inputs.flight_recording, [11, 30]):
+        theirs = command_cost("jfr", "view", "gc-pauses", recording, runs=5)
+        ours = command_cost(inputs.mmuscope, "pauses", recording)
+        work = f"{recording.stat().st_size / 1e6:.0f} MB JFR, against `jfr view gc-pauses`"
+        yield faster(work, ours.seconds, theirs.seconds, 10)
 
 
 def v8(inputs: Inputs) -> Iterator[Figure]:

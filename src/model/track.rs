@@ -129,6 +129,7 @@ impl Track {
         self.shift_and_clip();
         self.sort();
         self.add_safepoint_spans();
+        sort_by_time(&mut self.spans, |span| span.start);
         self.spans.shrink_to_fit();
     }
 
@@ -152,7 +153,6 @@ impl Track {
     }
 
     fn sort(&mut self) {
-        sort_by_time(&mut self.spans, |span| span.start);
         sort_by_time(&mut self.safepoints, |stop| stop.start);
         sort_by_time(&mut self.tasks, |task| task.start);
         sort_by_time(&mut self.heap, |sample| sample.at);
@@ -183,29 +183,29 @@ impl Track {
 
     /// Adds a `safepoint` span for each part of a stop that no GC pause covers.
     fn add_safepoint_spans(&mut self) {
-        let mut uncovered = Vec::new();
-        let mut pauses = self.spans_of(Category::Stw).peekable();
+        let pauses = self.spans_of(Category::Stw).map(|it| (it.start, it.end, it.collection));
+        let mut pauses: Vec<_> = pauses.collect();
+        sort_by_time(&mut pauses, |&(start, ..)| start);
+        let mut pauses = pauses.into_iter().peekable();
         let mut done = Nanos::ZERO;
         for stop in &self.safepoints {
             let mut add = |start: Nanos, end: Nanos, collection: Option<CollectionId>| {
                 if start < end {
                     let span = Span::new(Category::Safepoint, Reach::World, stop.label, start, end);
-                    uncovered.push(Span { collection: collection.filter(|_| stop.for_gc), ..span });
+                    self.spans
+                        .push(Span { collection: collection.filter(|_| stop.for_gc), ..span });
                 }
             };
             let mut collection = None;
             done = done.max(stop.start);
-            while let Some(pause) = pauses.next_if(|pause| pause.start < stop.end) {
-                collection = pause.collection;
-                add(done, pause.start, collection);
-                done = done.max(pause.end);
+            while let Some((start, end, owner)) = pauses.next_if(|&(start, ..)| start < stop.end) {
+                collection = owner;
+                add(done, start, collection);
+                done = done.max(end);
             }
             add(done, stop.end, collection);
             done = done.max(stop.end);
         }
-        drop(pauses);
-        self.spans.append(&mut uncovered);
-        sort_by_time(&mut self.spans, |span| span.start);
     }
 
     pub(super) fn size_in_bytes(&self) -> usize {

@@ -5,6 +5,7 @@ mod bundle;
 #[cfg(test)]
 mod damaged;
 mod error;
+mod fill;
 mod format;
 mod go;
 mod hotspot;

@@ -3,6 +3,8 @@
 //! Pools may follow the events that refer to them. So one pass hops from size to size, reading the
 //! pools and marking the few events that matter, and those are decoded afterwards.
 
+use std::sync::Arc;
+
 use super::bytes::{Bytes, Fault};
 use super::record::Record;
 use super::run::{MAX_EVENTS, Run};
@@ -46,7 +48,7 @@ impl<'a> Chunk<'a> {
     }
 
     /// From the metadata that the header points at, or else the last that is whole.
-    pub fn schema(&self) -> Option<Result<Schema, Fault>> {
+    pub fn schema(&self, before: Option<&Arc<Schema>>) -> Option<Result<Arc<Schema>, Fault>> {
         let metadata = |(class, fields)| (class == METADATA).then_some(fields);
         let stated = || self.bytes_at(self.header.metadata_at).event().ok().and_then(metadata);
         let last = || {
@@ -55,7 +57,7 @@ impl<'a> Chunk<'a> {
         };
         // The header of a chunk in the writing can be a flush behind.
         let event = if self.header.is_finished { stated().or_else(last) } else { last() };
-        event.map(Schema::parse)
+        event.map(|event| Schema::parse(event, before))
     }
 
     pub fn read_events(&self, schema: &Schema, run: &mut Run) -> Reading {

@@ -3,6 +3,8 @@
 //! A JVM starts each chunk at the very instant at which it ended the last. A chunk that does not
 //! follow on like that is another JVM's, or a later recording, unless damage explains the gap.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chunk::Chunk;
@@ -28,7 +30,7 @@ pub struct Recording {
     /// The starts of the chunks read, on both clocks.
     seen: FxHashSet<(Nanos, Nanos)>,
     /// The run of the latest chunk read, and that chunk's schema.
-    latest: Option<(usize, Schema)>,
+    latest: Option<(usize, Arc<Schema>)>,
     /// Where the bytes start that have been skipped since that chunk.
     skipped_from: Option<u64>,
     events_kept: usize,
@@ -58,8 +60,9 @@ impl Recording {
         }
         let chunk = Chunk::new(header, bytes);
         let continued = self.run_continued_by(&header);
+        let own = chunk.schema(self.latest.as_ref().map(|(_, schema)| schema));
         // A JVM's classes keep their ids, so the chunk before can stand in.
-        let schema = match (chunk.schema(), self.latest.take_if(|it| Some(it.0) == continued)) {
+        let schema = match (own, self.latest.take_if(|it| Some(it.0) == continued)) {
             (Some(Ok(schema)), _) | (_, Some((_, schema))) => schema,
             (Some(Err(fault)), None) => {
                 self.skip(offset, &format!("in its metadata {fault}"));

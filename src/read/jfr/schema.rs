@@ -4,6 +4,7 @@
 //! and children. What matters of it is `<class id name>` with its `<field name class>` children.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,8 @@ pub struct Schema {
     classes: FxHashMap<u64, Class>,
     /// The class whose pool holds the strings that events share.
     pub string_class: u64,
+    /// What it was parsed from.
+    source: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -49,19 +52,24 @@ pub struct Field {
 }
 
 impl Schema {
-    pub fn parse(mut event: Bytes) -> Result<Self, Fault> {
+    /// Most chunks repeat the metadata of the one before, whose schema is then shared.
+    pub fn parse(mut event: Bytes, before: Option<&Arc<Self>>) -> Result<Arc<Self>, Fault> {
         for _start_duration_and_id in 0..3 {
             event.integer()?;
         }
+        if let Some(same) = before.filter(|before| before.source == event.0) {
+            return Ok(same.clone());
+        }
+        let schema = Self { source: event.0.to_owned(), ..Self::default() };
         let count = event.count()?;
         let string = |_| match event.text()? {
             Text::Inline(text) => Ok(text),
             Text::Pooled(_) => Err(Fault::Malformed),
         };
         let strings = (0..count).map(string).collect::<Result<_, _>>()?;
-        let mut tree = Tree { bytes: event, strings, schema: Self::default() };
+        let mut tree = Tree { bytes: event, strings, schema };
         tree.node(0)?;
-        Ok(tree.schema)
+        Ok(tree.schema.into())
     }
 
     #[inline]

@@ -3,12 +3,13 @@
 //! A chunk runs from its header to the next valid one. Its stated size is not trusted for that: it
 //! lags behind in a chunk still being written, and overshoots in one that was cut off.
 
-use std::io::{ErrorKind, Read};
+use std::io::Read;
 
 use memchr::memmem;
 
 use crate::model::Nanos;
 use crate::read::ReadError;
+use crate::read::fill::fill;
 
 pub const MAGIC: &[u8] = b"FLR\0";
 pub const HEADER_BYTES: usize = 68;
@@ -129,11 +130,9 @@ impl Batch {
                 MAX_CHUNK_BYTES >> 30
             )));
         }
-        match input.read(self.room(BLOCK_BYTES)) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Ok(0) => self.is_last = true,
-            read => self.filled += read?,
-        }
+        let read = fill(input, self.room(BLOCK_BYTES))?;
+        self.filled += read;
+        self.is_last = read < BLOCK_BYTES;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashMap;
 
 use super::collections;
@@ -32,7 +33,7 @@ pub fn build(mut run: Run, number: usize, start: Nanos, end: Nanos) -> Result<Tr
     track.names = run.names;
     track.heap = run.heap;
 
-    run.phases.sort_by_key(|phase| (phase.cycle, phase.start, Reverse(phase.end), phase.level));
+    run.phases.par_sort_by_key(|phase| (phase.cycle, phase.start, Reverse(phase.end), phase.level));
     for phase in run.phases.iter().filter(|phase| phase.level <= Level::Concurrent) {
         run.cycles.entry(phase.cycle).or_default();
     }

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use super::clean::Cleaner;
 use crate::model::Warning;
+use crate::read::fill::fill;
 use crate::read::limits::MAX_LINE;
 
-const BLOCK_SIZE: u64 = 1 << 20;
+const BLOCK_SIZE: usize = 1 << 20;
 
 /// Clean lines, and who wrote them.
 #[derive(Default)]
@@ -47,11 +48,11 @@ impl Block {
 
 pub struct Blocks<R> {
     input: R,
-    size: u64,
+    size: usize,
     ended: bool,
     /// The start of a line that the last block left unfinished.
     carry: Vec<u8>,
-    spare: Vec<u8>,
+    spare: String,
     cleaner: Cleaner,
 }
 
@@ -60,7 +61,7 @@ impl<R: Read> Blocks<R> {
         Self::of_size(input, BLOCK_SIZE)
     }
 
-    pub(super) fn of_size(input: R, size: u64) -> Self {
+    pub(super) fn of_size(input: R, size: usize) -> Self {
         let (carry, spare) = Default::default();
         Self { input, size, ended: false, carry, spare, cleaner: Cleaner::default() }
     }
@@ -70,7 +71,8 @@ impl<R: Read> Blocks<R> {
         if self.ended {
             return Ok(None);
         }
-        let bytes = self.whole_lines().inspect_err(|_| self.ended = true)?;
+        let used = mem::replace(&mut block.text, mem::take(&mut self.spare));
+        let bytes = self.whole_lines(used.into_bytes()).inspect_err(|_| self.ended = true)?;
         let mut lines = String::from_utf8(bytes)
             .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
         block.text.clear();
@@ -80,7 +82,7 @@ impl<R: Read> Blocks<R> {
         if self.ended {
             self.cleaner.flush(&mut block);
         }
-        self.spare = lines.into_bytes();
+        self.spare = lines;
         Ok(Some(block))
     }
 
@@ -97,14 +99,17 @@ impl<R: Read> Blocks<R> {
         Some(Warning::new("long-lines", message))
     }
 
-    fn whole_lines(&mut self) -> io::Result<Vec<u8>> {
-        let mut bytes = mem::take(&mut self.spare);
-        bytes.clear();
-        bytes.append(&mut self.carry);
+    /// Writes over whatever is in `bytes`.
+    fn whole_lines(&mut self, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+        let mut known = self.carry.len();
+        bytes.resize(known + self.size, 0);
+        bytes[..known].copy_from_slice(&self.carry);
+        self.carry.clear();
         loop {
-            let known = bytes.len();
-            if (self.input.by_ref().take(self.size).read_to_end(&mut bytes)? as u64) < self.size {
+            let read = fill(&mut self.input, &mut bytes[known..])?;
+            if read < self.size {
                 self.ended = true;
+                bytes.truncate(known + read);
                 if bytes.last() != Some(&b'\n') {
                     bytes.push(b'\n');
                 }
@@ -118,6 +123,8 @@ impl<R: Read> Blocks<R> {
             if bytes.len() > 2 * MAX_LINE {
                 bytes.drain(MAX_LINE..bytes.len() - MAX_LINE);
             }
+            known = bytes.len();
+            bytes.resize(known + self.size, 0);
         }
     }
 }

@@ -40,7 +40,7 @@ const FORMATS: &[LogFormat] = &[
 const LOG: &str = "[0.1s] pause 3 -> 2 µs\n    \"indented\" phase\nCommandLine flags: -Xmx1g\n\
                    2026-03-14T09:26:53.074+0100: 0.169: pause\n";
 
-fn in_blocks(text: impl AsRef<[u8]>, size: u64) -> Trace {
+fn in_blocks(text: impl AsRef<[u8]>, size: usize) -> Trace {
     read_blocks(Blocks::of_size(decode(text.as_ref()), size), FORMATS).unwrap().unwrap()
 }
 
@@ -144,7 +144,7 @@ fn a_second_runtime_is_named_even_far_into_the_log() {
 #[test]
 fn text_is_searched_to_its_end_and_the_header_kept() {
     let noise = "GET /index.html 200\n".repeat(20_000);
-    let trace = in_blocks(format!("{noise}header\npause one\n"), noise.len() as u64 / 4 + 2);
+    let trace = in_blocks(format!("{noise}header\npause one\n"), noise.len() / 4 + 2);
     assert!(trace.tracks[0].name.ends_with("200\nheader\npause one\n"));
     assert_eq!(read(noise.as_bytes(), FORMATS).unwrap(), None);
 }
@@ -166,7 +166,7 @@ fn the_hole_that_copytruncate_leaves_is_no_line() {
     assert_eq!((&*trace.tracks[0].name, codes(&trace)), ("pause one\n", vec![]));
 }
 
-fn cleaned(text: &[u8], size: u64) -> String {
+fn cleaned(text: &[u8], size: usize) -> String {
     let mut blocks = Blocks::of_size(text, size);
     std::iter::from_fn(|| blocks.next(Block::default()).unwrap()).map(|block| block.text).collect()
 }
@@ -184,7 +184,7 @@ proptest! {
             &b"\n"[..], b"\r", b" ", b"\0", b"\x1b[", b"m", b"\xc3", b"\xa9", b"web | ", b"word",
             b"2026-03-14T09:26:53Z ", b"stdout P ", b"stdout F ", b"{\"log\":\"", b"\\n", b"\"}",
         ]), 0..40),
-        size in 1..30_u64,
+        size in 1..30_usize,
     ) {
         let text = cleaned(&pieces.concat(), size);
         prop_assert_eq!(&text, &cleaned(&pieces.concat(), 1 << 20));

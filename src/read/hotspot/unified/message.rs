@@ -13,7 +13,7 @@ use crate::read::hotspot::vocabulary;
 const LONGEST_TITLE: usize = 200;
 
 /// Splits `GC(12) ` off, and ZGC's `Y: ` after it.
-#[inline]
+#[inline(always)] // passing its result through memory costs a tenth of the time to read a log
 pub fn without_id(text: &str) -> (Option<u64>, Option<Generation>, &str) {
     let mut scan = Scan(text);
     let id = scan.word("GC(").and_then(Scan::integer).filter(|_| scan.word(") ").is_some());

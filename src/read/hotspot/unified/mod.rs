@@ -113,12 +113,15 @@ fn pieces(mut lines: &str) -> Vec<&str> {
     pieces
 }
 
-fn entries<'a>(lines: &'a str, entries: &mut Vec<Entry<'a>>) {
+fn entries<'a>(lines: &'a str, into: &mut Vec<Entry<'a>>) {
+    // Taken out, since the other threads' buffers have their lengths in the same cache line.
+    let mut entries = mem::take(into);
     let (mut start, mut reader) = (0, LineReader::default());
     for end in memchr::memchr_iter(b'\n', lines.as_bytes()) {
         reader.read(&lines[start..end], |entry| entries.push(entry));
         start = end + 1;
     }
+    *into = entries;
 }
 
 /// The same buffers, free to borrow from other text. `collect` keeps each one's allocation.
