@@ -30,6 +30,14 @@ fn held(track: &Track, category: Category) -> f64 {
 }
 
 #[test]
+fn pauses_that_share_a_stamp_do_not_hide_each_other() {
+    let pauses = [(5, "0.20"), (5, "0.30"), (5, "0.40"), (6, "0.50"), (8, "0.10")];
+    let track = track(&pauses.map(|(stamp, pause)| scavenge(stamp, pause)).concat());
+    let expected = [(4_800, 5_000), (5_000, 5_300), (5_300, 5_700), (5_700, 6_200), (7_900, 8_000)];
+    assert_eq!(spans(&track, Category::Stw), expected);
+}
+
+#[test]
 fn a_pause_ends_at_its_stamp_and_callbacks_are_not_added() {
     let track = track(&full(100, "testing; GC in old space requested"));
     assert_eq!(spans(&track, Category::Stw), [(90_000, 100_000)]);
