@@ -40,9 +40,7 @@ def read(source: Path) -> list[Line]:
     opener = gzip.open if source.suffix == ".gz" else open
     with opener(source, "rt", encoding="utf-8") as file:
         matches = [match for text in file if (match := LINE.match(text))]
-    return [
-        Line(int(m[1] + m[2]), m[3], int(m[4]) if m[4] else None, m[5]) for m in matches
-    ]
+    return [Line(int(m[1] + m[2]), m[3], int(m[4]) if m[4] else None, m[5]) for m in matches]
 
 
 def divide(lines: list[Line]) -> tuple[list[Line], list[Line]]:

@@ -69,7 +69,8 @@ enum GoAnswer {
         x_max: Nanos,
         x_min: Nanos,
     },
-    Details(Option<Vec<GoWindow>>),
+    Details(Vec<GoWindow>),
+    NoWindows,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -156,5 +157,5 @@ fn details(subject: &Subject<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerErr
         url: format!("{page}?track={track}&from={}&to={}", window.start_ns.0, window.end_ns.0),
     };
     let windows: Vec<_> = worst.windows.iter().map(linked).collect();
-    Ok(GoAnswer::Details(Some(windows).filter(|windows| !windows.is_empty())))
+    Ok(if windows.is_empty() { GoAnswer::NoWindows } else { GoAnswer::Details(windows) })
 }
