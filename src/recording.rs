@@ -42,7 +42,8 @@ impl Recording {
             ))
         };
         let entry = ANSWERS.iter().find(|entry| entry.name == question).ok_or_else(unknown)?;
-        entry.answer_url(&self.0, query, format).map_err(|error| Error(error.to_string()))
+        let answer = entry.answer_url(&self.0, query, format);
+        Ok(answer.map_err(|error| Error(error.to_string()))?.body)
     }
 
     /// The names that [`Self::answer`] takes: `mmu`, `worst` and the rest.

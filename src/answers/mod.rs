@@ -108,7 +108,7 @@ impl Entry {
         source: &Source,
         query: &str,
         format: Format,
-    ) -> Result<Vec<u8>, AnswerError> {
-        Ok((self.answer)(source, &query::matches(self.arguments, query)?, format)?.body)
+    ) -> Result<Rendered, AnswerError> {
+        (self.answer)(source, &query::matches(self.arguments, query)?, format)
     }
 }

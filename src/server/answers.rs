@@ -9,7 +9,7 @@ use axum::routing::get;
 
 use super::reply::{JSON, SVG};
 use super::{App, Problem, Reply};
-use crate::answers::{ANSWERS, Entry, Format};
+use crate::answers::{ANSWERS, Entry, Format, Rendered};
 
 /// One of the forms that an answer is served in.
 #[derive(Clone, Copy)]
@@ -18,6 +18,12 @@ pub struct Form {
     /// What follows the answer's name in the path.
     pub ending: &'static str,
     pub content_type: &'static str,
+}
+
+impl Form {
+    pub fn reply(self, answer: Rendered) -> Reply {
+        Reply::new(self.content_type, answer.body).with_notes(&answer.notes_left_out)
+    }
 }
 
 pub const FORMS: [Form; 3] = [
@@ -47,8 +53,8 @@ async fn answer(
     form: Form,
 ) -> Result<Reply, Problem> {
     app.answer(&[app.record(&id).await?], &uri.to_string(), move |sources| {
-        let body = entry.answer_url(&sources[0], uri.query().unwrap_or_default(), form.format)?;
-        Ok(Reply::new(form.content_type, body))
+        let query = uri.query().unwrap_or_default();
+        Ok(form.reply(entry.answer_url(&sources[0], query, form.format)?))
     })
     .await
 }

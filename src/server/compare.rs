@@ -76,7 +76,7 @@ pub fn routes() -> Router<Arc<App>> {
 async fn compare(State(app): State<Arc<App>>, uri: Uri, form: Form) -> Result<Reply, Problem> {
     let query: SidesQuery = query::parse(uri.query().unwrap_or_default())?;
     app.answer(&query.records(&app).await?, &uri.to_string(), move |sources| {
-        Ok(Reply::new(form.content_type, form.format.render(&query.compare(sources)?)?.body))
+        Ok(form.reply(form.format.render(&query.compare(sources)?)?))
     })
     .await
 }

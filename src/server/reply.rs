@@ -5,10 +5,11 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG, IF_NONE_MATCH, REFERRER_POLICY,
     X_CONTENT_TYPE_OPTIONS,
 };
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 
 use super::Problem;
@@ -24,12 +25,18 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 /// A plot stands alone, so it has its style inside it. It has no script and loads nothing.
 const PLOT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'";
 
+const NOTES: HeaderName = HeaderName::from_static("mmuscope-notes");
+const ENCODED_IN_NOTES: &AsciiSet = &CONTROLS.add(b'%');
+/// nginx allows a response 4 KiB of headers.
+const MAX_NOTES: usize = 2048;
+
 /// A whole response, cheap to copy out of the cache.
 #[derive(Clone)]
 pub struct Reply {
     content_type: &'static str,
     body: Bytes,
     etag: Option<HeaderValue>,
+    notes: Option<HeaderValue>,
 }
 
 impl Reply {
@@ -38,7 +45,20 @@ impl Reply {
         // Weak, because the same tag goes out with the compressed body.
         let etag =
             HeaderValue::try_from(format!("W/\"{:.32}\"", blake3::hash(&body).to_hex())).ok();
-        Self { content_type, body, etag }
+        Self { content_type, body, etag, notes: None }
+    }
+
+    /// Adds a header with the caveats that the body has no place for.
+    pub fn with_notes(self, notes: &[String]) -> Self {
+        let mut header = String::new();
+        for letter in notes.join(" ").chars() {
+            if header.len() > MAX_NOTES {
+                header += "... The JSON has the rest.";
+                break;
+            }
+            header.extend(utf8_percent_encode(letter.encode_utf8(&mut [0; 4]), ENCODED_IN_NOTES));
+        }
+        Self { notes: HeaderValue::try_from(header).ok().filter(|it| !it.is_empty()), ..self }
     }
 
     pub fn json(value: &impl Serialize) -> Result<Self, Problem> {
@@ -46,7 +66,7 @@ impl Reply {
     }
 
     pub(super) fn size_in_bytes(&self) -> usize {
-        self.body.len()
+        self.body.len() + self.notes.as_ref().map_or(0, HeaderValue::len)
     }
 }
 
@@ -55,6 +75,7 @@ impl IntoResponse for Reply {
         let mut response = Response::new(self.body.into());
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(self.content_type));
         response.headers_mut().extend(self.etag.map(|etag| (ETAG, etag)));
+        response.headers_mut().extend(self.notes.map(|notes| (NOTES, notes)));
         response
     }
 }

@@ -24,6 +24,15 @@ fn a_curve_comes_as_json_csv_and_svg() {
 }
 
 #[test]
+fn the_caveats_of_a_csv_come_in_a_header() {
+    let server = Server::start();
+    let id = server.upload_bytes("gc.log", gc_log(3) + "[4.000s] GC(3) Pause Young (5µ% 9M->");
+    let response = server.get(&format!("/api/traces/{id}/mmu.csv?include=stw,safepoint"));
+    let notes = header(&response, "mmuscope-notes");
+    assert!(notes.contains("safepoint (absent)") && notes.contains("5%C2%B5%25"), "{notes}");
+}
+
+#[test]
 fn every_mistake_under_api_is_a_problem_document() {
     let server = Server::start();
     let trace = format!("/api/traces/{}", server.upload_bytes("gc.log", gc_log(3)));
