@@ -31,8 +31,6 @@ pub struct Isolate {
     track: Track,
     /// The end of the latest pause.
     latest: Option<Nanos>,
-    /// Whether that pause had to be placed later than its stamp says.
-    is_crowded: bool,
     /// The time between pauses since the last full collection.
     gaps: Vec<Stretch>,
     longest_gap: Nanos,
@@ -57,7 +55,6 @@ impl Isolate {
             history: History::default(),
             track,
             latest: None,
-            is_crowded: false,
             gaps: Vec::new(),
             longest_gap: Nanos::ZERO,
             marking_since: None,
@@ -65,7 +62,8 @@ impl Isolate {
     }
 
     pub fn add(&mut self, stamp: Nanos, mut report: Report) -> Result<(), ReadError> {
-        let start = self.start_of(stamp, report.pause);
+        // Rounded stamps can put pauses on top of each other, where they would count as one.
+        let start = (stamp - report.pause).max(self.latest.unwrap_or_default());
         let end = start + report.pause;
         let previous_end = self.note_gap(start, end, &report);
 
@@ -98,14 +96,6 @@ impl Isolate {
         }
         self.track.add_collection(collection);
         self.add_phases(id, start, &report)
-    }
-
-    /// Pauses that share a stamp go one after another, since on top of each other they would count
-    /// as one. Those that follow give way until there is room again.
-    fn start_of(&mut self, stamp: Nanos, length: Nanos) -> Nanos {
-        let (by_stamp, latest) = (stamp - length, self.latest.unwrap_or_default());
-        self.is_crowded = by_stamp < latest && (self.is_crowded || stamp == latest);
-        if self.is_crowded { latest } else { by_stamp }
     }
 
     /// Notes the time since the previous pause, and returns its start.
