@@ -7,6 +7,8 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::mem;
 
+use rayon::prelude::*;
+
 use super::blocks::Block;
 use super::merge::merge;
 use crate::model::Trace;
@@ -20,6 +22,7 @@ const SHORTEST_LINE: usize = 8;
 /// Once a format is known, only this much of either end of a block is searched for another.
 /// That finds any which takes the log over, at a small share of the cost.
 const SAMPLE: usize = 4 << 10;
+const WORTH_THE_POOL: usize = 64 << 10;
 
 /// The first of `formats` that `line` surely comes from.
 pub fn format_of(line: &str, formats: &[LogFormat]) -> Option<usize> {
@@ -127,12 +130,16 @@ impl<'a> Dispatch<'a> {
 
     /// The formats in `text` for which its writer has no reader yet.
     fn new_formats(&self, writer: Option<&Writer>, text: &str) -> Vec<usize> {
-        let searched = if writer.is_some() { sample(text) } else { [text, ""] };
+        let format = |line| format_of(line, self.formats);
+        let seen: Vec<usize> = match writer {
+            Some(_) => sample(text).into_iter().flat_map(str::lines).filter_map(format).collect(),
+            None if text.len() < WORTH_THE_POOL => text.lines().filter_map(format).collect(),
+            None => text.par_lines().filter_map(format).collect(),
+        };
         let has_reader = |format| writer.is_some_and(|w| w.readers.iter().any(|r| r.0 == format));
         let mut found = Vec::new();
-        for line in searched.into_iter().flat_map(str::lines) {
-            let format = format_of(line, self.formats);
-            found.extend(format.filter(|format| !found.contains(format) && !has_reader(*format)));
+        for format in seen {
+            found.extend((!found.contains(&format) && !has_reader(format)).then_some(format));
         }
         found
     }
