@@ -31,11 +31,12 @@ pub fn read(text: &[u8], mut each: impl FnMut(&Event)) -> usize {
     done
 }
 
-/// The first `{` that follows a `}` and a comma.
+/// The first `{` between a `},` and a key. In V8's strings of JSON, that key's quote is escaped.
 fn likely_start(text: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'{', text).find(|&at| {
         let before = text[..at].trim_ascii_end().strip_suffix(b",");
         before.is_some_and(|before| before.ends_with(b"}"))
+            && text[at + 1..].trim_ascii_start().starts_with(b"\"")
     })
 }
 
