@@ -70,13 +70,13 @@ def leaner(work: str, ours: float, theirs: float, target: float) -> Figure:
 
 def plot(figures: list[Figure], path: Path) -> None:
     """Draws how far each figure is from its target."""
-    sheet = Plot(figsize=(10, 0.26 * len(figures) + 1), layout="constrained")
+    sheet = Plot(figsize=(12, 0.26 * len(figures) + 1), layout="constrained")
     axes = sheet.subplots()
     colours = ["#0072B2" if figure.margin >= 1 else "#D55E00" for figure in figures]
     names = [figure.work.replace("`", "") for figure in figures]
     axes.barh(names, [figure.margin - 1 for figure in figures], left=1, color=colours)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set(xscale="log", xlabel="Times better than the target; left of the line is a miss")
+    axes.set(xscale="log", xlabel="Times better than the target")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(y=0.01)
     axes.invert_yaxis()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .figures import Figure, as_long, faster, leaner, memory
 from .inputs import Inputs
-from .processes import Cost, command_cost, listening, median_cost, serving, timed
+from .processes import Cost, command_costs, listening, median_cost, serving, timed
 
 FIRST_PLOT = "/mmu?mode=plot&flags=stw|background|assist"
 OTHER_PLOT = "/mmu?mode=plot&flags=stw|assist|sweep"
@@ -43,9 +43,12 @@ def go_viewer(inputs: Inputs) -> Iterator[Figure]:
 
 
 def go_reader(inputs: Inputs) -> Iterator[Figure]:
-    bare = command_cost(inputs.programs["bare_decode"], inputs.go_trace(100))
-    small = command_cost(inputs.mmuscope, "mmu", inputs.go_trace(100))
-    large = command_cost(inputs.mmuscope, "mmu", inputs.go_trace(1000), runs=3)
+    bare, small, large = command_costs(
+        [inputs.programs["bare_decode"], inputs.go_trace(100)],
+        [inputs.mmuscope, "mmu", inputs.go_trace(100)],
+        [inputs.mmuscope, "mmu", inputs.go_trace(1000)],
+        runs=15,
+    )
     yield as_long(
         "100 MB Go trace, `mmuscope mmu` against a bare decode", small.seconds, bare.seconds, 1.5
     )
@@ -70,9 +73,12 @@ def curve(inputs: Inputs) -> Iterator[Figure]:
 
 
 def hotspot(inputs: Inputs) -> Iterator[Figure]:
-    grep = command_cost("grep", "-c", "Pause", inputs.g1_log(100))
-    small = command_cost(inputs.mmuscope, "mmu", inputs.g1_log(100))
-    large = command_cost(inputs.mmuscope, "mmu", inputs.g1_log(1000), runs=3)
+    grep, small, large = command_costs(
+        ["grep", "-c", "Pause", inputs.g1_log(100)],
+        [inputs.mmuscope, "mmu", inputs.g1_log(100)],
+        [inputs.mmuscope, "mmu", inputs.g1_log(1000)],
+        runs=15,
+    )
     yield as_long("100 MB G1 log, against `grep -c Pause`", small.seconds, grep.seconds, 3)
     yield memory("100 MB G1 log", small.mebibytes, 150)
     yield as_long("1 GB G1 log, against 100 MB", large.seconds, small.seconds, 12)
@@ -80,16 +86,19 @@ def hotspot(inputs: Inputs) -> Iterator[Figure]:
 
 def jfr(inputs: Inputs) -> Iterator[Figure]:
     for recording in map(inputs.flight_recording, [11, 30]):
-        theirs = command_cost("jfr", "view", "gc-pauses", recording, runs=5)
-        ours = command_cost(inputs.mmuscope, "pauses", recording)
+        theirs, ours = command_costs(
+            ["jfr", "view", "gc-pauses", recording], [inputs.mmuscope, "pauses", recording], runs=15
+        )
         work = f"{recording.stat().st_size / 1e6:.0f} MB JFR, against `jfr view gc-pauses`"
         yield faster(work, ours.seconds, theirs.seconds, 10)
 
 
 def v8(inputs: Inputs) -> Iterator[Figure]:
     parse = "JSON.parse(require('fs').readFileSync(process.argv[1], 'utf8'))"
-    theirs = command_cost("node", "-e", parse, inputs.trace_events(), runs=3)
-    ours = command_cost(inputs.mmuscope, "mmu", inputs.trace_events(), runs=5)
+    file = inputs.trace_events()
+    theirs, ours = command_costs(
+        ["node", "-e", parse, file], [inputs.mmuscope, "mmu", file], runs=5
+    )
     yield faster(
         "200 MB of trace events, against Node's `JSON.parse`", ours.seconds, theirs.seconds, 2
     )

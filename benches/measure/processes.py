@@ -8,9 +8,10 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,17 +36,27 @@ def median_cost(measure: Callable[[], Cost], runs: int) -> Cost:
     )
 
 
-def command_cost(*command: Word, runs: int = 9) -> Cost:
-    """The median time of a command that writes into a pipe. A first run warms the page cache."""
+def peak_mebibytes(command: Sequence[Word]) -> float:
     with tempfile.NamedTemporaryFile("r") as report:
         subprocess.run(
             ["time", "-f%M", "-o", report.name, *command], check=True, capture_output=True
         )
-        peak = int(report.read()) / 1024
-    return median_cost(
-        lambda: Cost(timed(lambda: subprocess.run(command, check=True, capture_output=True)), peak),
-        runs,
-    )
+        return int(report.read()) / 1024
+
+
+def command_costs(*commands: Sequence[Word], runs: int) -> list[Cost]:
+    """The median times of commands that write into a pipe.
+
+    They take turns, so that a slow spell of the machine falls on all alike. The run that measures
+    memory warms the page cache.
+    """
+    peaks = [peak_mebibytes(command) for command in commands]
+    run = partial(subprocess.run, check=True, capture_output=True)
+    rounds = [[timed(partial(run, command)) for command in commands] for _ in range(runs)]
+    return [
+        Cost(statistics.median(times), peak)
+        for times, peak in zip(zip(*rounds, strict=True), peaks, strict=True)
+    ]
 
 
 @dataclass

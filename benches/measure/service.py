@@ -10,7 +10,7 @@ from functools import partial
 
 from .figures import Figure, as_long, memory, seconds
 from .inputs import Inputs
-from .processes import Server, command_cost, listening, serving, timed
+from .processes import Server, command_costs, listening, serving, timed
 
 QUESTIONS = [
     *[
@@ -54,7 +54,7 @@ def answers(inputs: Inputs) -> Iterator[Figure]:
 
 def restart(inputs: Inputs) -> Iterator[Figure]:
     trace = inputs.go_trace(1000)
-    parse = command_cost(inputs.mmuscope, "pauses", trace, runs=3).seconds
+    parse = command_costs([inputs.mmuscope, "pauses", trace], runs=3)[0].seconds
     with tempfile.TemporaryDirectory(dir=inputs.folder) as store:
         serve = partial(
             listening, inputs.mmuscope, "serve", "--listen", "127.0.0.1:0", "--store", store

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .figures import Figure, as_long
 from .inputs import Inputs
-from .processes import command_cost
+from .processes import Word, command_costs
 
 
 def pause(number: int) -> str:
@@ -47,10 +47,8 @@ def growth(inputs: Inputs) -> Iterator[Figure]:
         ("8,000 isolates", text(isolates, 8000)),
         ("One line of 400 MB", text(long_line, 400_000_000)),
     ]:
-        quarter, whole = (
-            command_cost(inputs.mmuscope, "report", "--view", "per-proc", file, runs=3)
-            for file in files
-        )
+        report: list[Word] = [inputs.mmuscope, "report", "--view", "per-proc"]
+        quarter, whole = command_costs(*([*report, file] for file in files), runs=3)
         yield as_long(
             f"{work}: `report` against a quarter the size", whole.seconds, quarter.seconds, 6
         )
