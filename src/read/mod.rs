@@ -26,6 +26,7 @@ pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
 use stranger::Stranger;
+pub use unpack::ReadWith;
 use unpack::{Ledger, Spool, Unpacked};
 
 use crate::model::Trace;

@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::{Record, Store, StoreError, TraceId, backend, snapshot};
 use crate::model::Trace;
-use crate::read::{self, Limits};
+use crate::read::{self, Limits, ReadWith};
 
 impl Store {
     pub async fn model(self: &Arc<Self>, record: &Record) -> Result<Arc<Trace>, StoreError> {
@@ -66,26 +66,21 @@ pub(super) fn parse(upload: impl Read + Send, limits: Limits) -> Result<Parsed, 
 /// Readers make the best of damage, so only the hash tells that this is what was uploaded.
 fn parse_stored(
     id: TraceId,
-    upload: impl Read + Send,
+    mut upload: impl Read + Send,
     limits: Limits,
 ) -> Result<Parsed, StoreError> {
-    let mut upload = Hashed(upload, blake3::Hasher::new());
-    let parsed = parse(&mut upload, limits);
+    let mut hasher = blake3::Hasher::new();
+    let mut hashed = ReadWith(|buffer| {
+        let length = upload.read(buffer)?;
+        hasher.update(&buffer[..length]);
+        Ok(length)
+    });
+    let parsed = parse(&mut hashed, limits);
     if !matches!(parsed, Err(StoreError::Away(_))) {
-        io::copy(&mut upload, &mut io::sink())?;
-        if TraceId::of(&upload.1) != id {
+        io::copy(&mut hashed, &mut io::sink())?;
+        if TraceId::of(&hasher) != id {
             return Err(StoreError::Damaged(id, "its upload has changed".to_owned()));
         }
     }
     parsed
-}
-
-struct Hashed<R>(R, blake3::Hasher);
-
-impl<R: Read> Read for Hashed<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.0.read(buffer)?;
-        self.1.update(&buffer[..length]);
-        Ok(length)
-    }
 }
