@@ -62,7 +62,7 @@ pub(super) fn read_in_chunks(input: &mut dyn Read, chunk_size: usize) -> Result<
     let format = FORMATS.iter().find(|(number, _)| *number == version);
     let (_, releases) = format.ok_or_else(|| unknown_version(version))?;
 
-    let mut replay = Replay::new();
+    let mut replay = Replay::default();
     let decode = if version < FIRST_WITH_GENERATIONS { old::read } else { stream::read };
     let mut warnings = decode(Source { input, chunk_size }, version, &mut replay)?;
     warnings.extend(replay.warnings());

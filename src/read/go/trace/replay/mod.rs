@@ -50,6 +50,7 @@ struct Thread {
     assist: Option<OpenWork>,
 }
 
+#[derive(Default)]
 pub struct Replay {
     recorder: Recorder,
     threads: FxHashMap<u64, Thread>,
@@ -66,22 +67,6 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new() -> Self {
-        let (threads, sweeps, assists, tasks, heap, wall_clock, end) = Default::default();
-        let (recorder, joined_running_cycle) = (Recorder::new(), false);
-        Self {
-            recorder,
-            threads,
-            sweeps,
-            assists,
-            tasks,
-            heap,
-            wall_clock,
-            end,
-            joined_running_cycle,
-        }
-    }
-
     pub fn play(&mut self, generation: Generation, clock: Clock) -> Result<(), ReadError> {
         let mut symbols = Symbols::new(generation.tables);
         let mut threads = mem::take(&mut self.threads);

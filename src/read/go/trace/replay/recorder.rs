@@ -38,8 +38,8 @@ struct OpenStop {
     pause: Option<(Phase, usize)>,
 }
 
-impl Recorder {
-    pub fn new() -> Self {
+impl Default for Recorder {
+    fn default() -> Self {
         Self {
             track: new_track("Go process"),
             cycle: None,
@@ -50,7 +50,9 @@ impl Recorder {
             contradictions: 0,
         }
     }
+}
 
+impl Recorder {
     pub fn moment(&self, time: Nanos) -> Moment {
         let unpaused = self.stop.as_ref().map_or(time, |stop| stop.start) - self.paused;
         Moment { time, unpaused }
