@@ -6,14 +6,12 @@ use crate::model::{Category, Fidelity, Nanos, Span};
 
 pub fn of(subject: &Subject<'_>, query: &CheckQuery) -> Vec<Requirement> {
     let basis = query.basis(subject);
+    let (of_windows, of_pauses) = (query.blind_spot_of_windows(subject), query.blind_spot(subject));
     let requirement = |test: Test, is_broken, remark| {
-        let blind_spot = match test.window() {
-            Some(_) => query.blind_spot_of_windows(subject),
-            None => query.blind_spot(subject),
-        };
+        let blind_spot = if test.window().is_some() { &of_windows } else { &of_pauses };
         let (status, remark) = match blind_spot {
             _ if is_broken => (Status::Fail, remark),
-            Some(why) => (Status::Undecided, Some(why)),
+            Some(why) => (Status::Undecided, Some(why.clone())),
             None => (Status::Pass, remark),
         };
         Requirement { status, subject: basis.title(), track: Some(subject.index), test, remark }
