@@ -139,7 +139,9 @@ impl<'a> Dispatch<'a> {
         let has_reader = |format| writer.is_some_and(|w| w.readers.iter().any(|r| r.0 == format));
         let mut found = Vec::new();
         for format in seen {
-            found.extend((!found.contains(&format) && !has_reader(format)).then_some(format));
+            if !found.contains(&format) && !has_reader(format) {
+                found.push(format);
+            }
         }
         found
     }
