@@ -170,6 +170,8 @@ impl Server {
 
 /// A client that follows no redirect and uses no proxy.
 pub fn client() -> Client {
+    #[allow(deprecated, reason = "these tests speak no TLS, but the client wants a provider")]
+    rustls::crypto::ring::default_provider().install_default().ok();
     let builder = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
     // Trusting no root spares it reading the system's.
     builder.tls_certs_only([]).timeout(Duration::from_secs(180)).build().unwrap()
