@@ -18,6 +18,8 @@ mod testing;
 mod text;
 mod unpack;
 mod v8;
+#[cfg(test)]
+mod version_test;
 
 use std::io::{self, Read};
 

@@ -8,4 +8,6 @@ mod check;
 mod common;
 mod compare;
 mod inputs;
+mod references;
 mod shell;
+mod snapshots;
