@@ -15,7 +15,7 @@ use std::fs::File;
 use std::time::Instant;
 
 use analysis::mmu::default_windows;
-use analysis::{Lens, Scope, Source, TimeRange, Utilization, View};
+use analysis::{IncludeFlags, Scope, Source, TimeRange, Utilization, View};
 use anyhow::{Context, ensure};
 use model::{Application, Category, Collector, Coverage, Nanos, Span, Trace, Track};
 use serde_json::{Value, json};
@@ -54,9 +54,10 @@ fn equal_pauses() -> Track {
 
 fn measure(trace: Trace, count: usize) -> anyhow::Result<Value> {
     let source = Source::local("", trace);
-    let subject = source.subject(Scope::default())?;
-    let utilization = subject.utilization(&Lens::new(Category::ALL, View::System))?;
-    let (series, _) = utilization.series_in(subject.range).next().context("the trace is empty")?;
+    let selection = source.select(Scope::default())?;
+    let utilization = selection.utilization(&IncludeFlags::new(Category::ALL, View::System))?;
+    let (series, _) =
+        utilization.series_in(selection.range).next().context("the trace is empty")?;
     let steps =
         series.function.steps().all().get(..=count).context("the trace has too few steps")?;
     let steps: Vec<Step> =

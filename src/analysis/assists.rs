@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::causes::code_name;
-use super::{Answer, AnswerError, Basis, Subject};
+use super::{Answer, AnswerError, AnswerMetadata, Selection};
 use crate::model::{
     Application, Category, Fidelity, Frame, LaneId, NameId, Nanos, Span, StackId, Track,
 };
@@ -30,7 +30,7 @@ pub struct Assists {
     /// Why the list is empty, if it is.
     pub message: Option<String>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// A line of code or a thread; failing both, a kind of work.
@@ -56,9 +56,9 @@ impl Answer for Assists {
     const ABOUT: &str = "The time lost to assists and stalls, by function or by thread";
     type Query = AssistsQuery;
 
-    fn compute(subject: &Subject<'_>, query: &AssistsQuery) -> Result<Self, AnswerError> {
-        let mut payers = by_payer(subject);
-        let fidelity = subject.track.coverage.assist.fidelity;
+    fn compute(selection: &Selection<'_>, query: &AssistsQuery) -> Result<Self, AnswerError> {
+        let mut payers = by_payer(selection);
+        let fidelity = selection.track.coverage.assist.fidelity;
         let total: Nanos = payers.iter().map(|payer| payer.total_ns).sum();
         let message = payers.is_empty().then_some(match fidelity {
             Fidelity::Absent => "This file does not record assists or stalls.",
@@ -72,7 +72,7 @@ impl Answer for Assists {
             payers,
             unlisted,
             message: message.map(str::to_owned),
-            basis: Basis::of_totals(subject, [Category::Assist]),
+            metadata: AnswerMetadata::of_totals(selection, [Category::Assist]),
         })
     }
 }
@@ -81,7 +81,7 @@ impl Assists {
     pub fn notes(&self) -> Vec<String> {
         let unlisted = (self.unlisted > 0)
             .then(|| format!("{} more are not listed; raise `n`.", self.unlisted));
-        unlisted.into_iter().chain(self.basis.notes()).collect()
+        unlisted.into_iter().chain(self.metadata.notes()).collect()
     }
 }
 
@@ -101,10 +101,10 @@ struct Account {
 }
 
 /// Everyone who paid, the largest first. Only the part of a span inside the range counts.
-pub fn by_payer(subject: &Subject<'_>) -> Vec<Payer> {
-    let (track, range) = (subject.track, subject.range);
+pub fn by_payer(selection: &Selection<'_>) -> Vec<Payer> {
+    let (track, range) = (selection.track, selection.range);
     let mut accounts: FxHashMap<Who, Account> = FxHashMap::default();
-    for span in subject.overlapping_spans().filter(|span| span.category == Category::Assist) {
+    for span in selection.overlapping_spans().filter(|span| span.category == Category::Assist) {
         let inside =
             Span { start: span.start.max(range.from), end: span.end.min(range.to), ..*span };
         let (account, time) =

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::function::FULL;
 use super::utilization::{Change, Load, Weighing, edges};
-use super::{Lens, Subject};
+use super::{IncludeFlags, Selection};
 use crate::model::{Category, LaneId, Nanos, PerCategory, Span};
 
 /// One category's running account.
@@ -24,14 +24,17 @@ struct Account<'a> {
 /// Returns the nanoseconds that each category took from `lane`, or from the system, in the subject's
 /// range, and calls `blame` with each span's part of them.
 pub fn attribute<'a>(
-    subject: &Subject<'a>,
-    lens: &Lens,
+    selection: &Selection<'a>,
+    flags: &IncludeFlags,
     lane: Option<LaneId>,
     mut blame: impl FnMut(&'a Span, f64),
 ) -> PerCategory<f64> {
-    let (weighing, include, range) =
-        (Weighing::new(subject.track, lens.view, subject.cpus), lens.include(), subject.range);
-    let spans = subject.overlapping_spans().filter(|span| {
+    let (weighing, include, range) = (
+        Weighing::new(selection.track, flags.view, selection.cpus),
+        flags.include(),
+        selection.range,
+    );
+    let spans = selection.overlapping_spans().filter(|span| {
         include.contains(span.category)
             && weighing.counts(span)
             && weighing.own_lane(span).is_none_or(|own| Some(own) == lane)

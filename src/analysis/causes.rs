@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::attribution::{Rounding, attribute};
-use super::{Lens, Subject};
+use super::{IncludeFlags, Selection};
 use crate::model::{
     Application, Category, CollectionId, Frame, LaneId, NameId, Nanos, PerCategory, Span, Track,
 };
@@ -56,10 +56,10 @@ struct Tally {
 
 impl Losses {
     /// What `lane`, or the system, lost in the subject's range.
-    pub fn of(subject: &Subject<'_>, lens: &Lens, lane: Option<LaneId>) -> Self {
-        let track = subject.track;
+    pub fn of(selection: &Selection<'_>, flags: &IncludeFlags, lane: Option<LaneId>) -> Self {
+        let track = selection.track;
         let mut tallies: FxHashMap<Culprit, Tally> = FxHashMap::default();
-        let by_category = attribute(subject, lens, lane, |span, lost| {
+        let by_category = attribute(selection, flags, lane, |span, lost| {
             let fresh = Tally { lost: 0.0, collection: span.collection, first_start: span.start };
             let tally = tallies.entry(Culprit::of(span, track)).or_insert(fresh);
             tally.lost += lost;

@@ -7,13 +7,15 @@ use utoipa::ToSchema;
 
 use super::function::Latencies;
 use super::parameters::{self, MAX_QUANTILES};
-use super::{Answer, AnswerError, Basis, Lens, Subject, TimeRange, Utilization, View};
+use super::{
+    Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, TimeRange, Utilization, View,
+};
 use crate::model::{Category, Nanos};
 
 #[derive(Clone, Debug, Args)]
 pub struct LatencyQuery {
     #[command(flatten)]
-    pub lens: Lens,
+    pub flags: IncludeFlags,
     /// The CPU time that a request needs
     #[arg(long, value_name = "TIME", default_value = "1ms", value_parser = parameters::length)]
     pub work: Nanos,
@@ -34,7 +36,7 @@ pub struct Latency {
     /// What the model takes for granted.
     pub assumes: String,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// The latency of requests of one size, their own work included.
@@ -83,10 +85,10 @@ impl Answer for Latency {
     const ABOUT: &str = "What the GC alone does to a request that needs some amount of CPU time";
     type Query = LatencyQuery;
 
-    fn compute(subject: &Subject<'_>, query: &LatencyQuery) -> Result<Self, AnswerError> {
+    fn compute(selection: &Selection<'_>, query: &LatencyQuery) -> Result<Self, AnswerError> {
         AnswerError::at_most(MAX_QUANTILES, "quantiles", query.quantiles.len())?;
-        let (lens, range) = (&query.lens, subject.range);
-        let utilization = subject.utilization(lens)?;
+        let (flags, range) = (&query.flags, selection.range);
+        let utilization = selection.utilization(flags)?;
         let of_work = |work| RequestLatency::of(&utilization, range, work, &query.quantiles);
         let by_work: Vec<RequestLatency> =
             works_around(query.work).into_par_iter().filter_map(of_work).collect();
@@ -94,7 +96,7 @@ impl Answer for Latency {
             let (work, length) = (query.work, range.length());
             AnswerError::CannotTell(format!("No request that needs {work} can finish in these {length}; ask for less `work`."))
         })?;
-        let assumes = match lens.view {
+        let assumes = match flags.view {
             View::System => {
                 "Assumes that requests never queue, and that the program would keep every processor busy."
             }
@@ -103,19 +105,19 @@ impl Answer for Latency {
             }
         };
         Ok(Self {
-            include: lens.include().iter().collect(),
-            view: lens.view,
+            include: flags.include().iter().collect(),
+            view: flags.view,
             asked,
             by_work,
             assumes: assumes.to_owned(),
-            basis: Basis::new(subject, lens.include().iter(), lens.view),
+            metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }
 }
 
 impl Latency {
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.basis.window_notes(&self.include, self.view);
+        let mut notes = self.metadata.window_notes(&self.include, self.view);
         notes.insert(1, self.assumes.clone());
         notes
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::parameters::{self, MAX_QUANTILES};
-use super::{Answer, AnswerError, Basis, Lens, Subject, View};
+use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, View};
 use crate::model::{Category, Nanos};
 
 const DEFAULT_WINDOWS: usize = 128;
@@ -14,7 +14,7 @@ const MAX_WINDOWS: usize = 1024;
 #[derive(Clone, Debug, Default, Args)]
 pub struct MmuQuery {
     #[command(flatten)]
-    pub lens: Lens,
+    pub flags: IncludeFlags,
     /// The window lengths [default: 128, log-spaced, from 1us to the track's length]
     #[arg(long, value_name = "TIMES", value_delimiter = ',', value_parser = parameters::length)]
     pub windows: Vec<Nanos>,
@@ -35,7 +35,7 @@ pub struct Mmu {
     /// The mean utilization over the whole range.
     pub mean: f64,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// For each window length, the mean utilization that a share of the windows reach or exceed.
@@ -51,11 +51,11 @@ impl Answer for Mmu {
         "The least share of the processors that the program got, for each window length";
     type Query = MmuQuery;
 
-    fn compute(subject: &Subject<'_>, query: &MmuQuery) -> Result<Self, AnswerError> {
+    fn compute(selection: &Selection<'_>, query: &MmuQuery) -> Result<Self, AnswerError> {
         AnswerError::at_most(MAX_WINDOWS, "windows", query.windows.len())?;
         AnswerError::at_most(MAX_QUANTILES, "quantiles", query.quantiles.len())?;
-        let (lens, range) = (&query.lens, subject.range);
-        let utilization = subject.utilization(lens)?;
+        let (flags, range) = (&query.flags, selection.range);
+        let utilization = selection.utilization(flags)?;
         let window_ns = if query.windows.is_empty() {
             default_windows(range.length())
         } else {
@@ -67,22 +67,22 @@ impl Answer for Mmu {
             .into_iter()
             .zip(&query.quantiles);
         Ok(Self {
-            include: lens.include().iter().collect(),
-            view: lens.view,
+            include: flags.include().iter().collect(),
+            view: flags.view,
             window_ns,
             mmu,
             quantiles: curves
                 .map(|(utilization, &quantile)| QuantileCurve { quantile, utilization })
                 .collect(),
             mean: utilization.mean(range),
-            basis: Basis::new(subject, lens.include().iter(), lens.view),
+            metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }
 }
 
 impl Mmu {
     pub fn notes(&self) -> Vec<String> {
-        self.basis.window_notes(&self.include, self.view)
+        self.metadata.window_notes(&self.include, self.view)
     }
 }
 

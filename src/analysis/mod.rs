@@ -2,7 +2,8 @@
 
 pub mod assists;
 mod attribution;
-mod basis;
+#[cfg(test)]
+mod brute_force;
 pub mod causes;
 pub mod check;
 pub mod compare;
@@ -11,6 +12,7 @@ pub mod findings;
 mod function;
 pub mod latency;
 mod lengths;
+mod metadata;
 pub mod mmu;
 pub mod overhead;
 pub mod parameters;
@@ -20,21 +22,20 @@ pub mod prediction;
 pub mod rates;
 pub mod requests;
 mod running;
-#[cfg(test)]
-mod sketch;
-mod subject;
+mod selection;
 mod summary;
-pub mod timeline;
 #[cfg(test)]
-mod twins;
+mod testing;
+pub mod timeline;
 mod utilization;
+pub mod verdict;
 pub mod worst;
 
-pub use basis::Basis;
 pub use error::AnswerError;
 pub use lengths::Lengths;
-pub use parameters::{Lens, Scope, View};
-pub use subject::{Source, Subject, TimeRange};
+pub use metadata::AnswerMetadata;
+pub use parameters::{IncludeFlags, Scope, View};
+pub use selection::{Selection, Source, TimeRange};
 pub use summary::{Summary, TrackSummary};
 pub use utilization::{FunctionCache, FunctionKey, LocalCache, Utilization};
 
@@ -47,5 +48,5 @@ pub trait Answer: serde::Serialize + utoipa::ToSchema + Sized {
     /// Its own parameters, which are both the URL's and the command's flags.
     type Query: clap::Args;
 
-    fn compute(subject: &Subject<'_>, query: &Self::Query) -> Result<Self, AnswerError>;
+    fn compute(selection: &Selection<'_>, query: &Self::Query) -> Result<Self, AnswerError>;
 }

@@ -27,7 +27,7 @@ pub struct Scope {
 
 /// Which work counts as lost, and to whom.
 #[derive(Clone, Debug, Args)]
-pub struct Lens {
+pub struct IncludeFlags {
     /// The work that counts as lost: any of stw, background, assist, sweep and safepoint
     #[arg(long, value_name = "CATEGORIES", default_value = "stw,background,assist", value_parser = categories)]
     include: Vec<CategorySet>,
@@ -36,7 +36,7 @@ pub struct Lens {
     pub view: View,
 }
 
-impl Lens {
+impl IncludeFlags {
     pub fn new(include: impl IntoIterator<Item = Category>, view: View) -> Self {
         Self { include: vec![include.into_iter().collect()], view }
     }
@@ -46,7 +46,7 @@ impl Lens {
     }
 }
 
-impl Default for Lens {
+impl Default for IncludeFlags {
     fn default() -> Self {
         Self::new([Category::Stw, Category::Background, Category::Assist], View::System)
     }

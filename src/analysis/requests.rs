@@ -13,7 +13,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::causes::code_name;
-use super::{Answer, AnswerError, Basis, Lens, Subject, TimeRange, Utilization, View};
+use super::{
+    Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, TimeRange, Utilization, View,
+};
 use crate::model::{Category, NameId, Nanos, Runtime, Task};
 
 /// A program that puts an id in each task's name has as many names as tasks.
@@ -39,7 +41,7 @@ pub struct Requests {
     /// Why there are none, and how to record some.
     pub message: Option<String>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// One request.
@@ -89,12 +91,12 @@ impl Answer for Requests {
     const ABOUT: &str = "The slowest requests in a Go trace, and the GC's share of each";
     type Query = RequestsQuery;
 
-    fn compute(subject: &Subject<'_>, query: &RequestsQuery) -> Result<Self, AnswerError> {
-        let costs = RequestCosts::new(subject)?;
+    fn compute(selection: &Selection<'_>, query: &RequestsQuery) -> Result<Self, AnswerError> {
+        let costs = RequestCosts::new(selection)?;
         let mut tasks: Vec<&Task> = costs.iter().flat_map(RequestCosts::tasks).collect();
         tasks.sort_unstable_by_key(|task| (Reverse(duration(task)), task.start, task.name));
         let slowest = &tasks[..tasks.len().min(query.n.into())];
-        let started = subject.within(&subject.track.tasks, |task| task.start).len();
+        let started = selection.within(&selection.track.tasks, |task| task.start).len();
         Ok(Self {
             count: tasks.len(),
             incomplete: started - tasks.len(),
@@ -103,8 +105,8 @@ impl Answer for Requests {
                 .flat_map(|it| slowest.iter().map(|task| it.request(task)))
                 .collect(),
             by_name: costs.iter().flat_map(|costs| costs.groups(&tasks)).collect(),
-            message: tasks.is_empty().then(|| why_none(subject).to_owned()),
-            basis: Basis::of_totals(subject, []),
+            message: tasks.is_empty().then(|| why_none(selection).to_owned()),
+            metadata: AnswerMetadata::of_totals(selection, []),
         })
     }
 }
@@ -117,13 +119,13 @@ impl Requests {
             format!("Requests cut by the trace's start or end are left out: {}.", self.incomplete)
         });
         let bound = (self.count > 0).then(|| bound.to_owned());
-        bound.into_iter().chain(incomplete).chain(self.basis.notes()).collect()
+        bound.into_iter().chain(incomplete).chain(self.metadata.notes()).collect()
     }
 }
 
-fn why_none(subject: &Subject<'_>) -> &'static str {
-    match subject.source.trace.runtime {
-        _ if !subject.track.tasks.is_empty() => "No whole request starts in this range.",
+fn why_none(selection: &Selection<'_>) -> &'static str {
+    match selection.source.trace.runtime {
+        _ if !selection.track.tasks.is_empty() => "No whole request starts in this range.",
         Runtime::Go => {
             "This file marks no requests. Wrap each in trace.NewTask and task.End, from \
              runtime/trace, and record an execution trace."
@@ -137,23 +139,23 @@ fn why_none(subject: &Subject<'_>) -> &'static str {
 
 /// Works out what the GC took from each of a subject's tasks.
 pub struct RequestCosts<'a> {
-    subject: Subject<'a>,
+    selection: Selection<'a>,
     pauses: Arc<Utilization>,
 }
 
 impl<'a> RequestCosts<'a> {
     /// `None` for a track without tasks.
-    pub fn new(subject: &Subject<'a>) -> Result<Option<Self>, AnswerError> {
-        if subject.track.tasks.is_empty() {
+    pub fn new(selection: &Selection<'a>) -> Result<Option<Self>, AnswerError> {
+        if selection.track.tasks.is_empty() {
             return Ok(None);
         }
-        let pauses = subject.utilization(&Lens::new([Category::Stw], View::System))?;
-        Ok(Some(Self { subject: *subject, pauses }))
+        let pauses = selection.utilization(&IncludeFlags::new([Category::Stw], View::System))?;
+        Ok(Some(Self { selection: *selection, pauses }))
     }
 
     /// The whole tasks that start in the range.
     pub fn tasks(&self) -> impl Iterator<Item = &'a Task> + use<'a> {
-        let started = self.subject.within(&self.subject.track.tasks, |task| task.start);
+        let started = self.selection.within(&self.selection.track.tasks, |task| task.start);
         started.iter().filter(|task| task.whole)
     }
 
@@ -164,7 +166,7 @@ impl<'a> RequestCosts<'a> {
     }
 
     fn request(&self, task: &Task) -> Request {
-        let track = self.subject.track;
+        let track = self.selection.track;
         let code = task.assist_stack.and_then(|stack| track.stacks[stack].first());
         Request {
             name: track.names[task.name].clone(),
@@ -194,7 +196,7 @@ impl<'a> RequestCosts<'a> {
         let sum = |part: fn(&GcTime) -> Nanos| losses.iter().map(part).sum();
         let total_ns = slowest_first.iter().map(|task| duration(task)).sum();
         RequestGroup {
-            name: self.subject.track.names[slowest_first[0].name].clone(),
+            name: self.selection.track.names[slowest_first[0].name].clone(),
             count,
             total_ns,
             p50_ns: duration(slowest_first[count / 2]),
@@ -258,8 +260,8 @@ mod tests {
             Trace { runtime: Runtime::Go, format: String::new(), tracks, warnings },
         );
 
-        let subject = source.subject(Scope::default()).unwrap();
-        let answer = Requests::compute(&subject, &RequestsQuery { n: 1 }).unwrap();
+        let selection = source.select(Scope::default()).unwrap();
+        let answer = Requests::compute(&selection, &RequestsQuery { n: 1 }).unwrap();
         assert_eq!((answer.count, answer.incomplete, answer.requests.len()), (2, 1, 1));
         let lost = answer.requests[0].lost;
         assert_eq!((lost.pause_ns, lost.gc_ns, lost.gc_share), (Nanos(20), Nanos(50), 0.5));

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Scope, Source, Subject, View};
+use super::{Scope, Selection, Source, View};
 use crate::model::{Category, Collector, Fidelity, Nanos, PerCategory, Runtime, Span, Warning};
 
 /// What a trace holds.
@@ -53,8 +53,8 @@ impl Summary {
             format: trace.format.clone(),
             default_track: source.busiest_track(),
             tracks: scopes
-                .flat_map(|scope| source.subject(scope))
-                .map(|subject| TrackSummary::of(&subject))
+                .flat_map(|scope| source.select(scope))
+                .map(|selection| TrackSummary::of(&selection))
                 .collect(),
             warnings: trace.warnings.clone(),
         }
@@ -62,24 +62,24 @@ impl Summary {
 }
 
 impl TrackSummary {
-    pub fn of(subject: &Subject<'_>) -> Self {
-        let track = subject.track;
-        let coverage = PerCategory::from_fn(|category| subject.coverage(category, View::System));
-        let pauses: Vec<Nanos> = subject.spans(Category::Stw).map(Span::length).collect();
+    pub fn of(selection: &Selection<'_>) -> Self {
+        let track = selection.track;
+        let coverage = PerCategory::from_fn(|category| selection.coverage(category, View::System));
+        let pauses: Vec<Nanos> = selection.spans(Category::Stw).map(Span::length).collect();
         let started_at = track
             .wall_clock_start
             .and_then(|start| jiff::Timestamp::from_nanosecond(start.0.into()).ok());
         Self {
-            index: subject.index,
+            index: selection.index,
             name: track.name.clone(),
             collector: track.collector,
             duration_ns: track.duration,
             started_at: started_at.map(|start| start.to_string()),
-            cpus: subject.cpu_count(),
+            cpus: selection.cpu_count(),
             fidelity: PerCategory::from_fn(|category| coverage[category].fidelity),
             advice: PerCategory::from_fn(|category| coverage[category].advice.clone()),
-            no_curve: subject.require_placed_pauses().err().map(|error| error.to_string()),
-            collections: subject.collections().len(),
+            no_curve: selection.require_placed_pauses().err().map(|error| error.to_string()),
+            collections: selection.collections().len(),
             pauses: pauses.len(),
             pause_total_ns: pauses.iter().copied().sum(),
             pause_max_ns: pauses.into_iter().max(),

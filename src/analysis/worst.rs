@@ -7,13 +7,13 @@ use utoipa::ToSchema;
 
 use super::causes::Losses;
 use super::utilization::Dip;
-use super::{Answer, AnswerError, Basis, Lens, Subject, View, parameters};
+use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, View, parameters};
 use crate::model::{Category, Nanos};
 
 #[derive(Clone, Debug, Args)]
 pub struct WorstQuery {
     #[command(flatten)]
-    pub lens: Lens,
+    pub flags: IncludeFlags,
     /// The length of the windows
     #[arg(long, value_name = "TIME", default_value = "10ms", value_parser = parameters::length)]
     pub window: Nanos,
@@ -31,7 +31,7 @@ pub struct Worst {
     /// Windows that lost nothing are left out.
     pub windows: Vec<Window>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// One window, and what took its time.
@@ -51,28 +51,31 @@ impl Answer for Worst {
     const ABOUT: &str = "The worst windows of one length, and what took their time";
     type Query = WorstQuery;
 
-    fn compute(subject: &Subject<'_>, query: &WorstQuery) -> Result<Self, AnswerError> {
-        let lens = &query.lens;
-        let dips = subject.utilization(lens)?.worst(subject.range, query.window, query.n.into());
+    fn compute(selection: &Selection<'_>, query: &WorstQuery) -> Result<Self, AnswerError> {
+        let flags = &query.flags;
+        let dips =
+            selection.utilization(flags)?.worst(selection.range, query.window, query.n.into());
         let explain = |dip: &Dip| Window {
             start_ns: dip.range.from,
             end_ns: dip.range.to,
             utilization: dip.utilization,
-            lane: dip.lane.and_then(|lane| subject.track.lanes.values().get(lane.index()).cloned()),
-            losses: Losses::of(&Subject { range: dip.range, ..*subject }, lens, dip.lane),
+            lane: dip
+                .lane
+                .and_then(|lane| selection.track.lanes.values().get(lane.index()).cloned()),
+            losses: Losses::of(&Selection { range: dip.range, ..*selection }, flags, dip.lane),
         };
         Ok(Self {
-            include: lens.include().iter().collect(),
-            view: lens.view,
+            include: flags.include().iter().collect(),
+            view: flags.view,
             window_ns: query.window,
             windows: dips.par_iter().map(explain).collect(),
-            basis: Basis::new(subject, lens.include().iter(), lens.view),
+            metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }
 }
 
 impl Worst {
     pub fn notes(&self) -> Vec<String> {
-        self.basis.window_notes(&self.include, self.view)
+        self.metadata.window_notes(&self.include, self.view)
     }
 }

@@ -97,7 +97,7 @@ impl Entry {
                     Scope::from_arg_matches(matches).map_err(|error| query::explain(&error))?;
                 let query =
                     A::Query::from_arg_matches(matches).map_err(|error| query::explain(&error))?;
-                format.render(&A::compute(&source.subject(scope)?, &query)?)
+                format.render(&A::compute(&source.select(scope)?, &query)?)
             },
         }
     }

@@ -86,17 +86,17 @@ pub(super) fn explain(error: &clap::Error) -> AnswerError {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::Lens;
+    use crate::analysis::IncludeFlags;
     use crate::analysis::mmu::MmuQuery;
     use crate::model::{Category, Nanos};
 
     fn included(query: &str) -> Vec<Category> {
-        parse::<Lens>(query).unwrap().include().iter().collect()
+        parse::<IncludeFlags>(query).unwrap().include().iter().collect()
     }
 
     #[test]
     fn include_is_a_list_however_it_is_sent() {
-        assert_eq!(included(""), Lens::default().include().iter().collect::<Vec<_>>());
+        assert_eq!(included(""), IncludeFlags::default().include().iter().collect::<Vec<_>>());
         assert_eq!(included("include="), []);
         assert_eq!(included("include=stw,assist"), [Category::Stw, Category::Assist]);
         assert_eq!(

@@ -22,7 +22,7 @@ pub use id::{CollectionId, Interner, LaneId, NameId, PhaseId, StackId};
 pub use nanos::Nanos;
 pub use phase::{PhaseRole, PhaseTiming, PhaseTotal, Phases, TooManyPhases, Workers};
 pub use program::{Frame, Task};
-pub use span::{Reach, Safepoint, Span};
+pub use span::{Affects, Safepoint, Span};
 pub use trace::{Collector, Runtime, Trace, Warning};
 pub use track::{Application, Placement, ProcessorCount, Track};
 pub use units::{Percent, Size};

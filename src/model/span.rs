@@ -10,7 +10,7 @@ pub struct Span {
     pub start: Nanos,
     pub end: Nanos,
     pub category: Category,
-    pub reach: Reach,
+    pub affects: Affects,
     /// The runtime's own word for the work: `Pause Young (Normal)`, `GC (dedicated)`.
     pub label: NameId,
     /// The processor or thread that it ran on. Spans that overlap on one lane take it only once.
@@ -24,7 +24,7 @@ pub struct Span {
 
 /// Whom a span takes time from. The reader decides, so that analysis needs to know no runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reach {
+pub enum Affects {
     /// Everyone: the world is stopped.
     World,
     /// The application on the span's own lane.
@@ -37,12 +37,18 @@ pub enum Reach {
 
 impl Span {
     /// A span of intensity 1 on no lane; set the rest with `Span { lane, ..Span::new(…) }`.
-    pub fn new(category: Category, reach: Reach, label: NameId, start: Nanos, end: Nanos) -> Self {
+    pub fn new(
+        category: Category,
+        affects: Affects,
+        label: NameId,
+        start: Nanos,
+        end: Nanos,
+    ) -> Self {
         Self {
             start,
             end,
             category,
-            reach,
+            affects,
             label,
             lane: None,
             intensity: 1.0,
@@ -53,7 +59,7 @@ impl Span {
 
     /// A stop-the-world GC pause.
     pub fn pause(label: NameId, start: Nanos, end: Nanos) -> Self {
-        Self::new(Category::Stw, Reach::World, label, start, end)
+        Self::new(Category::Stw, Affects::World, label, start, end)
     }
 
     /// This span with `total` of processor time spread evenly over it.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Category, Collection, CollectionId, Collector, Coverage, Frame, HeapSample, Interner, LaneId,
-    NameId, Nanos, OwnSpeed, PerCategory, Phases, Reach, Safepoint, Span, StackId, Task,
+    Affects, Category, Collection, CollectionId, Collector, Coverage, Frame, HeapSample, Interner,
+    LaneId, NameId, Nanos, OwnSpeed, PerCategory, Phases, Safepoint, Span, StackId, Task,
 };
 
 /// What one collector did.
@@ -191,7 +191,8 @@ impl Track {
         for stop in &self.safepoints {
             let mut add = |start: Nanos, end: Nanos, collection: Option<CollectionId>| {
                 if start < end {
-                    let span = Span::new(Category::Safepoint, Reach::World, stop.label, start, end);
+                    let span =
+                        Span::new(Category::Safepoint, Affects::World, stop.label, start, end);
                     self.spans
                         .push(Span { collection: collection.filter(|_| stop.for_gc), ..span });
                 }

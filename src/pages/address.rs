@@ -2,7 +2,7 @@
 
 use clap::{Args, Command};
 
-use crate::analysis::{Answer, AnswerError, Scope, Subject};
+use crate::analysis::{Answer, AnswerError, Scope, Selection};
 use crate::answers::query;
 use crate::model::Nanos;
 
@@ -60,8 +60,8 @@ impl Address {
         query::parse(&self.only(T::augment_args).query())
     }
 
-    pub fn ask<A: Answer>(&self, subject: &Subject<'_>) -> Result<A, AnswerError> {
-        A::compute(subject, &self.read()?)
+    pub fn ask<A: Answer>(&self, selection: &Selection<'_>) -> Result<A, AnswerError> {
+        A::compute(selection, &self.read()?)
     }
 
     /// A link to this state of the current page.

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::address::Address;
-use crate::analysis::{Answer, AnswerError, Subject};
+use crate::analysis::{Answer, AnswerError, Selection};
 use crate::plot::{Figure, Panel, Plot};
 use crate::table::{Sheet, Tabulate};
 
@@ -15,7 +15,7 @@ pub const FULL_WIDTH: u32 = 1080;
 /// What the parts of a trace's page are made from.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub subject: Subject<'a>,
+    pub selection: Selection<'a>,
     pub address: &'a Address,
     /// The trace's path in the API; `None` in a report, which links to nothing.
     pub api: Option<&'a str>,
@@ -27,7 +27,7 @@ impl Context<'_> {
     }
 
     pub fn ask<A: Answer>(&self) -> Result<A, AnswerError> {
-        self.address.ask(&self.subject)
+        self.address.ask(&self.selection)
     }
 
     /// The card of an answer that was asked with this address.
@@ -39,7 +39,7 @@ impl Context<'_> {
 
     /// Links a card to its answer's other forms, and drops the warnings that head the page anyway.
     pub fn settle<A: Answer>(&self, card: &mut Card) {
-        let warnings = &self.subject.source.trace.warnings;
+        let warnings = &self.selection.source.trace.warnings;
         card.sheet
             .notes
             .retain(|note| !warnings.iter().any(|warning| note.ends_with(&warning.message)));

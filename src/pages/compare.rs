@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::card::{BESIDE_CONTROLS, Card};
-use super::curve::LensForm;
+use super::curve::FlagsForm;
 use super::{Listing, Site};
 use crate::analysis::compare::{CompareQuery, Comparison, FigureValue, KeyFigure, Outcome};
 use crate::plot::Plot;
@@ -24,7 +24,7 @@ struct Page<'a> {
     /// For each side, the link to each run's own page.
     links: &'a [Vec<String>],
     curves: Card,
-    lens: LensForm,
+    flags_form: FlagsForm,
 }
 
 /// The list, to tick the runs of each side in.
@@ -45,9 +45,9 @@ pub fn compare(
     let mut curves =
         Card::new(Sheet { notes, ..Sheet::default() }, &comparison.figure(), BESIDE_CONTROLS);
     curves.link_to(&format!("{}/api/compare", site.prefix), query);
-    let lens =
-        LensForm::new(&asked.mmu, form_urlencoded::parse(query.as_bytes()).into_owned().collect());
-    Page { site, comparison, links, curves, lens }.to_string()
+    let flags_form =
+        FlagsForm::new(&asked.mmu, form_urlencoded::parse(query.as_bytes()).into_owned().collect());
+    Page { site, comparison, links, curves, flags_form }.to_string()
 }
 
 impl Page<'_> {

@@ -6,7 +6,7 @@ use super::address::Address;
 use super::card::{BESIDE_CONTROLS, Card, Context, FULL_WIDTH};
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::parameters::quantile_name;
-use crate::analysis::{AnswerError, Lens, Subject, View};
+use crate::analysis::{AnswerError, IncludeFlags, Selection, View};
 use crate::model::{Category, Fidelity};
 use crate::plot::Plot;
 use crate::table::Sheet;
@@ -25,8 +25,8 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
 
 /// A checkbox for each category, the view, and the quantile curves.
 #[derive(Template)]
-#[template(path = "lens.html")]
-pub struct LensForm {
+#[template(path = "flags.html")]
+pub struct FlagsForm {
     flags: Vec<Flag>,
     per_proc: bool,
     /// Value, name, and whether it is drawn.
@@ -45,15 +45,15 @@ struct Flag {
     fidelity: Option<Fidelity>,
 }
 
-impl LensForm {
-    pub fn of_track(subject: &Subject<'_>, address: &Address) -> Result<Self, AnswerError> {
+impl FlagsForm {
+    pub fn of_track(selection: &Selection<'_>, address: &Address) -> Result<Self, AnswerError> {
         let query: MmuQuery = address.read()?;
         let mut form = Self::new(&query, address.pairs().to_vec());
         for flag in &mut form.flags {
-            let fidelity = subject.coverage(flag.category, query.lens.view).fidelity;
+            let fidelity = selection.coverage(flag.category, query.flags.view).fidelity;
             flag.fidelity = (fidelity != Fidelity::Measured).then_some(fidelity);
         }
-        if subject.track.processors.is_empty() {
+        if selection.track.processors.is_empty() {
             form.cpus = Some(address.get("cpus").unwrap_or_default().to_owned());
             form.kept.retain(|(name, _)| name != "cpus");
         }
@@ -67,8 +67,8 @@ impl LensForm {
         shares.sort_by(f64::total_cmp);
         shares.dedup();
         Self {
-            flags: Category::ALL.map(|category| Flag::new(category, &query.lens)).into(),
-            per_proc: query.lens.view == View::PerProc,
+            flags: Category::ALL.map(|category| Flag::new(category, &query.flags)).into(),
+            per_proc: query.flags.view == View::PerProc,
             quantiles: shares
                 .into_iter()
                 .map(|share| (share, quantile_name(share), query.quantiles.contains(&share)))
@@ -80,7 +80,7 @@ impl LensForm {
 }
 
 impl Flag {
-    fn new(category: Category, lens: &Lens) -> Self {
+    fn new(category: Category, flags: &IncludeFlags) -> Self {
         let help = match category {
             Category::Stw => "The collector stops the whole program.",
             Category::Background => "Its threads take processors while the program runs.",
@@ -88,6 +88,6 @@ impl Flag {
             Category::Sweep => "The program sweeps the heap as it allocates.",
             Category::Safepoint => "The world is stopped outside the GC's own pauses.",
         };
-        Self { category, included: lens.include().contains(category), help, fidelity: None }
+        Self { category, included: flags.include().contains(category), help, fidelity: None }
     }
 }

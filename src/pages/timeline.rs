@@ -36,7 +36,7 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     let timeline: Timeline = context.ask()?;
     let mut figure = timeline.figure();
     if let [start, end] = *context.address.read::<Marked>()?.mark
-        && let Some(marked) = context.subject.range.overlap(start, end)
+        && let Some(marked) = context.selection.range.overlap(start, end)
         && let Some(Panel::Chart(chart)) = figure.panels.first_mut()
     {
         let stretch =
@@ -56,7 +56,7 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
 }
 
 fn zoom(context: &Context<'_>) -> Zoom {
-    let (range, duration) = (context.subject.range, context.subject.track.duration);
+    let (range, duration) = (context.selection.range, context.selection.track.duration);
     let (length, quarter) = (range.length(), Nanos(range.length().0 / 4));
     let half = quarter + quarter;
     let showing = |from: Nanos, length: Nanos| {

@@ -8,12 +8,12 @@ use clap::{Arg, Args, Command};
 use super::address::Address;
 use super::card::{Card, Context, or_reason};
 use super::controls::Fields;
-use super::curve::{self, LensForm};
+use super::curve::{self, FlagsForm};
 use super::sections::{Chosen, SECTIONS, Section};
 use super::timeline::Marked;
 use super::verdict::VerdictCard;
 use super::{Site, assets, key_figures};
-use crate::analysis::{AnswerError, Scope, Source, Subject, TrackSummary};
+use crate::analysis::{AnswerError, Scope, Selection, Source, TrackSummary};
 use crate::answers::{ANSWERS, query};
 use crate::model::Trace;
 use crate::table::Cell;
@@ -46,7 +46,7 @@ struct Controls<'a> {
     page: &'a str,
     api: &'a str,
     address: &'a Address,
-    lens: LensForm,
+    flags_form: FlagsForm,
     scope: Fields,
     tabs: &'static [Section],
 }
@@ -93,17 +93,17 @@ pub fn page_arguments(command: Command) -> Command {
 
 /// The page of a trace whose path in the API is `api`.
 pub fn trace(site: &Site, source: &Source, api: &str, query: &str) -> Result<String, AnswerError> {
-    let (address, subject) = read(source, query)?;
-    let fallback = if subject.require_placed_pauses().is_ok() { "worst" } else { "pauses" };
+    let (address, selection) = read(source, query)?;
+    let fallback = if selection.require_placed_pauses().is_ok() { "worst" } else { "pauses" };
     let chosen = address.read::<Chosen>()?.section.unwrap_or_else(|| fallback.to_owned());
     let sections = SECTIONS.iter().filter(|section| section.name == chosen);
-    let mut body = Body::new(&Context { subject, address: &address, api: Some(api) }, sections)?;
+    let mut body = Body::new(&Context { selection, address: &address, api: Some(api) }, sections)?;
     body.live = Some(Controls {
         site,
         page: source.url.as_deref().unwrap_or_default(),
         api,
         address: &address,
-        lens: LensForm::of_track(&subject, &address)?,
+        flags_form: FlagsForm::of_track(&selection, &address)?,
         scope: Fields::of::<Scope>(&address, &[("from", "From"), ("to", "To"), ("cpus", "CPUs")]),
         tabs: SECTIONS,
     });
@@ -112,17 +112,17 @@ pub fn trace(site: &Site, source: &Source, api: &str, query: &str) -> Result<Str
 
 /// One file with every section, which needs no server or network.
 pub fn report(source: &Source, query: &str) -> Result<String, AnswerError> {
-    let (address, subject) = read(source, query)?;
-    let body = Body::new(&Context { subject, address: &address, api: None }, SECTIONS.iter())?;
+    let (address, selection) = read(source, query)?;
+    let body = Body::new(&Context { selection, address: &address, api: None }, SECTIONS.iter())?;
     let style = ["theme.css", "site.css", "answers.css", "plot.css"].map(assets::inline).concat();
     Ok(Report { body, style, script: assets::inline("readout.js") }.to_string())
 }
 
-fn read<'a>(source: &'a Source, query: &str) -> Result<(Address, Subject<'a>), AnswerError> {
+fn read<'a>(source: &'a Source, query: &str) -> Result<(Address, Selection<'a>), AnswerError> {
     query::matches(page_arguments, query)?;
     let address = Address::parse(query);
-    let subject = source.subject(address.read()?)?;
-    Ok((address, subject))
+    let selection = source.select(address.read()?)?;
+    Ok((address, selection))
 }
 
 impl<'a> Body<'a> {
@@ -130,19 +130,19 @@ impl<'a> Body<'a> {
         context: &Context<'a>,
         sections: impl Iterator<Item = &'static Section>,
     ) -> Result<Self, AnswerError> {
-        let (subject, range) = (&context.subject, context.subject.range);
-        let track = TrackSummary::of(subject);
+        let (selection, range) = (&context.selection, context.selection.range);
+        let track = TrackSummary::of(selection);
         let show = |section: &'static Section| {
             let fields = section.fields(context.address).filter(|_| context.is_live());
             Ok(Shown { section, fields, card: or_reason((section.card)(context))? })
         };
         Ok(Self {
-            name: &subject.source.name,
-            trace: &subject.source.trace,
+            name: &selection.source.name,
+            trace: &selection.source.trace,
             range: (range.length() < track.duration_ns)
                 .then(|| (Cell::Instant(range.from), Cell::Time(range.length()))),
             verdict: VerdictCard::new(context)?,
-            figures: key_figures::of(subject, &track, &context.address.read()?),
+            figures: key_figures::of(selection, &track, &context.address.read()?),
             track,
             curve: or_reason(curve::card(context))?,
             sections: sections.map(show).collect::<Result<_, AnswerError>>()?,

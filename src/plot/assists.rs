@@ -19,7 +19,7 @@ impl Plot for Assists {
             (self.payers.len() > MAX_BARS).then(|| format!("The largest {MAX_BARS} are drawn."));
         Figure {
             title: "Who loses time to assists and stalls".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: Vec::from_iter((!self.payers.is_empty()).then_some(Panel::Bars(bars))),
             notes: self.message.clone().into_iter().chain(cut).chain(self.notes()).collect(),
         }

@@ -12,7 +12,7 @@ const STANDALONE_WIDTH: u32 = 880;
 #[derive(Clone, Debug)]
 pub struct Figure {
     pub title: String,
-    /// What it is a plot of: usually [`Basis::title`](crate::analysis::Basis::title).
+    /// What it is a plot of: usually [`AnswerMetadata::title`](crate::analysis::Basis::title).
     pub subtitle: String,
     /// From the top down. With none, the notes say why there is nothing to draw.
     pub panels: Vec<Panel>,

@@ -28,7 +28,7 @@ impl Plot for Findings {
         let explanation = std::iter::once(judgement.explanation.clone());
         Figure {
             title: judgement.headline.clone(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: Vec::from_iter(judgement.worst_ns.map(|_| Panel::Bars(bars))),
             notes: explanation.chain(findings).chain(self.notes()).collect(),
         }

@@ -24,7 +24,7 @@ impl Plot for Latency {
         );
         Figure {
             title: "What the GC alone does to a request".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: vec![Panel::Chart(chart)],
             notes: self.notes(),
         }

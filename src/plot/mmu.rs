@@ -22,11 +22,11 @@ impl Plot for Mmu {
         }));
         Figure {
             title: "Minimum mutator utilization".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: vec![Panel::Chart(curves_chart(
                 series,
                 &self.window_ns,
-                self.basis.approximate_below_ns,
+                self.metadata.approximate_below_ns,
             ))],
             notes: self.notes(),
         }

@@ -12,7 +12,7 @@ impl Plot for Overhead {
         let bound = if self.upper_bound { ", an upper bound" } else { "" };
         Figure {
             title: format!("Concurrent overhead{bound}"),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: Vec::from_iter((!self.groups.is_empty()).then(|| Panel::Chart(self.chart()))),
             notes: [self.lead()].into_iter().chain(self.notes()).collect(),
         }
@@ -40,13 +40,14 @@ impl Overhead {
         let readings = self.periods.iter().step_by(stride).map(reading).collect();
         Chart {
             readings,
-            ..Chart::new(Axis::time(self.basis.from_ns, self.basis.to_ns), y, series)
+            ..Chart::new(Axis::time(self.metadata.from_ns, self.metadata.to_ns), y, series)
         }
     }
 
     /// Each prediction is drawn over the time that it was for: from its pause to the next one's.
     fn predicted_line(&self) -> Option<Series> {
-        let ends = self.predictions.iter().skip(1).map(|next| next.at_ns).chain([self.basis.to_ns]);
+        let ends =
+            self.predictions.iter().skip(1).map(|next| next.at_ns).chain([self.metadata.to_ns]);
         let steps = self.predictions.iter().zip(ends).flat_map(|(prediction, end)| {
             let value = prediction.predicted.unwrap_or(prediction.predicted_cpus_busy);
             [(prediction.at_ns.as_f64(), value), (end.as_f64(), value)]

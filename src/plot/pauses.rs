@@ -9,11 +9,11 @@ impl Plot for Pauses {
         if self.thinned {
             notes.push("Where pauses crowd, the longest of each kind are drawn.".to_owned());
         }
-        notes.extend(self.basis.notes());
+        notes.extend(self.metadata.notes());
         let charts = (self.net.count > 0).then(|| [self.histogram_chart(), self.time_chart()]);
         Figure {
             title: "GC pauses".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: charts.into_iter().flatten().map(Panel::Chart).collect(),
             notes,
         }
@@ -63,7 +63,7 @@ impl Pauses {
         let series = series
             .map(|(rank, (name, dots))| Series::new(name, Colour::nth(rank), Shape::Dots(dots)));
         let x = if self.placed {
-            Axis::time(self.basis.from_ns, self.basis.to_ns)
+            Axis::time(self.metadata.from_ns, self.metadata.to_ns)
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };

@@ -35,7 +35,7 @@ impl Plot for PhaseTree {
                 Some(number) => format!("The phases of collection {number}"),
                 None => "Where the time goes inside collections".to_owned(),
             },
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: Vec::from_iter((drawn > 0).then_some(Panel::Bars(bars))),
             notes: self.message.iter().cloned().chain(cut).chain(self.notes()).collect(),
         }

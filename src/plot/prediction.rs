@@ -19,7 +19,7 @@ impl Plot for Prediction {
         let charts = self.charts().into_iter().map(Panel::Chart);
         Figure {
             title: "Pause prediction".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: charts.chain(bars.into_iter().flatten().map(Panel::Bars)).collect(),
             notes: [self.lead()].into_iter().chain(self.notes()).collect(),
         }
@@ -69,7 +69,7 @@ impl Prediction {
             Series::new("Forecast", Colour::Blue, Shape::Line(lengths(|point| point.predicted_ns))),
         ];
         let x = if self.placed {
-            Axis::time(self.basis.from_ns, self.basis.to_ns)
+            Axis::time(self.metadata.from_ns, self.metadata.to_ns)
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };

@@ -16,7 +16,7 @@ impl Plot for Rates {
         ];
         Figure {
             title: "Allocation and collection rates".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: panels.into_iter().flatten().collect(),
             notes: [self.lead()].into_iter().chain(self.notes()).collect(),
         }
@@ -25,7 +25,7 @@ impl Plot for Rates {
 
 impl Rates {
     fn time_axis(&self) -> Axis {
-        Axis::time(self.basis.from_ns, self.basis.to_ns)
+        Axis::time(self.metadata.from_ns, self.metadata.to_ns)
     }
 
     fn flow_chart(&self) -> Chart {

@@ -31,7 +31,7 @@ impl Plot for Requests {
             (self.requests.len() > MAX_BARS).then(|| format!("The slowest {MAX_BARS} are drawn."));
         Figure {
             title: "The slowest requests".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: Vec::from_iter((!self.requests.is_empty()).then_some(Panel::Bars(bars))),
             notes: self.message.clone().into_iter().chain(cut).chain(self.notes()).collect(),
         }

@@ -11,7 +11,7 @@ const ROWS_READ: usize = 8;
 
 impl Plot for Timeline {
     fn figure(&self) -> Figure {
-        let labelled = Axis::time(self.basis.from_ns, self.basis.to_ns);
+        let labelled = Axis::time(self.metadata.from_ns, self.metadata.to_ns);
         let mut unlabelled = labelled.clone();
         unlabelled.label.clear();
         // Only the lowest panel shows the axis.
@@ -33,7 +33,7 @@ impl Plot for Timeline {
         }
         Figure {
             title: "Timeline".to_owned(),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels,
             notes: self.notes(),
         }

@@ -29,7 +29,7 @@ impl Plot for Worst {
         }
         Figure {
             title: format!("The worst windows of {}", self.window_ns),
-            subtitle: self.basis.title(),
+            subtitle: self.metadata.title(),
             panels: Vec::from_iter((!self.windows.is_empty()).then_some(Panel::Bars(bars))),
             notes,
         }

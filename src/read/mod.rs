@@ -12,11 +12,11 @@ mod hotspot;
 mod jfr;
 mod join;
 mod limits;
-mod stranger;
 #[cfg(test)]
 mod testing;
 mod text;
 mod unpack;
+mod unsupported;
 mod v8;
 #[cfg(test)]
 mod version_test;
@@ -27,9 +27,9 @@ pub use bundle::{bundle, folder_files};
 pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
-use stranger::Stranger;
 pub use unpack::ReadWith;
 use unpack::{Ledger, Spool, Unpacked};
+use unsupported::UnsupportedFormat;
 
 use crate::model::Trace;
 
@@ -68,9 +68,9 @@ fn plain_file(file: impl Read + Send) -> Result<Trace, ReadError> {
         io::copy(&mut file, &mut io::sink())?;
         return Ok(trace);
     }
-    if let Some(stranger) = Stranger::by_signature(&head) {
-        return Err(stranger.refusal("the file"));
+    if let Some(unsupported) = UnsupportedFormat::by_signature(&head) {
+        return Err(unsupported.refusal("the file"));
     }
     let trace = text::read(file, LOG_FORMATS)?;
-    trace.ok_or_else(|| Stranger::without_gc_lines(&head).refusal("the file"))
+    trace.ok_or_else(|| UnsupportedFormat::without_gc_lines(&head).refusal("the file"))
 }

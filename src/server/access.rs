@@ -24,7 +24,7 @@ const SESSION_LENGTH: cookie::time::Duration = cookie::time::Duration::days(30);
 /// What the sender of a request may do. Handlers find it as an extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    Stranger,
+    UnsupportedFormat,
     Reader,
     Writer,
 }
@@ -37,7 +37,7 @@ impl Role {
     pub fn require(self, needed: Self) -> Result<(), Problem> {
         match self {
             _ if self >= needed => Ok(()),
-            Self::Stranger => Err(Problem::new(
+            Self::UnsupportedFormat => Err(Problem::new(
                 StatusCode::UNAUTHORIZED,
                 "the token is missing or wrong; send `Authorization: Bearer TOKEN`, or sign in",
             )),
@@ -123,7 +123,7 @@ impl Access {
                 .filter(|cookie| cookie.name() == SESSION_COOKIE)
                 .find_map(|cookie| self.role_in_session(cookie.value(), Timestamp::now())),
         };
-        role.unwrap_or(Role::Stranger)
+        role.unwrap_or(Role::UnsupportedFormat)
     }
 
     fn role_in_session(&self, session: &str, now: Timestamp) -> Option<Role> {
@@ -189,7 +189,7 @@ pub async fn identify(
 
 /// For the routes that are not open: reading takes a reader, and anything else a writer.
 pub async fn require_role(request: Request, next: Next) -> Result<Response, Problem> {
-    let role = request.extensions().get().copied().unwrap_or(Role::Stranger);
+    let role = request.extensions().get().copied().unwrap_or(Role::UnsupportedFormat);
     role.require(if request.method().is_safe() { Role::Reader } else { Role::Writer })?;
     Ok(next.run(request).await)
 }

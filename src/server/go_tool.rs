@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use super::{App, Problem, Reply};
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::worst::{Window, Worst, WorstQuery};
-use crate::analysis::{Answer, AnswerError, Lens, Scope, Subject, View, parameters};
+use crate::analysis::{Answer, AnswerError, IncludeFlags, Scope, Selection, View, parameters};
 use crate::answers::query;
 use crate::model::{Category, Nanos};
 
@@ -97,17 +97,17 @@ pub async fn mmu(
 ) -> Result<Reply, Problem> {
     app.answer(&[app.record(&id).await?], &uri.to_string(), move |sources| {
         let query: GoQuery = query::parse(uri.query().unwrap_or_default())?;
-        let subject = sources[0].subject(query.scope)?;
+        let selection = sources[0].select(query.scope)?;
         Reply::json(&match query.mode {
-            Mode::Plot => plot(&subject, &query)?,
-            Mode::Details => details(&subject, &query)?,
+            Mode::Plot => plot(&selection, &query)?,
+            Mode::Details => details(&selection, &query)?,
         })
     })
     .await
 }
 
 impl GoQuery {
-    fn lens(&self) -> Lens {
+    fn flags(&self) -> IncludeFlags {
         let included = self.flags.iter().filter_map(|flag| match flag {
             Flag::Stw => Some(Category::Stw),
             Flag::Background => Some(Category::Background),
@@ -116,20 +116,20 @@ impl GoQuery {
             Flag::System | Flag::PerProc | Flag::Mut => None,
         });
         let view = if self.flags.contains(&Flag::PerProc) { View::PerProc } else { View::System };
-        Lens::new(included, view)
+        IncludeFlags::new(included, view)
     }
 }
 
-fn plot(subject: &Subject<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerError> {
+fn plot(selection: &Selection<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerError> {
     let curve_at = |windows: &[Nanos], quantiles: &[f64]| {
         let (windows, quantiles) = (windows.to_vec(), quantiles.to_vec());
-        Mmu::compute(subject, &MmuQuery { lens: query.lens(), windows, quantiles })
+        Mmu::compute(selection, &MmuQuery { flags: query.flags(), windows, quantiles })
     };
     // Six decades, from the longest of these at which the program can get nothing.
     let starts = [Nanos::from_secs(1), Nanos::from_millis(1), Nanos::from_micros(1)];
     let starved = curve_at(&starts, &[])?.mmu.iter().position(|&mmu| mmu < 0.0001);
     let x_min = starved.map_or(Nanos(1), |index| starts[index]);
-    let x_max = Nanos(x_min.0 * 1_000_000).min(subject.range.length());
+    let x_max = Nanos(x_min.0 * 1_000_000).min(selection.range.length());
 
     let (low, high) = (x_min.as_f64().ln(), x_max.as_f64().ln());
     let window = |index| (f64::from(index) / f64::from(WINDOWS - 1) * (high - low) + low).exp();
@@ -146,13 +146,13 @@ fn plot(subject: &Subject<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerError>
     Ok(GoAnswer::Plot { curve, quantiles: shares, x_max, x_min })
 }
 
-fn details(subject: &Subject<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerError> {
+fn details(selection: &Selection<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerError> {
     let needed = || AnswerError::BadQuery("`window` is needed with `mode=details`".to_owned());
     let window = query.window.ok_or_else(needed)?;
-    let worst = Worst::compute(subject, &WorstQuery { lens: query.lens(), window, n: 10 })?;
-    let (page, track) = (subject.source.url.as_deref().unwrap_or_default(), subject.index);
+    let worst = Worst::compute(selection, &WorstQuery { flags: query.flags(), window, n: 10 })?;
+    let (page, track) = (selection.source.url.as_deref().unwrap_or_default(), selection.index);
     let linked = |window: &Window| GoWindow {
-        time: subject.track.origin + window.start_ns,
+        time: selection.track.origin + window.start_ns,
         mutator_util: window.utilization,
         url: format!("{page}?track={track}&from={}&to={}", window.start_ns.0, window.end_ns.0),
     };

@@ -108,7 +108,7 @@ pub async fn readyz(
     match app.store.check().await {
         Ok(()) => Ok("ok\n"),
         // S3's own words can name the bucket and the account.
-        Err(error) if role == Role::Stranger => {
+        Err(error) if role == Role::UnsupportedFormat => {
             tracing::error!(%error, "not ready");
             Err(StoreError::Away("the log says why".to_owned()).into())
         }

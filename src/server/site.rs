@@ -48,7 +48,8 @@ impl App {
         Site {
             prefix: self.prefix().to_owned(),
             may_write: role.is_some_and(Role::may_write),
-            signed_in: self.access.has_sign_in() && role.is_some_and(|role| role > Role::Stranger),
+            signed_in: self.access.has_sign_in()
+                && role.is_some_and(|role| role > Role::UnsupportedFormat),
         }
     }
 

@@ -23,7 +23,7 @@ impl Tabulate for Pauses {
             group_table("Other stops by kind", "kind", &self.other_by_kind),
             self.longest_table(),
         ];
-        let mut notes = self.basis.notes();
+        let mut notes = self.metadata.notes();
         if self.gross.is_some() {
             let gross = "Gross pauses include the net ones and the time to stop the threads.";
             notes.insert(0, gross.to_owned());

@@ -96,7 +96,7 @@ fn the_same_way_is_open_without_javascript() {
     browser.reaches("/traces/");
     let with_assists = browser.html(CURVE);
     browser.click("#include-assist");
-    browser.click(".lens button");
+    browser.click(".flags button");
     browser.reaches("include=stw&include=background&view");
     assert!(!browser.is_ticked("#include-assist"));
     assert_ne!(browser.html(CURVE), with_assists);

@@ -6,14 +6,14 @@
 use super::limits::remark_on;
 use super::{CheckQuery, ROUNDING, Requirement, Status, Test};
 use crate::analysis::compare::Spread;
-use crate::analysis::{AnswerError, Subject};
+use crate::analysis::{AnswerError, Selection};
 use crate::model::{Category, Fidelity, Nanos};
 
 const DEFAULT_WINDOWS: [Nanos; 3] =
     [Nanos::from_millis(10), Nanos::from_millis(100), Nanos::from_secs(1)];
 
 /// The tracks of each of some runs.
-type Runs<'a> = [Vec<Subject<'a>>];
+type Runs<'a> = [Vec<Selection<'a>>];
 
 pub fn compare(
     runs: &Runs<'_>,
@@ -21,7 +21,8 @@ pub fn compare(
     query: &CheckQuery,
 ) -> Result<Vec<Requirement>, AnswerError> {
     let tracks = || runs.iter().chain(baselines).flatten();
-    let about = |subject: &Subject<'_>, why| format!("{}: {why}", query.basis(subject).subject);
+    let about =
+        |selection: &Selection<'_>, why| format!("{}: {why}", query.metadata(selection).subject);
     let blind_spot = tracks().find_map(|it| Some(about(it, query.blind_spot_of_windows(it)?)));
     let (flatters_runs, flatters_baselines) =
         (unlike(runs, baselines, query), unlike(baselines, runs, query));
@@ -70,7 +71,7 @@ fn windows(
     if !query.windows.is_empty() {
         return Ok(query.windows.clone());
     }
-    let length = |run: &Vec<Subject<'_>>| run.iter().map(|track| track.range.length()).max();
+    let length = |run: &Vec<Selection<'_>>| run.iter().map(|track| track.range.length()).max();
     let shortest = runs.iter().chain(baselines).filter_map(length).min().unwrap_or_default();
     let fitting: Vec<Nanos> = DEFAULT_WINDOWS.into_iter().filter(|&it| it <= shortest).collect();
     if fitting.is_empty() {
@@ -83,7 +84,7 @@ fn windows(
 
 /// `None` if any track has no curve.
 fn spread(runs: &Runs<'_>, window: Nanos, query: &CheckQuery) -> Option<Spread> {
-    let lowest = |run: &Vec<Subject<'_>>| {
+    let lowest = |run: &Vec<Selection<'_>>| {
         run.iter().try_fold(1.0_f64, |low, it| Some(low.min(query.utilization(it, window).ok()?)))
     };
     Spread::of(runs.iter().map(lowest).collect::<Option<Vec<f64>>>()?)
@@ -92,10 +93,10 @@ fn spread(runs: &Runs<'_>, window: Nanos, query: &CheckQuery) -> Option<Spread> 
 /// Says so if a run on one side lacks an included category that the other side records.
 fn unlike(side: &Runs<'_>, other: &Runs<'_>, query: &CheckQuery) -> Option<String> {
     let fidelity =
-        |track: &Subject<'_>, category: Category| track.coverage(category, query.view).fidelity;
-    query.lens().include().iter().find_map(|category| {
+        |track: &Selection<'_>, category: Category| track.coverage(category, query.view).fidelity;
+    query.flags().include().iter().find_map(|category| {
         let lacking = side.iter().find(|run| run.iter().all(|it| fidelity(it, category) == Fidelity::Absent))?;
-        let is_recorded = |it: &&Subject<'_>| matches!(fidelity(it, category), Fidelity::Measured | Fidelity::Estimated);
+        let is_recorded = |it: &&Selection<'_>| matches!(fidelity(it, category), Fidelity::Measured | Fidelity::Estimated);
         Some(format!(
             "{} lacks {category}, which {} records. Record them alike, or leave it out with --include.",
             lacking.first()?.source.name,

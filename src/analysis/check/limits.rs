@@ -1,12 +1,13 @@
 //! Absolute limits, which every track of every run must meet.
 
 use super::{CheckQuery, ROUNDING, Requirement, Status, Test};
-use crate::analysis::{Subject, parameters};
+use crate::analysis::{Selection, parameters};
 use crate::model::{Category, Fidelity, Nanos, Span};
 
-pub fn of(subject: &Subject<'_>, query: &CheckQuery) -> Vec<Requirement> {
-    let basis = query.basis(subject);
-    let (of_windows, of_pauses) = (query.blind_spot_of_windows(subject), query.blind_spot(subject));
+pub fn of(selection: &Selection<'_>, query: &CheckQuery) -> Vec<Requirement> {
+    let metadata = query.metadata(selection);
+    let (of_windows, of_pauses) =
+        (query.blind_spot_of_windows(selection), query.blind_spot(selection));
     let requirement = |test: Test, is_broken, remark| {
         let blind_spot = if test.window().is_some() { &of_windows } else { &of_pauses };
         let (status, remark) = match blind_spot {
@@ -14,13 +15,21 @@ pub fn of(subject: &Subject<'_>, query: &CheckQuery) -> Vec<Requirement> {
             Some(why) => (Status::Undecided, Some(why.clone())),
             None => (Status::Pass, remark),
         };
-        Requirement { status, subject: basis.title(), track: Some(subject.index), test, remark }
+        Requirement {
+            status,
+            subject: metadata.title(),
+            track: Some(selection.index),
+            test,
+            remark,
+        }
     };
     let min_mmu = |&(window_ns, limit): &(Nanos, f64)| {
-        let found = query.utilization(subject, window_ns);
+        let found = query.utilization(selection, window_ns);
         let test = Test::MinMmu { window_ns, limit, utilization: found.clone().ok() };
         match found {
-            Ok(found) => requirement(test, found < limit - ROUNDING, remark_on(subject, window_ns)),
+            Ok(found) => {
+                requirement(test, found < limit - ROUNDING, remark_on(selection, window_ns))
+            }
             Err(why) => Requirement {
                 status: Status::Undecided,
                 remark: Some(why.to_string()),
@@ -29,16 +38,17 @@ pub fn of(subject: &Subject<'_>, query: &CheckQuery) -> Vec<Requirement> {
         }
     };
     let max_pause = |limit_ns| {
-        let longest = subject.spans(Category::Stw).map(Span::length).max().unwrap_or_default();
-        let pause_ns = (subject.track.coverage.stw.fidelity != Fidelity::Absent).then_some(longest);
+        let longest = selection.spans(Category::Stw).map(Span::length).max().unwrap_or_default();
+        let pause_ns =
+            (selection.track.coverage.stw.fidelity != Fidelity::Absent).then_some(longest);
         requirement(Test::MaxPause { limit_ns, pause_ns }, longest > limit_ns, None)
     };
     query.min_mmu.iter().map(min_mmu).chain(query.max_pause.map(max_pause)).collect()
 }
 
 /// Says so if the window is longer than the run.
-pub fn remark_on(subject: &Subject<'_>, window: Nanos) -> Option<String> {
-    let length = subject.range.length();
+pub fn remark_on(selection: &Selection<'_>, window: Nanos) -> Option<String> {
+    let length = selection.range.length();
     (window > length)
         .then(|| format!("It lasts only {length}, so a window of {window} is all of it."))
 }

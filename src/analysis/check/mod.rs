@@ -9,10 +9,10 @@ mod limits;
 use clap::Args;
 use serde::Serialize;
 
-use super::basis::{poorest, what_is_included};
 use super::compare::Spread;
+use super::metadata::{poorest, what_is_included};
 use super::parameters::{self, quantile_name};
-use super::{AnswerError, Basis, Lens, Scope, Source, Subject, View};
+use super::{AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection, Source, View};
 use crate::model::{Category, CategorySet, Fidelity, Nanos};
 
 /// A shortfall this small is floating point's doing: 0.9 − 0.8 must not exceed 0.1.
@@ -116,7 +116,7 @@ impl CheckQuery {
         let has_windows = has_baselines || !self.min_mmu.is_empty();
         let fault = if !has_windows && self.max_pause.is_none() {
             "there is nothing to check; give --min-mmu 10ms=0.5, --max-pause 5ms or --baseline FILE"
-        } else if has_windows && self.lens().include() == CategorySet::default() {
+        } else if has_windows && self.flags().include() == CategorySet::default() {
             "--include is empty, so no window could fail"
         } else if !has_windows && self.quantile.is_some() {
             "--quantile applies to --min-mmu and --baseline, not to --max-pause"
@@ -132,15 +132,15 @@ impl CheckQuery {
         self.include.iter().flat_map(|set| set.iter())
     }
 
-    fn lens(&self) -> Lens {
+    fn flags(&self) -> IncludeFlags {
         match self.include.as_slice() {
-            [] => Lens::new(Lens::default().include().iter(), self.view),
-            _ => Lens::new(self.named(), self.view),
+            [] => IncludeFlags::new(IncludeFlags::default().include().iter(), self.view),
+            _ => IncludeFlags::new(self.named(), self.view),
         }
     }
 
     /// The track asked for, or else every one that lasts into the range.
-    fn tracks<'a>(&self, source: &'a Source) -> Result<Vec<Subject<'a>>, AnswerError> {
+    fn tracks<'a>(&self, source: &'a Source) -> Result<Vec<Selection<'a>>, AnswerError> {
         let tracks = &source.trace.tracks;
         let lasts =
             |&index: &usize| self.scope.from.is_none_or(|from| from < tracks[index].duration);
@@ -148,46 +148,46 @@ impl CheckQuery {
         if self.scope.track.is_some() || indexes.is_empty() {
             indexes = vec![self.scope.track.unwrap_or(0)];
         }
-        let subject = |index| source.subject(Scope { track: Some(index), ..self.scope });
-        let subjects: Result<_, _> = indexes.into_iter().map(subject).collect();
-        subjects.map_err(|error| AnswerError::BadQuery(format!("{}: {error}", source.name)))
+        let selection = |index| source.select(Scope { track: Some(index), ..self.scope });
+        let selections: Result<_, _> = indexes.into_iter().map(selection).collect();
+        selections.map_err(|error| AnswerError::BadQuery(format!("{}: {error}", source.name)))
     }
 
     /// The minimum at this window, or the quantile asked for.
-    fn utilization(&self, subject: &Subject<'_>, window: Nanos) -> Result<f64, AnswerError> {
-        let (function, range) = (subject.utilization(&self.lens())?, subject.range);
+    fn utilization(&self, selection: &Selection<'_>, window: Nanos) -> Result<f64, AnswerError> {
+        let (function, range) = (selection.utilization(&self.flags())?, selection.range);
         let lowest = function.mmu(range, &[window]);
         let quantiles = function.quantiles(range, &[window], &lowest, self.quantile.as_slice());
         Ok(quantiles.first().unwrap_or(&lowest)[0])
     }
 
     /// Why a good result on this track would prove nothing.
-    fn blind_spot(&self, subject: &Subject<'_>) -> Option<String> {
+    fn blind_spot(&self, selection: &Selection<'_>) -> Option<String> {
         let lacking = |category| {
-            let coverage = subject.coverage(category, self.view);
+            let coverage = selection.coverage(category, self.view);
             let advice = coverage.advice.unwrap_or_default();
             (coverage.fidelity == Fidelity::Absent)
                 .then(|| format!("--include names {category}, which is absent. {advice}"))
         };
-        let mut warnings = subject.source.trace.warnings.iter();
-        (subject.require_placed_pauses().err().map(|error| error.to_string()))
+        let mut warnings = selection.source.trace.warnings.iter();
+        (selection.require_placed_pauses().err().map(|error| error.to_string()))
             .or_else(|| self.named().find_map(lacking))
             .or_else(|| Some(warnings.find(|it| it.hides_work())?.message.clone()))
     }
 
     /// [`Self::blind_spot`] for windows, which also miss the stalls that cannot be weighed.
-    fn blind_spot_of_windows(&self, subject: &Subject<'_>) -> Option<String> {
-        self.blind_spot(subject).or_else(|| {
-            let is_included = self.lens().include().contains(Category::Assist);
-            let time = subject.unweighed(Category::Assist, self.view).filter(|_| is_included)?;
+    fn blind_spot_of_windows(&self, selection: &Selection<'_>) -> Option<String> {
+        self.blind_spot(selection).or_else(|| {
+            let is_included = self.flags().include().contains(Category::Assist);
+            let time = selection.unweighed(Category::Assist, self.view).filter(|_| is_included)?;
             Some(format!(
                 "Its {time} of stalls cannot be weighed without a CPU count: give --cpus."
             ))
         })
     }
 
-    fn basis(&self, subject: &Subject<'_>) -> Basis {
-        Basis::new(subject, self.lens().include().iter(), self.view)
+    fn metadata(&self, selection: &Selection<'_>) -> AnswerMetadata {
+        AnswerMetadata::new(selection, self.flags().include().iter(), self.view)
     }
 }
 
@@ -203,7 +203,7 @@ impl Check {
             baselines.iter().map(|it| query.tracks(it)).collect::<Result<_, _>>()?;
         let mut requirements: Vec<_> =
             runs.iter().flatten().flat_map(|it| limits::of(it, query)).collect();
-        let include: Vec<Category> = query.lens().include().iter().collect();
+        let include: Vec<Category> = query.flags().include().iter().collect();
         let fidelity = |category| {
             let tracks = runs.iter().chain(&baselines).flatten();
             poorest(tracks.map(|track| track.coverage(category, query.view).fidelity))
@@ -233,7 +233,7 @@ impl Check {
     }
 }
 
-fn tracks_left_out(checked: &[Subject<'_>], query: &CheckQuery) -> Option<String> {
+fn tracks_left_out(checked: &[Selection<'_>], query: &CheckQuery) -> Option<String> {
     let source = checked.first().filter(|_| query.scope.track.is_none())?.source;
     let count = source.trace.tracks.len() - checked.len();
     (count > 0)
@@ -242,21 +242,21 @@ fn tracks_left_out(checked: &[Subject<'_>], query: &CheckQuery) -> Option<String
 
 /// Each note once, with the files that it is about.
 fn notes_on<'a>(
-    subjects: impl Iterator<Item = &'a Subject<'a>>,
+    selections: impl Iterator<Item = &'a Selection<'a>>,
     requirements: &[Requirement],
     query: &CheckQuery,
 ) -> Vec<String> {
     let shortest = requirements.iter().filter_map(|it| it.test.window()).min();
     let mut notes: Vec<(String, Vec<&str>)> = Vec::new();
-    for subject in subjects {
-        let name = subject.source.name.as_str();
-        let basis = query.basis(subject);
+    for selection in selections {
+        let name = selection.source.name.as_str();
+        let metadata = query.metadata(selection);
         let below =
-            basis.approximate_below_ns.filter(|&below| shortest.is_some_and(|it| it < below));
+            metadata.approximate_below_ns.filter(|&below| shortest.is_some_and(|it| it < below));
         let coarse = below.map(|below| {
             format!("Its stamps are coarse, so results under {below} are approximate.")
         });
-        for note in coarse.into_iter().chain(basis.notes()) {
+        for note in coarse.into_iter().chain(metadata.notes()) {
             match notes.iter_mut().find(|known| known.0 == note) {
                 Some((_, files)) if files.contains(&name) => {}
                 Some((_, files)) => files.push(name),

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::{Side, Spread, try_map};
 use crate::analysis::mmu::MmuQuery;
-use crate::analysis::{AnswerError, Lens, Subject, View};
+use crate::analysis::{AnswerError, IncludeFlags, Selection, View};
 use crate::model::{Category, Fidelity, Nanos, Size, Span};
 
 const KEY_WINDOWS: [Nanos; 4] =
@@ -75,7 +75,7 @@ enum Measure {
 }
 
 pub fn of(
-    subjects: &[Vec<Subject<'_>>],
+    selections: &[Vec<Selection<'_>>],
     sides: &[Side],
     query: &MmuQuery,
     shortest: Nanos,
@@ -95,7 +95,8 @@ pub fn of(
         Measure::PeakHeap,
     ];
     let measures: Vec<Measure> = windows.into_iter().map(Measure::Mmu).chain(rest).collect();
-    let mut figures = try_map(&measures, |measure| measure.figure(subjects, sides, &query.lens))?;
+    let mut figures =
+        try_map(&measures, |measure| measure.figure(selections, sides, &query.flags))?;
     // A row of nothing but unknowns and zeros, such as G1's assists, says nothing.
     figures.retain(|figure| {
         figure.higher_is_better || figure.values.iter().flatten().any(|it| it.spread.high > 0.0)
@@ -106,12 +107,12 @@ pub fn of(
 impl Measure {
     fn figure(
         self,
-        subjects: &[Vec<Subject<'_>>],
+        selections: &[Vec<Selection<'_>>],
         sides: &[Side],
-        lens: &Lens,
+        flags: &IncludeFlags,
     ) -> Result<KeyFigure, AnswerError> {
-        let spreads = try_map(subjects, |runs| {
-            let values = try_map(runs, |run| self.value(run, lens))?;
+        let spreads = try_map(selections, |runs| {
+            let values = try_map(runs, |run| self.value(run, flags))?;
             Ok(values.into_iter().collect::<Option<Vec<f64>>>().and_then(Spread::of))
         })?;
         let is_utilization = matches!(self, Self::Mmu(_) | Self::MeanUtilization);
@@ -121,7 +122,7 @@ impl Measure {
             match is_better {
                 _ if spread.overlaps(first) => Outcome::WithinNoise,
                 _ if winner.hides_work() => Outcome::NotComparable,
-                _ if is_utilization && lacks_what_is_in(winner, loser, lens) => {
+                _ if is_utilization && lacks_what_is_in(winner, loser, flags) => {
                     Outcome::NotComparable
                 }
                 true => Outcome::Better,
@@ -164,17 +165,21 @@ impl Measure {
         (code, label.to_owned(), unit)
     }
 
-    fn value(self, run: &Subject<'_>, lens: &Lens) -> Result<Option<f64>, AnswerError> {
+    fn value(self, run: &Selection<'_>, flags: &IncludeFlags) -> Result<Option<f64>, AnswerError> {
         let (range, heap) = (run.range, run.within(&run.track.heap, |sample| sample.at));
         Ok(match self {
-            Self::Mmu(window) => run.utilization(lens)?.mmu(range, &[window]).pop(),
-            Self::MeanUtilization => Some(run.utilization(lens)?.mean(range)),
+            Self::Mmu(window) => run.utilization(flags)?.mmu(range, &[window]).pop(),
+            Self::MeanUtilization => Some(run.utilization(flags)?.mean(range)),
             Self::LongestPause => {
                 Some(run.spans(Category::Stw).map(Span::length).max().unwrap_or_default().as_f64())
             }
             Self::Lost(category) => match run.coverage(category, View::System).fidelity {
                 Fidelity::Absent => None,
-                _ => Some(1.0 - run.utilization(&Lens::new([category], View::System))?.mean(range)),
+                _ => Some(
+                    1.0 - run
+                        .utilization(&IncludeFlags::new([category], View::System))?
+                        .mean(range),
+                ),
             },
             Self::Collections => {
                 Some(run.collections().len() as f64 / range.length().as_secs_f64())
@@ -193,8 +198,8 @@ impl Measure {
     }
 }
 
-fn lacks_what_is_in(side: &Side, other: &Side, lens: &Lens) -> bool {
-    lens.include().iter().any(|category| {
+fn lacks_what_is_in(side: &Side, other: &Side, flags: &IncludeFlags) -> bool {
+    flags.include().iter().any(|category| {
         side.fidelity[category] == Fidelity::Absent && other.fidelity[category] != Fidelity::Absent
     })
 }

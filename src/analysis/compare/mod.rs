@@ -13,9 +13,9 @@ use utoipa::ToSchema;
 pub use figures::{FigureUnit, FigureValue, KeyFigure, Outcome};
 pub use spread::Spread;
 
-use super::basis::{poorest, what_is_included};
+use super::metadata::{poorest, what_is_included};
 use super::mmu::{Mmu, MmuQuery, QuantileCurve, default_windows};
-use super::{Answer, AnswerError, Basis, Scope, Source, Subject, View};
+use super::{Answer, AnswerError, AnswerMetadata, Scope, Selection, Source, View};
 use crate::model::{Category, Fidelity, Nanos, PerCategory, Warning};
 
 /// As many as a plot has colours that can be told apart.
@@ -70,7 +70,7 @@ pub struct Side {
     pub quantiles: Vec<QuantileCurve>,
     /// The poorest among its runs.
     pub fidelity: PerCategory<Fidelity>,
-    pub runs: Vec<Basis>,
+    pub runs: Vec<AnswerMetadata>,
 }
 
 impl Comparison {
@@ -89,22 +89,22 @@ impl Comparison {
 
     pub fn compute(sides: &[Vec<Run>], query: &CompareQuery) -> Result<Self, AnswerError> {
         Self::admit(&sides.iter().map(Vec::len).collect::<Vec<_>>())?;
-        let subjects = try_map(sides, |runs| try_map(runs, |run| run.subject(query.scope)))?;
-        let lengths = subjects.iter().flatten().map(|subject| subject.range.length());
+        let selections = try_map(sides, |runs| try_map(runs, |run| run.select(query.scope)))?;
+        let lengths = selections.iter().flatten().map(|selection| selection.range.length());
         let shortest = lengths.clone().min().unwrap_or_default();
         let mut curves = query.mmu.clone();
         if curves.windows.is_empty() {
             curves.windows = default_windows(shortest);
         }
-        let lettered: Vec<_> = ('A'..).zip(&subjects).collect();
+        let lettered: Vec<_> = ('A'..).zip(&selections).collect();
         let sides = try_map(&lettered, |&(letter, runs)| Side::of(letter, runs, &curves))?;
-        let figures = figures::of(&subjects, &sides, &query.mmu, shortest)?;
-        let include: Vec<Category> = curves.lens.include().iter().collect();
+        let figures = figures::of(&selections, &sides, &query.mmu, shortest)?;
+        let include: Vec<Category> = curves.flags.include().iter().collect();
         Ok(Self {
             conclusions: figures::conclusions(&figures, &sides),
             caveats: caveats(&sides, &include, shortest, lengths.max().unwrap_or_default()),
             include,
-            view: curves.lens.view,
+            view: curves.flags.view,
             window_ns: curves.windows,
             sides,
             figures,
@@ -129,7 +129,7 @@ impl Comparison {
         }));
         notes.extend(self.caveats.iter().cloned());
         for side in &self.sides {
-            for note in side.runs.iter().flat_map(Basis::notes) {
+            for note in side.runs.iter().flat_map(AnswerMetadata::notes) {
                 let note = format!("{}: {note}", side.letter);
                 if !notes.contains(&note) {
                     notes.push(note);
@@ -141,7 +141,7 @@ impl Comparison {
 }
 
 impl Run {
-    fn subject(&self, scope: Scope) -> Result<Subject<'_>, AnswerError> {
+    fn select(&self, scope: Scope) -> Result<Selection<'_>, AnswerError> {
         let named = |error| match error {
             AnswerError::BadQuery(why) => {
                 AnswerError::BadQuery(format!("{}: {why}", self.source.name))
@@ -151,15 +151,15 @@ impl Run {
             }
         };
         let scope = Scope { track: self.track.or(scope.track), ..scope };
-        let subject = self.source.subject(scope).map_err(named)?;
-        subject.require_placed_pauses().map_err(named)?;
-        Ok(subject)
+        let selection = self.source.select(scope).map_err(named)?;
+        selection.require_placed_pauses().map_err(named)?;
+        Ok(selection)
     }
 }
 
 impl Side {
     /// There is at least one run.
-    fn of(letter: char, runs: &[Subject<'_>], query: &MmuQuery) -> Result<Self, AnswerError> {
+    fn of(letter: char, runs: &[Selection<'_>], query: &MmuQuery) -> Result<Self, AnswerError> {
         let curves = try_map(runs, |run| Mmu::compute(run, query))?;
         let across = |values: &dyn Fn(&Mmu) -> &[f64]| -> Vec<Spread> {
             let at = |window| Spread::of(curves.iter().map(|curve| values(curve)[window]));
@@ -169,20 +169,20 @@ impl Side {
             let spreads = across(&|curve| &curve.quantiles[index].utilization);
             QuantileCurve { quantile, utilization: spreads.iter().map(|it| it.median).collect() }
         };
-        let fidelity = |category| poorest(curves.iter().map(|it| it.basis.fidelity[category]));
+        let fidelity = |category| poorest(curves.iter().map(|it| it.metadata.fidelity[category]));
         let mmu = across(&|curve| &curve.mmu);
         Ok(Self {
             letter,
             name: match runs.len() - 1 {
-                0 => curves[0].basis.title(),
-                more => format!("{} and {more} more", curves[0].basis.title()),
+                0 => curves[0].metadata.title(),
+                more => format!("{} and {more} more", curves[0].metadata.title()),
             },
             mmu: mmu.iter().map(|spread| spread.median).collect(),
             mmu_low: mmu.iter().map(|spread| spread.low).collect(),
             mmu_high: mmu.iter().map(|spread| spread.high).collect(),
             quantiles: query.quantiles.iter().enumerate().map(quantile).collect(),
             fidelity: PerCategory::from_fn(fidelity),
-            runs: curves.iter().map(|curve| curve.basis.clone()).collect(),
+            runs: curves.iter().map(|curve| curve.metadata.clone()).collect(),
         })
     }
 

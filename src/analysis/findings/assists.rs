@@ -1,19 +1,19 @@
 //! Go's mark assists, and who allocates enough to be made to do them.
 
-use super::inquiry::{Draft, Inquiry, Tally, Weight};
+use super::rule::{Draft, RuleInput, Tally, Weight};
 use crate::analysis::assists::by_payer;
 use crate::model::{Collector, Percent};
 
 /// Of all processors' time.
 const NOTABLE_SHARE: f64 = 0.02;
 
-pub fn mark_assists(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    if inquiry.track.collector != Collector::Go {
+pub fn mark_assists(input: &RuleInput<'_>) -> Option<Draft> {
+    if input.track.collector != Collector::Go {
         return None;
     }
-    let tally = Tally::of(inquiry.assists.iter().copied())?;
-    let share = inquiry.share(tally.total)? / f64::from(inquiry.subject.cpu_count()?);
-    let weight = Weight { share, ..inquiry.weigh(&tally) }.at_least(NOTABLE_SHARE)?;
+    let tally = Tally::of(input.assists.iter().copied())?;
+    let share = input.share(tally.total)? / f64::from(input.selection.cpu_count()?);
+    let weight = Weight { share, ..input.weigh(&tally) }.at_least(NOTABLE_SHARE)?;
 
     let mut evidence = format!(
         "Goroutines that allocated during a cycle spent {} marking for the GC, {} of all \
@@ -21,10 +21,10 @@ pub fn mark_assists(inquiry: &Inquiry<'_>) -> Option<Draft> {
         tally.total,
         Percent(share)
     );
-    if inquiry.is_one_delay(tally.longest) {
+    if input.is_one_delay(tally.longest) {
         evidence += &format!(" The longest assist ran for {}.", tally.longest.length());
     }
-    let top = by_payer(&inquiry.subject).into_iter().find(|payer| payer.function.is_some());
+    let top = by_payer(&input.selection).into_iter().find(|payer| payer.function.is_some());
     let place = match &top {
         Some(payer) => {
             evidence += &format!(" {} of that time fell on {}.", Percent(payer.share), payer.name);

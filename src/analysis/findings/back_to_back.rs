@@ -1,6 +1,6 @@
 //! Concurrent cycles that follow one another with hardly a break: the collector has no headroom.
 
-use super::inquiry::{Draft, Inquiry, Weight};
+use super::rule::{Draft, RuleInput, Weight};
 use crate::analysis::TimeRange;
 use crate::model::{Collection, CollectionKind, Collector, Nanos, Trigger};
 
@@ -13,14 +13,14 @@ const LONG_RUN: Nanos = Nanos::from_secs(10);
 /// About what a collector's threads take of the machine while they run, for ranking alone.
 const BACKGROUND_COST: f64 = 0.25;
 
-pub fn back_to_back_cycles(inquiry: &Inquiry<'_>) -> Option<Draft> {
+pub fn back_to_back_cycles(input: &RuleInput<'_>) -> Option<Draft> {
     // Generational collectors run both kinds at once, and a long old cycle is routine for them.
     let has_young = |it: &Collection| it.kind == CollectionKind::ConcurrentYoung;
-    let kind = match inquiry.subject.collections().iter().any(has_young) {
+    let kind = match input.selection.collections().iter().any(has_young) {
         true => CollectionKind::ConcurrentYoung,
         false => CollectionKind::Concurrent,
     };
-    let cycles = inquiry.subject.collections().iter().filter(|it| {
+    let cycles = input.selection.collections().iter().filter(|it| {
         (it.kind == kind || it.kind == CollectionKind::Degenerated)
             && it.trigger != Trigger::Explicit
     });
@@ -36,17 +36,17 @@ pub fn back_to_back_cycles(inquiry: &Inquiry<'_>) -> Option<Draft> {
         .collect();
     let &(count, longest) = runs.iter().max_by_key(|(_, run)| run.length())?;
     let total = runs.iter().map(|(_, run)| run.length()).sum();
-    let share = inquiry.share(total)?;
+    let share = input.share(total)?;
     (share >= NOTABLE_SHARE || longest.length() >= LONG_RUN).then(|| Draft {
         code: "back-to-back-cycles",
         title: "Cycles run back to back".to_owned(),
         evidence: format!(
             "For {} each cycle began almost as the last one ended. The longest such run was \
              {count} cycles in {}.",
-            inquiry.time_and_share(total),
+            input.time_and_share(total),
             longest.length()
         ),
-        advice: advice(inquiry.track.collector).to_owned(),
+        advice: advice(input.track.collector).to_owned(),
         window: longest,
         opens: "section=timeline",
         weight: Weight::of_share(share * BACKGROUND_COST),

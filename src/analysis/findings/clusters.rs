@@ -1,30 +1,30 @@
 //! Delays that each fit the budget, but that one request meets together.
 
-use super::delays::Delays;
-use super::inquiry::{Draft, Inquiry, Weight};
 use super::pauses::to_space_out;
+use super::rule::{Draft, RuleInput, Weight};
 use crate::analysis::causes::Losses;
-use crate::analysis::{Lens, Subject, TimeRange};
+use crate::analysis::verdict::delays::Delays;
+use crate::analysis::{IncludeFlags, Selection, TimeRange};
 use crate::model::Category;
 
 const CAUSES_NAMED: usize = 3;
 
-pub fn clustered_delays(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<Draft> {
-    let (window, evidence) = in_a_real_request(inquiry, delays)
-        .or_else(|| in_the_worst_window(inquiry, delays))
-        .or_else(|| in_one_stop(inquiry, delays))?;
+pub fn clustered_delays(input: &RuleInput<'_>, delays: &Delays<'_>) -> Option<Draft> {
+    let (window, evidence) = in_a_real_request(input, delays)
+        .or_else(|| in_the_worst_window(input, delays))
+        .or_else(|| in_one_stop(input, delays))?;
     Some(Draft {
         code: "clustered-delays",
         title: "The GC's delays add up inside one request".to_owned(),
         evidence,
-        advice: to_space_out(inquiry.track.collector).to_owned(),
+        advice: to_space_out(input.track.collector).to_owned(),
         window,
         opens: "section=timeline",
         weight: Weight { breaks_budget: true, ..Weight::of_share(0.0) },
     })
 }
 
-fn in_a_real_request(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<(TimeRange, String)> {
+fn in_a_real_request(input: &RuleInput<'_>, delays: &Delays<'_>) -> Option<(TimeRange, String)> {
     let (task, lost) = delays.real.as_ref()?.victims.iter().max_by_key(|(_, lost)| lost.gc_ns)?;
     let parts = [
         (lost.pause_ns, "in pauses"),
@@ -34,31 +34,31 @@ fn in_a_real_request(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<(Time
     let parts = parts.iter().filter(|part| part.0.0 > 0).map(|(time, how)| format!("{time} {how}"));
     let evidence = format!(
         "A request named \"{}\" took {}, and spent {}.",
-        inquiry.track.names[task.name],
+        input.track.names[task.name],
         task.end - task.start,
         parts.collect::<Vec<_>>().join(", ")
     );
     Some((TimeRange { from: task.start, to: task.end }, evidence))
 }
 
-fn in_the_worst_window(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<(TimeRange, String)> {
+fn in_the_worst_window(input: &RuleInput<'_>, delays: &Delays<'_>) -> Option<(TimeRange, String)> {
     let worst = delays.model.as_ref().ok()?.worst_ns;
-    if worst <= inquiry.budget {
+    if worst <= input.budget {
         return None;
     }
-    let subject = &inquiry.subject;
-    let dip = subject.utilization(&delays.lens).ok()?.worst(subject.range, worst, 1).pop()?;
-    let losses = Losses::of(&Subject { range: dip.range, ..*subject }, &delays.lens, dip.lane);
+    let selection = &input.selection;
+    let dip = selection.utilization(&delays.flags).ok()?.worst(selection.range, worst, 1).pop()?;
+    let losses = Losses::of(&Selection { range: dip.range, ..*selection }, &delays.flags, dip.lane);
     Some((dip.range, evidence(dip.range, &losses)))
 }
 
 /// A pause together with the time to stop the threads for it.
-fn in_one_stop(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<(TimeRange, String)> {
-    let stop = delays.longest.filter(|delay| delay.length() > inquiry.slack())?;
-    let lens = Lens::new([Category::Stw, Category::Safepoint], delays.lens.view);
+fn in_one_stop(input: &RuleInput<'_>, delays: &Delays<'_>) -> Option<(TimeRange, String)> {
+    let stop = delays.longest.filter(|delay| delay.length() > input.slack())?;
+    let flags = IncludeFlags::new([Category::Stw, Category::Safepoint], delays.flags.view);
     Some((
         stop,
-        evidence(stop, &Losses::of(&Subject { range: stop, ..inquiry.subject }, &lens, None)),
+        evidence(stop, &Losses::of(&Selection { range: stop, ..input.selection }, &flags, None)),
     ))
 }
 

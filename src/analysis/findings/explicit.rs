@@ -1,19 +1,18 @@
 //! Collections that the program asked for.
 
-use super::inquiry::{Draft, Inquiry, counted};
+use super::rule::{Draft, RuleInput, counted};
 use crate::analysis::TimeRange;
 use crate::model::{Collection, CollectionKind, Collector, Runtime, Trigger};
 
-pub fn explicit_calls(inquiry: &Inquiry<'_>) -> Option<Draft> {
+pub fn explicit_calls(input: &RuleInput<'_>) -> Option<Draft> {
     let is_explicit = |collection: &Collection| collection.trigger == Trigger::Explicit;
-    let tally = inquiry.pauses_of(is_explicit)?;
-    let longest = inquiry.collection_of(tally.longest)?;
+    let tally = input.pauses_of(is_explicit)?;
+    let longest = input.collection_of(tally.longest)?;
     // One call can run a young collection and then the one that it asked for.
-    let calls = inquiry.subject.collections().iter().filter(|it| is_explicit(it));
+    let calls = input.selection.collections().iter().filter(|it| is_explicit(it));
     let calls = calls.filter(|it| it.kind == longest.kind).count().max(1);
-    let weight = inquiry.weigh(&tally);
-    let cause =
-        longest.cause.map(|cause| format!(" (logged as \"{}\")", inquiry.track.names[cause]));
+    let weight = input.weigh(&tally);
+    let cause = longest.cause.map(|cause| format!(" (logged as \"{}\")", input.track.names[cause]));
     let of_several = format!(" The longest pause took {}.", tally.longest.length());
     // A single concurrent one is usually start-up code tidying up.
     (weight.breaks_budget || calls > 1 || longest.kind == CollectionKind::Full).then(|| Draft {
@@ -23,10 +22,10 @@ pub fn explicit_calls(inquiry: &Inquiry<'_>) -> Option<Draft> {
             "It asked for {}{}, which paused it for {}.{}",
             counted(calls, "collection"),
             cause.unwrap_or_default(),
-            inquiry.time_and_share(tally.total),
+            input.time_and_share(tally.total),
             if tally.count > 1 { &of_several } else { "" },
         ),
-        advice: advice(inquiry.track.collector, longest.kind).to_owned(),
+        advice: advice(input.track.collector, longest.kind).to_owned(),
         window: TimeRange { from: longest.start, to: longest.end },
         opens: "section=timeline",
         weight,

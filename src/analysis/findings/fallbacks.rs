@@ -1,20 +1,20 @@
 //! What a collector falls back on when it runs out of room: full collections, degenerated cycles
 //! and failed evacuations. Where they are a failure, one is worth knowing of, however short.
 
-use super::inquiry::{Draft, Inquiry, Tally, counted};
+use super::rule::{Draft, RuleInput, Tally, counted};
 use crate::model::{Collection, CollectionKind, Collector, Runtime, Trigger};
 
 /// For collectors whose full collections are routine.
 const NOTABLE_SHARE: f64 = 0.05;
 
-pub fn full_collections(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let tally = inquiry.pauses_of(is_unasked_full)?;
-    let collector = inquiry.track.collector;
+pub fn full_collections(input: &RuleInput<'_>) -> Option<Draft> {
+    let tally = input.pauses_of(is_unasked_full)?;
+    let collector = input.track.collector;
     let is_failure = matches!(collector, Collector::G1 | Collector::Cms | Collector::Shenandoah);
-    let weight = inquiry.weigh(&tally).at_least(if is_failure { 0.0 } else { NOTABLE_SHARE })?;
-    let longest = inquiry.collection_of(tally.longest)?;
-    let cause = longest.cause.map(|it| &*inquiry.track.names[it]);
-    let mut evidence = evidence(inquiry, &tally, "full collection");
+    let weight = input.weigh(&tally).at_least(if is_failure { 0.0 } else { NOTABLE_SHARE })?;
+    let longest = input.collection_of(tally.longest)?;
+    let cause = longest.cause.map(|it| &*input.track.names[it]);
+    let mut evidence = evidence(input, &tally, "full collection");
     evidence.extend(cause.map(|cause| format!(" Its cause was \"{cause}\".")));
     Some(Draft {
         code: "full-collections",
@@ -27,31 +27,31 @@ pub fn full_collections(inquiry: &Inquiry<'_>) -> Option<Draft> {
     })
 }
 
-pub fn degenerated_cycles(inquiry: &Inquiry<'_>) -> Option<Draft> {
+pub fn degenerated_cycles(input: &RuleInput<'_>) -> Option<Draft> {
     // The cycle's ordinary pauses, before it degenerated, are not the trouble.
     let is_degenerated = |collection: &Collection| collection.kind == CollectionKind::Degenerated;
-    let of_cycles = inquiry.pauses.iter().copied();
-    let of_cycles = of_cycles.filter(|it| inquiry.collection_of(it).is_some_and(is_degenerated));
+    let of_cycles = input.pauses.iter().copied();
+    let of_cycles = of_cycles.filter(|it| input.collection_of(it).is_some_and(is_degenerated));
     let of_cycles: Vec<_> = of_cycles.collect();
     let cycles = of_cycles.chunk_by(|a, b| a.collection == b.collection);
     let tally = Tally::of(cycles.filter_map(|pauses| pauses.last().copied()))?;
     Some(Draft {
         code: "degenerated-cycles",
         title: "Concurrent cycles run out of memory and finish in a pause".to_owned(),
-        evidence: evidence(inquiry, &tally, "degenerated cycle"),
+        evidence: evidence(input, &tally, "degenerated cycle"),
         advice: "The program allocates faster than Shenandoah collects. Raise -Xmx or \
                  -XX:ConcGCThreads, or start cycles earlier with a higher \
                  -XX:ShenandoahAllocSpikeFactor (after -XX:+UnlockExperimentalVMOptions)."
             .to_owned(),
         window: tally.window(),
         opens: "section=timeline",
-        weight: inquiry.weigh(&tally),
+        weight: input.weigh(&tally),
     })
 }
 
-pub fn failed_evacuations(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let tally = inquiry.pauses_of(is_failed_evacuation)?;
-    let advice = match inquiry.track.collector {
+pub fn failed_evacuations(input: &RuleInput<'_>) -> Option<Draft> {
+    let tally = input.pauses_of(is_failed_evacuation)?;
+    let advice = match input.track.collector {
         Collector::G1 => {
             "Raise -Xmx, or keep more of the heap free for copying with -XX:G1ReservePercent \
              (10 by default), which also makes G1 start marking earlier."
@@ -65,11 +65,11 @@ pub fn failed_evacuations(inquiry: &Inquiry<'_>) -> Option<Draft> {
     Some(Draft {
         code: "evacuation-failures",
         title: "Collections run out of room to copy live objects into".to_owned(),
-        evidence: evidence(inquiry, &tally, "failed evacuation"),
+        evidence: evidence(input, &tally, "failed evacuation"),
         advice: advice.to_owned(),
         window: tally.window(),
         opens: "section=timeline",
-        weight: inquiry.weigh(&tally),
+        weight: input.weigh(&tally),
     })
 }
 
@@ -90,8 +90,8 @@ fn is_failed_evacuation(collection: &Collection) -> bool {
         && matches!(collection.kind, CollectionKind::Young | CollectionKind::Mixed)
 }
 
-fn evidence(inquiry: &Inquiry<'_>, tally: &Tally<'_>, noun: &str) -> String {
-    let (what, time) = (counted(tally.count, noun), inquiry.time_and_share(tally.total));
+fn evidence(input: &RuleInput<'_>, tally: &Tally<'_>, noun: &str) -> String {
+    let (what, time) = (counted(tally.count, noun), input.time_and_share(tally.total));
     match tally.count {
         1 => format!("{what} paused the program for {time}."),
         _ => format!(

@@ -4,7 +4,7 @@
 //! old generation count, and the measure is the least that they left in each quarter of the time
 //! from the first to the last. A cache that fills and then levels off fails in the later quarters.
 
-use super::inquiry::{Draft, Inquiry, Weight};
+use super::rule::{Draft, RuleInput, Weight};
 use crate::analysis::TimeRange;
 use crate::model::{CollectionKind, Collector, Nanos, Runtime, Size};
 
@@ -15,8 +15,8 @@ const LEAST_COLLECTIONS: usize = 6;
 const LEAST_STEP: f64 = 1.05;
 const LEAST_BYTES: u64 = 8 << 20;
 
-pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let (window, floors) = floors(inquiry)?;
+pub fn growing_heap(input: &RuleInput<'_>) -> Option<Draft> {
+    let (window, floors) = floors(input)?;
     let [first, .., last] = floors;
     let keeps_growing = floors.windows(2).all(|pair| pair[1] as f64 >= LEAST_STEP * pair[0] as f64);
     (keeps_growing && last >= first.saturating_add(LEAST_BYTES)).then(|| Draft {
@@ -29,7 +29,7 @@ pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
         advice: format!(
             "Unless the program is still warming up, this is a leak, and more memory only delays \
              the end. Compare {}.",
-            tool(inquiry.track.collector)
+            tool(input.track.collector)
         ),
         window,
         opens: "section=timeline",
@@ -38,9 +38,9 @@ pub fn growing_heap(inquiry: &Inquiry<'_>) -> Option<Draft> {
     })
 }
 
-fn floors(inquiry: &Inquiry<'_>) -> Option<(TimeRange, [u64; PARTS])> {
+fn floors(input: &RuleInput<'_>) -> Option<(TimeRange, [u64; PARTS])> {
     let is_young = |kind| matches!(kind, CollectionKind::Young | CollectionKind::ConcurrentYoung);
-    let of_old = inquiry.subject.collections().iter().filter(|it| !is_young(it.kind));
+    let of_old = input.selection.collections().iter().filter(|it| !is_young(it.kind));
     let left: Vec<(Nanos, u64)> = of_old
         .filter_map(|it| Some((it.start, it.live.or(it.heap.map(|heap| heap.after))?)))
         .collect();

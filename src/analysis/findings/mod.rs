@@ -6,38 +6,35 @@
 mod assists;
 mod back_to_back;
 mod clusters;
-mod delays;
 mod explicit;
 mod fallbacks;
-mod gaps;
 mod growth;
 mod humongous;
-mod inquiry;
 mod pauses;
-mod safepoints;
+pub(super) mod rule;
+pub(super) mod safepoints;
 mod stalls;
-mod steps;
+pub(super) mod steps;
 #[cfg(test)]
 mod tests;
-mod verdict;
 mod workers;
 
 use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use verdict::{Judgement, Verdict};
+pub use super::verdict::{Judgement, Verdict};
 
-use super::{Answer, AnswerError, Basis, Subject, TimeRange, parameters};
+use super::verdict::{self, delays::Delays};
+use super::{Answer, AnswerError, AnswerMetadata, Selection, TimeRange, parameters};
 use crate::model::{Category, Nanos};
-use delays::Delays;
-use inquiry::{Draft, Inquiry};
+use rule::{Draft, RuleInput};
 
 const DEFAULT_BUDGET: Nanos = Nanos::from_millis(10);
 /// Where only one of the budget and the work is given, the budget is this many times the work.
 const BUDGET_PER_WORK: u64 = 10;
 
-const RULES: &[fn(&Inquiry<'_>) -> Option<Draft>] = &[
+const RULES: &[fn(&RuleInput<'_>) -> Option<Draft>] = &[
     assists::mark_assists,
     stalls::allocation_stalls,
     stalls::pacing,
@@ -76,7 +73,7 @@ pub struct Findings {
     /// Those that break the budget come first, then the costliest.
     pub findings: Vec<Finding>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// One thing that is wrong.
@@ -102,22 +99,25 @@ impl Answer for Findings {
     const ABOUT: &str = "Whether the GC breaks a latency budget, what is wrong, and what to change";
     type Query = FindingsQuery;
 
-    fn compute(subject: &Subject<'_>, query: &FindingsQuery) -> Result<Self, AnswerError> {
+    fn compute(selection: &Selection<'_>, query: &FindingsQuery) -> Result<Self, AnswerError> {
         let (budget, work) = query.budget_and_work()?;
-        let inquiry = Inquiry::new(subject, budget, work);
-        let mut drafts: Vec<Draft> = RULES.iter().filter_map(|rule| rule(&inquiry)).collect();
-        let delays = Delays::of(&inquiry);
+        let input = RuleInput::new(selection, budget, work);
+        let mut drafts: Vec<Draft> = RULES.iter().filter_map(|rule| rule(&input)).collect();
+        let delays = Delays::of(&input);
         // A guilty verdict always has a finding that says where and why.
         if !drafts.iter().any(|draft| draft.weight.breaks_budget) {
-            drafts.extend(clusters::clustered_delays(&inquiry, &delays));
+            drafts.extend(clusters::clustered_delays(&input, &delays));
         }
         drafts.sort_by(|a, b| b.weight.order(a.weight));
         Ok(Self {
-            judgement: verdict::judge(&inquiry, &delays),
+            judgement: verdict::judge(&input, &delays),
             budget_ns: budget,
             work_ns: work,
-            findings: drafts.into_iter().map(|draft| Finding::new(draft, subject, query)).collect(),
-            basis: Basis::of_totals(subject, Category::ALL),
+            findings: drafts
+                .into_iter()
+                .map(|draft| Finding::new(draft, selection, query))
+                .collect(),
+            metadata: AnswerMetadata::of_totals(selection, Category::ALL),
         })
     }
 }
@@ -129,7 +129,7 @@ impl Findings {
              Queueing would add to the delays.",
             self.budget_ns, self.work_ns
         );
-        std::iter::once(assumed).chain(self.basis.notes()).collect()
+        std::iter::once(assumed).chain(self.metadata.notes()).collect()
     }
 }
 
@@ -148,16 +148,16 @@ impl FindingsQuery {
 }
 
 impl Finding {
-    fn new(draft: Draft, subject: &Subject<'_>, query: &FindingsQuery) -> Self {
-        let TimeRange { from, to } = with_margins(draft.window, subject.range);
-        let page = subject.source.url.as_deref().unwrap_or_default();
-        let mut url = format!("{page}?track={}", subject.index);
+    fn new(draft: Draft, selection: &Selection<'_>, query: &FindingsQuery) -> Self {
+        let TimeRange { from, to } = with_margins(draft.window, selection.range);
+        let page = selection.source.url.as_deref().unwrap_or_default();
+        let mut url = format!("{page}?track={}", selection.index);
         // Without times there is no window to open.
-        url += &match subject.require_placed_pauses() {
+        url += &match selection.require_placed_pauses() {
             Ok(()) => format!("&from={}&to={}&{}", from.0, to.0, draft.opens),
             Err(_) => "&section=pauses".to_owned(),
         };
-        url.extend(subject.cpus.map(|cpus| format!("&cpus={cpus}")));
+        url.extend(selection.cpus.map(|cpus| format!("&cpus={cpus}")));
         url.extend(query.budget.map(|budget| format!("&budget={}", budget.0)));
         url.extend(query.work.map(|work| format!("&work={}", work.0)));
         Self {

@@ -1,38 +1,38 @@
 //! Ordinary pauses that are too long or too many. Those with a finding of their own are left out.
 
 use super::fallbacks::is_fallback;
-use super::inquiry::{Draft, Inquiry, Tally, Weight, counted};
+use super::rule::{Draft, RuleInput, Tally, Weight, counted};
 use crate::model::{CollectionKind, Collector, Span, Trigger};
 
 const NOTABLE_SHARE: f64 = 0.10;
 /// Fewer pauses than this are not frequent, whatever share of a short range they take.
 const MANY: usize = 10;
 
-pub fn long_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let long = Tally::of(ordinary(inquiry).filter(|pause| pause.length() > inquiry.slack()))?;
-    let kind = inquiry.collection_of(long.longest).map(|collection| collection.kind);
+pub fn long_pauses(input: &RuleInput<'_>) -> Option<Draft> {
+    let long = Tally::of(ordinary(input).filter(|pause| pause.length() > input.slack()))?;
+    let kind = input.collection_of(long.longest).map(|collection| collection.kind);
     Some(Draft {
         code: "long-pauses",
         title: "Ordinary pauses are too long for the budget".to_owned(),
         evidence: format!(
             "{} of {} took more than the {} that a request has to spare. The longest took {} ({}).",
             long.count,
-            counted(ordinary(inquiry).count(), "ordinary pause"),
-            inquiry.slack(),
+            counted(ordinary(input).count(), "ordinary pause"),
+            input.slack(),
             long.longest.length(),
-            inquiry.track.names[long.longest.label],
+            input.track.names[long.longest.label],
         ),
-        advice: to_shorten(inquiry.track.collector, kind).to_owned(),
+        advice: to_shorten(input.track.collector, kind).to_owned(),
         window: long.window(),
         opens: "section=timeline",
-        weight: inquiry.weigh(&long),
+        weight: input.weigh(&long),
     })
 }
 
-pub fn frequent_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let short = ordinary(inquiry).filter(|pause| pause.length() <= inquiry.slack());
+pub fn frequent_pauses(input: &RuleInput<'_>) -> Option<Draft> {
+    let short = ordinary(input).filter(|pause| pause.length() <= input.slack());
     let tally = Tally::of(short).filter(|tally| tally.count >= MANY)?;
-    let range = inquiry.subject.range;
+    let range = input.selection.range;
     Some(Draft {
         code: "frequent-pauses",
         title: "Short pauses add up".to_owned(),
@@ -40,18 +40,18 @@ pub fn frequent_pauses(inquiry: &Inquiry<'_>) -> Option<Draft> {
             "{} pauses that each fit the budget, {:.0} a second, took {}.",
             tally.count,
             tally.count as f64 / range.length().as_secs_f64(),
-            inquiry.time_and_share(tally.total)
+            input.time_and_share(tally.total)
         ),
-        advice: to_space_out(inquiry.track.collector).to_owned(),
+        advice: to_space_out(input.track.collector).to_owned(),
         window: range,
         opens: "section=overhead",
-        weight: Weight::of_share(inquiry.share(tally.total)?).at_least(NOTABLE_SHARE)?,
+        weight: Weight::of_share(input.share(tally.total)?).at_least(NOTABLE_SHARE)?,
     })
 }
 
-fn ordinary<'a>(inquiry: &Inquiry<'a>) -> impl Iterator<Item = &'a Span> {
-    inquiry.pauses.iter().copied().filter(|pause| {
-        let collection = inquiry.collection_of(pause);
+fn ordinary<'a>(input: &RuleInput<'a>) -> impl Iterator<Item = &'a Span> {
+    input.pauses.iter().copied().filter(|pause| {
+        let collection = input.collection_of(pause);
         collection.is_none_or(|it| !is_fallback(it) && it.trigger != Trigger::Explicit)
     })
 }

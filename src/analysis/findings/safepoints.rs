@@ -1,6 +1,6 @@
 //! Time that the world stands still outside the GC's own pauses.
 
-use super::inquiry::{Draft, Inquiry, Weight, counted, harm};
+use super::rule::{Draft, RuleInput, Weight, counted, harm};
 use crate::analysis::TimeRange;
 use crate::model::{Nanos, Runtime, Safepoint};
 
@@ -9,11 +9,11 @@ const PROMPT: Nanos = Nanos::from_millis(1);
 const NOTABLE_SHARE: f64 = 0.02;
 const TIMELINE_WITH_STOPS: &str = "section=timeline&include=stw,background,assist,safepoint";
 
-pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let waits = stops(inquiry).filter_map(|stop| Some((stop, stop.reaching?)));
+pub fn slow_to_stop(input: &RuleInput<'_>) -> Option<Draft> {
+    let waits = stops(input).filter_map(|stop| Some((stop, stop.reaching?)));
     let slow: Vec<_> = waits.filter(|&(_, wait)| wait > PROMPT).collect();
     let &(slowest, longest) = slow.iter().max_by_key(|&&(_, wait)| wait)?;
-    let (total, weight) = weigh(inquiry, slow.iter().map(|&(_, wait)| wait))?;
+    let (total, weight) = weigh(input, slow.iter().map(|&(_, wait)| wait))?;
     Some(Draft {
         code: "slow-safepoints",
         title: "Threads are slow to reach a safepoint".to_owned(),
@@ -21,7 +21,7 @@ pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
             "For {}, the threads that had stopped waited over {PROMPT} for the rest: {} in all, \
              which no pause time shows. The longest wait was {longest}.",
             counted(slow.len(), "safepoint"),
-            inquiry.time_and_share(total),
+            input.time_and_share(total),
         ),
         advice: "Look for CPU throttling, swapping or more busy threads than CPUs. Otherwise a \
                  thread is in a long loop or array copy: -XX:+SafepointTimeout with \
@@ -33,17 +33,16 @@ pub fn slow_to_stop(inquiry: &Inquiry<'_>) -> Option<Draft> {
     })
 }
 
-pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
+pub fn other_stops(input: &RuleInput<'_>) -> Option<Draft> {
     let length = |stop: &Safepoint| stop.end - stop.start;
-    let label = |stop: &Safepoint| &*inquiry.track.names[stop.label];
+    let label = |stop: &Safepoint| &*input.track.names[stop.label];
     // The first stop of a Go trace starts the recording, and that of a rotated log may hold a
     // pause that went into the file before.
-    let is_other =
-        |stop: &&Safepoint| !stop.for_gc && inquiry.track.safepoints.first() != Some(stop);
-    let others: Vec<&Safepoint> = stops(inquiry).filter(is_other).collect();
+    let is_other = |stop: &&Safepoint| !stop.for_gc && input.track.safepoints.first() != Some(stop);
+    let others: Vec<&Safepoint> = stops(input).filter(is_other).collect();
     let longest = *others.iter().max_by_key(|stop| length(stop))?;
-    let (total, weight) = weigh(inquiry, others.iter().map(|stop| length(stop)))?;
-    let advice = match inquiry.track.collector.runtime() {
+    let (total, weight) = weigh(input, others.iter().map(|stop| length(stop)))?;
+    let advice = match input.track.collector.runtime() {
         Runtime::Go => {
             "No GC setting helps. Call it less often; runtime/metrics gives the figures of \
              runtime.ReadMemStats without a stop."
@@ -59,7 +58,7 @@ pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
         evidence: format!(
             "{} took {}. The longest took {} ({}).",
             counted(others.len(), "stop"),
-            inquiry.time_and_share(total),
+            input.time_and_share(total),
             length(longest),
             label(longest),
         ),
@@ -70,19 +69,19 @@ pub fn other_stops(inquiry: &Inquiry<'_>) -> Option<Draft> {
     })
 }
 
-fn stops<'a>(inquiry: &Inquiry<'a>) -> impl Iterator<Item = &'a Safepoint> {
-    inquiry.subject.within(&inquiry.track.safepoints, |stop| stop.start).iter()
+fn stops<'a>(input: &RuleInput<'a>) -> impl Iterator<Item = &'a Safepoint> {
+    input.selection.within(&input.track.safepoints, |stop| stop.start).iter()
 }
 
 /// The total of some delays and their weight, if they are worth a finding.
 fn weigh(
-    inquiry: &Inquiry<'_>,
+    input: &RuleInput<'_>,
     delays: impl Iterator<Item = Nanos> + Clone,
 ) -> Option<(Nanos, Weight)> {
     let total = delays.clone().sum();
     let weight = Weight {
-        breaks_budget: delays.clone().any(|delay| delay > inquiry.slack()),
-        share: inquiry.share(total).unwrap_or(0.0),
+        breaks_budget: delays.clone().any(|delay| delay > input.slack()),
+        share: input.share(total).unwrap_or(0.0),
         harm: delays.map(harm).sum(),
     };
     Some((total, weight.at_least(NOTABLE_SHARE)?))

@@ -1,17 +1,17 @@
 //! Threads that a concurrent collector holds back because it cannot free memory fast enough.
 
-use super::inquiry::{Draft, Inquiry, Tally, counted};
+use super::rule::{Draft, RuleInput, Tally, counted};
 use crate::analysis::assists::by_payer;
 use crate::model::Collector;
 
 /// All threads' waiting, as a share of the time.
 const NOTABLE_SHARE: f64 = 0.01;
 
-pub fn allocation_stalls(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let tally = waits_under(inquiry, Collector::Zgc)?;
-    let weight = inquiry.weigh(&tally).at_least(NOTABLE_SHARE)?;
+pub fn allocation_stalls(input: &RuleInput<'_>) -> Option<Draft> {
+    let tally = waits_under(input, Collector::Zgc)?;
+    let weight = input.weigh(&tally).at_least(NOTABLE_SHARE)?;
     let longest = tally.longest;
-    let thread = longest.lane.map(|lane| format!(" of {}", inquiry.track.lanes[lane]));
+    let thread = longest.lane.map(|lane| format!(" of {}", input.track.lanes[lane]));
     Some(Draft {
         code: "allocation-stalls",
         title: "Threads stall, waiting for the GC to free memory".to_owned(),
@@ -20,7 +20,7 @@ pub fn allocation_stalls(inquiry: &Inquiry<'_>) -> Option<Draft> {
             counted(tally.count, "stall"),
             tally.total,
             longest.length(),
-            inquiry.track.names[longest.label],
+            input.track.names[longest.label],
             thread.unwrap_or_default(),
         ),
         advice: "Give ZGC headroom with a larger -Xmx, or more threads with -XX:ConcGCThreads. \
@@ -33,15 +33,15 @@ pub fn allocation_stalls(inquiry: &Inquiry<'_>) -> Option<Draft> {
     })
 }
 
-pub fn pacing(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let tally = waits_under(inquiry, Collector::Shenandoah)?;
-    let mut weight = inquiry.weigh(&tally);
+pub fn pacing(input: &RuleInput<'_>) -> Option<Draft> {
+    let tally = waits_under(input, Collector::Shenandoah)?;
+    let mut weight = input.weigh(&tally);
     // Pacing is spread over its period, so a request keeps only the rest of its thread.
     let (period, left) = (tally.longest.length(), 1.0 - f64::from(tally.longest.intensity));
     weight.breaks_budget |=
-        period > inquiry.budget && inquiry.budget.as_f64() * left < inquiry.work.as_f64();
+        period > input.budget && input.budget.as_f64() * left < input.work.as_f64();
     let weight = weight.at_least(NOTABLE_SHARE)?;
-    let top = by_payer(&inquiry.subject).into_iter().next()?;
+    let top = by_payer(&input.selection).into_iter().next()?;
     Some(Draft {
         code: "allocation-pacing",
         title: "The pacer slows down threads that allocate".to_owned(),
@@ -59,6 +59,6 @@ pub fn pacing(inquiry: &Inquiry<'_>) -> Option<Draft> {
     })
 }
 
-fn waits_under<'a>(inquiry: &Inquiry<'a>, collector: Collector) -> Option<Tally<'a>> {
-    (inquiry.track.collector == collector).then(|| Tally::of(inquiry.assists.iter().copied()))?
+fn waits_under<'a>(input: &RuleInput<'a>, collector: Collector) -> Option<Tally<'a>> {
+    (input.track.collector == collector).then(|| Tally::of(input.assists.iter().copied()))?
 }

@@ -6,7 +6,7 @@ use std::io::Read;
 use super::*;
 use crate::analysis::{Scope, Source};
 use crate::model::{
-    Application, Collector, Coverage, PerCategory, Placement, ProcessorCount, Reach, Runtime,
+    Affects, Application, Collector, Coverage, PerCategory, Placement, ProcessorCount, Runtime,
     Safepoint, Span, Trace, Track, Warning,
 };
 use crate::read::{self, Limits};
@@ -31,7 +31,7 @@ fn recording(name: &str) -> Source {
 
 fn judged(source: &Source, budget: Nanos) -> Findings {
     let query = FindingsQuery { budget: Some(budget), work: Some(ms(1)) };
-    Findings::compute(&source.subject(Scope::default()).unwrap(), &query).unwrap()
+    Findings::compute(&source.select(Scope::default()).unwrap(), &query).unwrap()
 }
 
 fn finding(name: &str, code: &str) -> Option<Finding> {
@@ -162,14 +162,14 @@ fn made(spans: &[(Category, u64, u64)], alter: impl FnOnce(&mut Trace)) -> Sourc
                 });
             }
             Category::Background => {
-                let span = Span::new(category, Reach::Machine, label, start, end);
+                let span = Span::new(category, Affects::Machine, label, start, end);
                 track.spans.push(Span { intensity: 4.0, ..span });
             }
             _ => {
                 let lane = Some(track.lanes.intern("worker"));
                 track
                     .spans
-                    .push(Span { lane, ..Span::new(category, Reach::Lane, label, start, end) });
+                    .push(Span { lane, ..Span::new(category, Affects::Lane, label, start, end) });
             }
         }
     }

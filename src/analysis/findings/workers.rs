@@ -3,7 +3,7 @@
 //! A phase lasts as long as its slowest worker. Shared evenly it would last as long as the mean,
 //! so the difference is what the imbalance costs.
 
-use super::inquiry::{Draft, Inquiry, Tally, Weight};
+use super::rule::{Draft, RuleInput, Tally, Weight};
 use crate::analysis::TimeRange;
 use crate::model::{Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Runtime, Workers};
 
@@ -20,14 +20,14 @@ struct Excess<'a> {
     worst: Option<(&'a PhaseTiming, Nanos)>,
 }
 
-pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let phases = &inquiry.track.phases;
-    let excesses = excesses(inquiry).into_iter().enumerate();
-    let of_work = excesses.filter(|&(index, _)| is_work_in_pause(inquiry, index.into()));
+pub fn unbalanced_workers(input: &RuleInput<'_>) -> Option<Draft> {
+    let phases = &input.track.phases;
+    let excesses = excesses(input).into_iter().enumerate();
+    let of_work = excesses.filter(|&(index, _)| is_work_in_pause(input, index.into()));
     let (index, excess) = of_work.max_by_key(|(_, excess)| excess.total)?;
     let (timing, slowest) = excess.worst?;
-    let share = excess.total.share_of(Tally::of(inquiry.pauses.iter().copied())?.total)?;
-    let advice = match inquiry.track.collector.runtime() {
+    let share = excess.total.share_of(Tally::of(input.pauses.iter().copied())?.total)?;
+    let advice = match input.track.collector.runtime() {
         Runtime::Go | Runtime::V8 => {
             "Make sure that the process really gets the CPUs that it sees."
         }
@@ -43,7 +43,7 @@ pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
         evidence: format!(
             "Shared evenly, \"{}\" would have saved {}, {} of the time in pauses. At worst its \
              slowest worker took {slowest}, against a mean of {}.",
-            inquiry.track.names[phases.nodes()[index].name],
+            input.track.names[phases.nodes()[index].name],
             excess.total,
             Percent(share.min(1.0)),
             slowest - excess.most,
@@ -51,18 +51,18 @@ pub fn unbalanced_workers(inquiry: &Inquiry<'_>) -> Option<Draft> {
         advice: advice.to_owned(),
         window: TimeRange { from: timing.at, to: timing.at + slowest },
         opens: "section=phases",
-        weight: Weight::of_share(inquiry.share(excess.total).unwrap_or(0.0)),
+        weight: Weight::of_share(input.share(excess.total).unwrap_or(0.0)),
     })
 }
 
 /// For each node of the phase tree.
-fn excesses<'a>(inquiry: &Inquiry<'a>) -> Vec<Excess<'a>> {
-    let phases = &inquiry.track.phases;
+fn excesses<'a>(input: &RuleInput<'a>) -> Vec<Excess<'a>> {
+    let phases = &input.track.phases;
     let mut excesses = vec![Excess::default(); phases.nodes().len()];
     for &(index, workers) in &phases.workers {
         let timing = &phases.timings[index];
         if let Workers::Each { count: count @ 2.., busy, longest, .. } = workers
-            && inquiry.subject.holds(timing.at)
+            && input.selection.holds(timing.at)
         {
             let over = longest - Nanos(busy.0 / u64::from(count));
             let excess = &mut excesses[timing.phase.index()];
@@ -76,10 +76,10 @@ fn excesses<'a>(inquiry: &Inquiry<'a>) -> Vec<Excess<'a>> {
 }
 
 /// Waiting for the others, and the rows that sum a worker up, are not work to be shared.
-fn is_work_in_pause(inquiry: &Inquiry<'_>, phase: PhaseId) -> bool {
-    let phases = &inquiry.track.phases;
+fn is_work_in_pause(input: &RuleInput<'_>, phase: PhaseId) -> bool {
+    let phases = &input.track.phases;
     let node = |id: PhaseId| &phases.nodes()[id.index()];
-    let name = &inquiry.track.names[node(phase).name];
+    let name = &input.track.names[node(phase).name];
     let mut ancestry = std::iter::successors(Some(node(phase)), |child| child.parent.map(node));
     !["Termination", "GC Worker"].iter().any(|word| name.contains(word))
         && ancestry.any(|node| matches!(node.role, PhaseRole::Pause | PhaseRole::GrossPause))

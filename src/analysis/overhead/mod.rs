@@ -13,7 +13,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::running::RunningClock;
-use super::{Answer, AnswerError, Basis, Subject, parameters};
+use super::{Answer, AnswerError, AnswerMetadata, Selection, parameters};
 use crate::model::{Category, Fidelity, Nanos, Placement};
 use sweep::Sweep;
 
@@ -52,7 +52,7 @@ pub struct Overhead {
     /// Why there are no periods.
     pub message: Option<String>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// A stretch that holds `period_ns` of running time; the last may hold less.
@@ -93,26 +93,29 @@ impl Answer for Overhead {
     const ABOUT: &str = "The share of the CPUs that the collector takes while the program runs";
     type Query = OverheadQuery;
 
-    fn compute(subject: &Subject<'_>, query: &OverheadQuery) -> Result<Self, AnswerError> {
-        let clock = RunningClock::of(subject.track);
-        let running = clock.at(subject.range.to) - clock.at(subject.range.from);
+    fn compute(selection: &Selection<'_>, query: &OverheadQuery) -> Result<Self, AnswerError> {
+        let clock = RunningClock::of(selection.track);
+        let running = clock.at(selection.range.to) - clock.at(selection.range.from);
         let period = choose_period(query.period, running)?;
-        let message = why_unknown(subject, running);
-        let sweep = message.is_none().then(|| Sweep::new(subject, &clock).run(period));
+        let message = why_unknown(selection, running);
+        let sweep = message.is_none().then(|| Sweep::new(selection, &clock).run(period));
         let found = sweep.unwrap_or_default();
-        let predictions = predictions(subject, &clock, &found.periods);
+        let predictions = predictions(selection, &clock, &found.periods);
         Ok(Self {
             mean: found.mean,
             mean_cpus_busy: found.mean_cpus_busy,
             predicted: predictions.last().and_then(|latest| latest.predicted),
             predicted_cpus_busy: predictions.last().map(|latest| latest.predicted_cpus_busy),
-            upper_bound: subject.track.background_is_wall_time && !found.groups.is_empty(),
+            upper_bound: selection.track.background_is_wall_time && !found.groups.is_empty(),
             period_ns: period,
             running_ns: running,
             periods: found.periods,
             groups: found.groups,
             predictions,
-            basis: Basis::of_totals(subject, message.is_none().then_some(Category::Background)),
+            metadata: AnswerMetadata::of_totals(
+                selection,
+                message.is_none().then_some(Category::Background),
+            ),
             message,
         })
     }
@@ -124,7 +127,7 @@ impl Overhead {
         let bound = if self.upper_bound { "at most " } else { "" };
         match (self.mean, self.mean_cpus_busy) {
             (_, None) => self.message.clone().unwrap_or_default(),
-            _ if self.basis.fidelity.background == Fidelity::NotApplicable => {
+            _ if self.metadata.fidelity.background == Fidelity::NotApplicable => {
                 "This collector does no work beside the program.".to_owned()
             }
             _ if self.groups.is_empty() => "No background work ran in this time.".to_owned(),
@@ -153,7 +156,7 @@ impl Overhead {
         if self.upper_bound {
             notes.push("An upper bound: the file gives wall time, not CPU time.".to_owned());
         }
-        notes.extend(self.basis.notes());
+        notes.extend(self.metadata.notes());
         notes
     }
 }
@@ -172,9 +175,9 @@ fn choose_period(asked: Option<Nanos>, running: Nanos) -> Result<Nanos, AnswerEr
     }
 }
 
-fn why_unknown(subject: &Subject<'_>, running: Nanos) -> Option<String> {
-    let background = &subject.track.coverage.background;
-    let (fault, advice) = match &subject.track.placement {
+fn why_unknown(selection: &Selection<'_>, running: Nanos) -> Option<String> {
+    let background = &selection.track.coverage.background;
+    let (fault, advice) = match &selection.track.placement {
         Placement::Unplaced { advice } => ("This file has no times.", Some(advice.as_str())),
         _ if background.fidelity == Fidelity::Absent => {
             ("This file does not record background work.", background.advice.as_deref())
@@ -186,7 +189,7 @@ fn why_unknown(subject: &Subject<'_>, running: Nanos) -> Option<String> {
 }
 
 fn predictions(
-    subject: &Subject<'_>,
+    selection: &Selection<'_>,
     clock: &RunningClock,
     periods: &[OverheadPeriod],
 ) -> Vec<OverheadPrediction> {
@@ -194,7 +197,7 @@ fn predictions(
     let at_pause = |history: &[OverheadPeriod]| {
         let last = history.last()?;
         Some(OverheadPrediction {
-            at_ns: next_pause(last).filter(|&at| subject.holds(at))?,
+            at_ns: next_pause(last).filter(|&at| selection.holds(at))?,
             predicted: last.predicted,
             predicted_cpus_busy: last.predicted_cpus_busy,
         })

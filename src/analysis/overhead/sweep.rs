@@ -7,7 +7,7 @@ use std::vec;
 use rustc_hash::FxHashMap;
 
 use super::{OverheadGroup, OverheadPeriod};
-use crate::analysis::Subject;
+use crate::analysis::Selection;
 use crate::analysis::running::RunningClock;
 use crate::model::{Category, LaneId, NameId, Nanos};
 
@@ -42,7 +42,7 @@ struct Work {
 }
 
 pub struct Sweep<'a> {
-    subject: &'a Subject<'a>,
+    selection: &'a Selection<'a>,
     clock: &'a RunningClock,
     waiting: Peekable<vec::IntoIter<Work>>,
     active: Vec<Work>,
@@ -53,18 +53,18 @@ pub struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(subject: &'a Subject<'a>, clock: &'a RunningClock) -> Self {
-        let work = background_work(subject, clock);
+    pub fn new(selection: &'a Selection<'a>, clock: &'a RunningClock) -> Self {
+        let work = background_work(selection, clock);
         let labels = labels_by_time(&work);
         let mut names: Vec<String> =
-            labels.iter().map(|&label| subject.track.names[label].clone()).collect();
+            labels.iter().map(|&label| selection.track.names[label].clone()).collect();
         if names.len() > MOST_GROUPS {
             names.truncate(MOST_GROUPS - 1);
             names.push("Other work".to_owned());
         }
         let places = (0..).map(|place: usize| place.min(MOST_GROUPS - 1));
         Self {
-            subject,
+            selection,
             clock,
             waiting: work.into_iter().peekable(),
             active: Vec::new(),
@@ -75,7 +75,7 @@ impl<'a> Sweep<'a> {
     }
 
     pub fn run(mut self, period: Nanos) -> Readings {
-        let range = self.subject.range;
+        let range = self.selection.range;
         let (first, last) = (self.clock.at(range.from), self.clock.at(range.to));
         let mut periods = Vec::new();
         let (mut cpu_times, mut capacity) = (vec![0.0; self.names.len()], Some(0.0));
@@ -119,7 +119,7 @@ impl<'a> Sweep<'a> {
         }
         self.active.retain(|work| work.end > end);
 
-        let start_ns = self.clock.when(start).max(self.subject.range.from);
+        let start_ns = self.clock.when(start).max(self.selection.range.from);
         let end_ns = self.clock.when(end);
         if self.clock.next_pause(start_ns).is_some_and(|pause| pause < end_ns) {
             self.history.clear();
@@ -151,10 +151,10 @@ impl<'a> Sweep<'a> {
 
     /// The mean CPU count between two running times.
     fn mean_cpus(&self, start: Nanos, end: Nanos) -> Option<f64> {
-        if let Some(given) = self.subject.cpus {
+        if let Some(given) = self.selection.cpus {
             return Some(f64::from(given));
         }
-        let changes = &self.subject.track.processors;
+        let changes = &self.selection.track.processors;
         let past = changes.partition_point(|change| self.clock.at(change.at) <= start);
         let mut count = f64::from(changes.get(past.saturating_sub(1))?.count);
         let mut mean = count;
@@ -173,11 +173,11 @@ fn sum<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
 }
 
 /// The background spans in the range, in order, without the pauses in them.
-fn background_work(subject: &Subject<'_>, clock: &RunningClock) -> Vec<Work> {
-    let (range, cpus) = (subject.range, subject.cpu_count().map_or(f64::MAX, f64::from));
-    let mut busy_until = vec![range.from; subject.track.lanes.values().len()];
+fn background_work(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Work> {
+    let (range, cpus) = (selection.range, selection.cpu_count().map_or(f64::MAX, f64::from));
+    let mut busy_until = vec![range.from; selection.track.lanes.values().len()];
     let mut work = Vec::new();
-    for span in subject.overlapping_spans().filter(|span| span.category == Category::Background) {
+    for span in selection.overlapping_spans().filter(|span| span.category == Category::Background) {
         let mut start = span.start.max(range.from);
         // Spans that overlap on one lane take it only once.
         if let Some(until) = span.lane.and_then(|lane| busy_until.get_mut(lane.index())) {

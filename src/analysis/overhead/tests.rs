@@ -2,22 +2,22 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::analysis::sketch::{self, ask, assert_close, ms};
-use crate::model::{CollectionKind, Collector, Coverage, ProcessorCount, Reach, Span, Track};
+use crate::analysis::testing::{self, ask, assert_close, ms};
+use crate::model::{Affects, CollectionKind, Collector, Coverage, ProcessorCount, Span, Track};
 
 fn add_work(track: &mut Track, group: &str, thread: &str, (start, end): (u64, u64), weight: f32) {
     let label = track.names.intern(group);
     track.spans.push(Span {
         lane: Some(track.lanes.intern(thread)),
         intensity: weight,
-        ..Span::new(Category::Background, Reach::Machine, label, ms(start), ms(end))
+        ..Span::new(Category::Background, Affects::Machine, label, ms(start), ms(end))
     });
 }
 
 /// 400 ms with one pause, two marking threads and a sweeping one.
 fn example() -> Track {
-    let mut track = sketch::track(Collector::G1);
-    sketch::collect(&mut track, CollectionKind::Young, ms(150), ms(50));
+    let mut track = testing::track(Collector::G1);
+    testing::collect(&mut track, CollectionKind::Young, ms(150), ms(50));
     add_work(&mut track, "marking", "a", (0, 300), 1.0);
     add_work(&mut track, "marking", "b", (50, 150), 0.5);
     add_work(&mut track, "sweeping", "c", (310, 350), 1.0);
@@ -25,7 +25,7 @@ fn example() -> Track {
 }
 
 fn overhead(track: Track, scope: &str) -> Overhead {
-    ask(&sketch::source(track, ms(400)), scope, "").unwrap()
+    ask(&testing::source(track, ms(400)), scope, "").unwrap()
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_share_follows_the_cpu_count_as_it_changes() {
 
 #[test]
 fn absent_work_does_not_pass_for_none() {
-    let mut track = sketch::track(Collector::G1);
+    let mut track = testing::track(Collector::G1);
     track.coverage.background = Coverage::absent("Record with more.");
     let answer = overhead(track, "cpus=4");
     assert_eq!((answer.mean, answer.periods.len()), (None, 0));
@@ -78,7 +78,7 @@ fn absent_work_does_not_pass_for_none() {
 
 #[test]
 fn a_long_track_gets_longer_periods_and_too_many_are_refused() {
-    let day = sketch::source(example(), Nanos::from_secs(86_400));
+    let day = testing::source(example(), Nanos::from_secs(86_400));
     assert_eq!(ask::<Overhead>(&day, "", "").unwrap().period_ns, Nanos::from_secs(128));
     let refusal = ask::<Overhead>(&day, "", "period=1s").unwrap_err();
     assert!(matches!(refusal, AnswerError::BadQuery(text) if text.contains("limit is 20000")));
@@ -93,15 +93,15 @@ proptest! {
         work in prop::collection::vec((0..400_u64, 1..200_u64, 0..3_u8), 0..8),
         (from, period) in (0..200_u64, 1..150_usize),
     ) {
-        let mut track = sketch::track(Collector::G1);
+        let mut track = testing::track(Collector::G1);
         for &(start, length) in &pauses {
-            sketch::collect(&mut track, CollectionKind::Young, ms(start), ms(length));
+            testing::collect(&mut track, CollectionKind::Young, ms(start), ms(length));
         }
         for &(start, length, thread) in &work {
             add_work(&mut track, "marking", &thread.to_string(), (start, start + length), 1.0);
         }
         let (scope, own) = (format!("from={from}ms"), format!("period={period}ms"));
-        let answer: Overhead = ask(&sketch::source(track, ms(400)), &scope, &own).unwrap();
+        let answer: Overhead = ask(&testing::source(track, ms(400)), &scope, &own).unwrap();
 
         let runs = |at: &u64| !pauses.iter().any(|&(start, length)| (start..start + length).contains(at));
         let works = |at: u64, thread: u8| {

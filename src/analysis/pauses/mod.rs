@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Answer, AnswerError, Basis, Lengths, Subject};
+use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection};
 use crate::model::{Category, Fidelity, NameId, Nanos, Span, Track};
 
 const LONGEST_LISTED: usize = 10;
@@ -49,7 +49,7 @@ pub struct Pauses {
     /// How long the threads took to stop, over all stops.
     pub time_to_safepoint: Option<Lengths>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// The pauses that share a kind or a cause.
@@ -85,18 +85,18 @@ impl Answer for Pauses {
     const ABOUT: &str = "Pause percentiles and histogram, by kind and by cause";
     type Query = PausesQuery;
 
-    fn compute(subject: &Subject<'_>, _: &PausesQuery) -> Result<Self, AnswerError> {
-        let track = subject.track;
-        let pauses: Vec<&Span> = subject.spans(Category::Stw).collect();
+    fn compute(selection: &Selection<'_>, _: &PausesQuery) -> Result<Self, AnswerError> {
+        let track = selection.track;
+        let pauses: Vec<&Span> = selection.spans(Category::Stw).collect();
         let net = Lengths::of(pauses.iter().map(|pause| pause.length()));
         let placed = track.is_placed();
         let timed = placed && track.coverage.stw.fidelity != Fidelity::Absent;
         let by_kind = group(track, pauses.iter().map(|pause| (pause.label, pause.length())));
         let causes = pauses.iter().filter_map(|pause| Some((cause(track, pause)?, pause.length())));
         let thinned = pauses.len() > MOST_OVER_TIME;
-        let shown = if thinned { thin(subject, &pauses, &by_kind) } else { pauses.clone() };
+        let shown = if thinned { thin(selection, &pauses, &by_kind) } else { pauses.clone() };
 
-        let stops = subject.within(&track.safepoints, |stop| stop.start);
+        let stops = selection.within(&track.safepoints, |stop| stop.start);
         let gross = stops.iter().filter(|stop| stop.for_gc).map(|stop| stop.end - stop.start);
         let others = stops.iter().filter(|stop| !stop.for_gc);
         let others = others.map(|stop| (stop.label, stop.end - stop.start));
@@ -107,7 +107,7 @@ impl Answer for Pauses {
             net,
             share: net
                 .total_ns
-                .share_of(subject.range.length())
+                .share_of(selection.range.length())
                 .filter(|_| timed)
                 .map(|share| share.min(1.0)),
             by_kind,
@@ -121,7 +121,7 @@ impl Answer for Pauses {
             other: knows_others.then(|| Lengths::of(others.clone().map(|(_, length)| length))),
             other_by_kind: group(track, others),
             time_to_safepoint: if_any(Lengths::of(stops.iter().filter_map(|stop| stop.reaching))),
-            basis: Basis::of_totals(subject, [Category::Stw, Category::Safepoint]),
+            metadata: AnswerMetadata::of_totals(selection, [Category::Stw, Category::Safepoint]),
         })
     }
 }
@@ -131,7 +131,7 @@ impl Pauses {
     pub fn lead(&self) -> String {
         let Lengths { count, total_ns, max_ns, .. } = self.net;
         match count {
-            0 if self.basis.fidelity.stw == Fidelity::Absent => {
+            0 if self.metadata.fidelity.stw == Fidelity::Absent => {
                 "This file does not record its pauses.".to_owned()
             }
             0 => "The collector did not pause the program.".to_owned(),
@@ -208,8 +208,12 @@ fn longest<'a>(pauses: &[&'a Span]) -> Vec<&'a Span> {
 }
 
 /// Keeps the longest pause of each main kind, and of the rest, in each column of the range.
-fn thin<'a>(subject: &Subject<'_>, pauses: &[&'a Span], kinds: &[NamedLengths]) -> Vec<&'a Span> {
-    let range = subject.range;
+fn thin<'a>(
+    selection: &Selection<'_>,
+    pauses: &[&'a Span],
+    kinds: &[NamedLengths],
+) -> Vec<&'a Span> {
+    let range = selection.range;
     let column = |pause: &Span| {
         ((pause.start - range.from).share_of(range.length()).unwrap_or(0.0) * THINNED_COLUMNS)
             as u32
@@ -218,7 +222,7 @@ fn thin<'a>(subject: &Subject<'_>, pauses: &[&'a Span], kinds: &[NamedLengths]) 
     for pauses in pauses.chunk_by(|a, b| column(a) == column(b)) {
         let mut longest = [None::<&Span>; KINDS_TOLD_APART + 1];
         for &pause in pauses {
-            let name = &subject.track.names[pause.label];
+            let name = &selection.track.names[pause.label];
             let rank = kinds.iter().take(KINDS_TOLD_APART).position(|kind| kind.name == *name);
             let slot = &mut longest[rank.unwrap_or(KINDS_TOLD_APART)];
             if slot.is_none_or(|longest| pause.length() > longest.length()) {

@@ -1,16 +1,16 @@
 use super::*;
-use crate::analysis::sketch::{self, ask, ms};
+use crate::analysis::testing::{self, ask, ms};
 use crate::model::{CollectionKind, Collector, Coverage, Placement, Safepoint};
 
 fn pauses(track: Track, scope: &str) -> Pauses {
-    ask(&sketch::source(track, ms(100_000)), scope, "").unwrap()
+    ask(&testing::source(track, ms(100_000)), scope, "").unwrap()
 }
 
 /// A young pause of each length, one every 10 ms.
 fn track_of(lengths: impl IntoIterator<Item = Nanos>) -> Track {
-    let mut track = sketch::track(Collector::G1);
+    let mut track = testing::track(Collector::G1);
     for (index, length) in (0..).zip(lengths) {
-        sketch::collect(&mut track, CollectionKind::Young, ms(10 * index), length);
+        testing::collect(&mut track, CollectionKind::Young, ms(10 * index), length);
     }
     track
 }
@@ -23,7 +23,7 @@ fn totals(groups: &[NamedLengths]) -> Vec<(&str, Nanos)> {
 fn groups_come_largest_first() {
     let mut track = track_of([ms(1), ms(2)]);
     let cause = track.names.intern("System.gc()");
-    sketch::collect(&mut track, CollectionKind::Full, ms(50), ms(40)).cause = Some(cause);
+    testing::collect(&mut track, CollectionKind::Full, ms(50), ms(40)).cause = Some(cause);
     let answer = pauses(track, "");
     assert_eq!(totals(&answer.by_kind), [("Full", ms(40)), ("Young", ms(3))]);
     assert_eq!(totals(&answer.by_cause), [("System.gc()", ms(40))]);

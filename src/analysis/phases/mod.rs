@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Answer, AnswerError, Basis, Lengths, Subject};
+use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection};
 use crate::model::{Category, Nanos, PhaseRole, PhaseTiming, PhaseTotal, Runtime, Track, Workers};
 
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -31,7 +31,7 @@ pub struct PhaseTree {
     /// Why there are no rows, or which are left out.
     pub message: Option<String>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// One phase. A row with a count of 0 is only a heading for those below it.
@@ -69,15 +69,16 @@ impl Answer for PhaseTree {
     const ABOUT: &str = "Where the time goes inside collections, as a tree of phases";
     type Query = PhasesQuery;
 
-    fn compute(subject: &Subject<'_>, query: &PhasesQuery) -> Result<Self, AnswerError> {
-        let track = subject.track;
+    fn compute(selection: &Selection<'_>, query: &PhasesQuery) -> Result<Self, AnswerError> {
+        let track = selection.track;
         query.collection.map_or(Ok(()), |number| require_collection(track, number))?;
         let wanted = |timing: &PhaseTiming| {
             let number = || timing.collection.map(|id| track.collection(id).number);
-            subject.holds(timing.at) && query.collection.is_none_or(|asked| number() == Some(asked))
+            selection.holds(timing.at)
+                && query.collection.is_none_or(|asked| number() == Some(asked))
         };
         let mut tallies = tally(track, wanted);
-        let whole_run = query.collection.is_none() && subject.range.length() == track.duration;
+        let whole_run = query.collection.is_none() && selection.range.length() == track.duration;
         if whole_run {
             for total in &track.phases.totals {
                 tallies[total.phase.index()].summary = Some(*total);
@@ -90,7 +91,7 @@ impl Answer for PhaseTree {
                     .to_owned(),
             )
         } else {
-            phases.is_empty().then(|| why_empty(subject))
+            phases.is_empty().then(|| why_empty(selection))
         };
         Ok(Self {
             collection: query.collection,
@@ -98,7 +99,7 @@ impl Answer for PhaseTree {
             gross_pause_ns: outermost_total(&phases, PhaseRole::GrossPause),
             phases,
             message,
-            basis: Basis::of_totals(subject, [Category::Stw]),
+            metadata: AnswerMetadata::of_totals(selection, [Category::Stw]),
         })
     }
 }
@@ -115,7 +116,7 @@ impl PhaseTree {
             ),
         ];
         let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.to_owned());
-        notes.chain(self.basis.notes()).collect()
+        notes.chain(self.metadata.notes()).collect()
     }
 }
 
@@ -268,11 +269,11 @@ fn require_collection(track: &Track, number: u64) -> Result<(), AnswerError> {
     Err(AnswerError::BadQuery(format!("there is no `collection` {number}; {known}")))
 }
 
-fn why_empty(subject: &Subject<'_>) -> String {
-    if !subject.track.phases.timings.is_empty() {
+fn why_empty(selection: &Selection<'_>) -> String {
+    if !selection.track.phases.timings.is_empty() {
         return "No phase that the file records ran in this collection or range.".to_owned();
     }
-    let advice = match subject.source.trace.runtime {
+    let advice = match selection.source.trace.runtime {
         Runtime::Go => "Record for long enough to hold a collection.",
         Runtime::Jvm => "Record with -Xlog:gc*,gc+phases=debug (JDK 8: -XX:+PrintGCDetails).",
         Runtime::V8 => "Record with --trace-gc-nvp.",

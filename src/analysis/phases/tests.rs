@@ -1,5 +1,5 @@
 use super::*;
-use crate::analysis::sketch::{self, ask, assert_close, ms};
+use crate::analysis::testing::{self, ask, assert_close, ms};
 use crate::model::{CollectionKind, Collector, PhaseId};
 
 fn node(track: &mut Track, parent: Option<PhaseId>, name: &str, role: PhaseRole) -> PhaseId {
@@ -9,7 +9,7 @@ fn node(track: &mut Track, parent: Option<PhaseId>, name: &str, role: PhaseRole)
 
 /// Two collections, at 0 and 100 ms. Roots appears late, and only in the second.
 fn example() -> Track {
-    let mut track = sketch::track(Collector::Shenandoah);
+    let mut track = testing::track(Collector::Shenandoah);
     let gross = node(&mut track, None, "Gross", PhaseRole::GrossPause);
     let net = node(&mut track, None, "Net", PhaseRole::Pause);
     let copy = node(&mut track, Some(net), "Copy", PhaseRole::WorkerSum);
@@ -36,13 +36,13 @@ fn example() -> Track {
         track.phases.record(PhaseTiming { phase, collection, at, duration: ms(length) }, workers);
     }
     for at in [0, 100] {
-        sketch::collect(&mut track, CollectionKind::Young, ms(at), ms(5));
+        testing::collect(&mut track, CollectionKind::Young, ms(at), ms(5));
     }
     track
 }
 
 fn tree(track: Track, scope: &str, own: &str) -> Result<PhaseTree, AnswerError> {
-    ask(&sketch::source(track, ms(200)), scope, own)
+    ask(&testing::source(track, ms(200)), scope, own)
 }
 
 fn outline(tree: &PhaseTree) -> String {

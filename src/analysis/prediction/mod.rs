@@ -20,7 +20,7 @@ use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Answer, AnswerError, Basis, Subject, parameters};
+use super::{Answer, AnswerError, AnswerMetadata, Selection, parameters};
 use crate::model::{Category, Collector, Nanos, Size};
 pub use backtest::{Accuracy, Backtest};
 use replay::Replay;
@@ -57,7 +57,7 @@ pub struct Prediction {
     pub message: Option<String>,
     pub points: Vec<ForecastPoint>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// A pause, and what was expected of it when it began.
@@ -91,9 +91,9 @@ impl Answer for Prediction {
         "The next pause, the record of such forecasts, and the eden that meets a goal";
     type Query = PredictionQuery;
 
-    fn compute(subject: &Subject<'_>, query: &PredictionQuery) -> Result<Self, AnswerError> {
-        let (track, from) = (subject.track, subject.range.from);
-        let replay = Replay::of(track, |start| start < from || subject.holds(start));
+    fn compute(selection: &Selection<'_>, query: &PredictionQuery) -> Result<Self, AnswerError> {
+        let (track, from) = (selection.track, selection.range.from);
+        let replay = Replay::of(track, |start| start < from || selection.holds(start));
         let next = replay.next_pauses();
         let Replay { young_only, mut points, sizing, .. } = replay;
         let (history, before) = (points.len(), points.partition_point(|point| point.at_ns < from));
@@ -117,7 +117,7 @@ impl Answer for Prediction {
             goal: query.goal.and_then(|goal| sizing.with_goal(goal)),
             message: messages.into_iter().flatten().reduce(|first, second| first + " " + &second),
             points,
-            basis: Basis::of_totals(subject, [Category::Stw]),
+            metadata: AnswerMetadata::of_totals(selection, [Category::Stw]),
         })
     }
 }
@@ -185,7 +185,7 @@ impl Prediction {
                            share of eden survives at any size; in a larger one, less usually does.";
             notes.push(assumes.to_owned());
         }
-        notes.extend(self.basis.notes());
+        notes.extend(self.metadata.notes());
         notes
     }
 }

@@ -1,7 +1,7 @@
 use super::components::{Components, Decaying, Sample};
 use super::*;
 use crate::analysis::Source;
-use crate::analysis::sketch::{self, ask, assert_close, ms};
+use crate::analysis::testing::{self, ask, assert_close, ms};
 use crate::model::{CollectionKind, Copying, HeapChange, Track};
 
 const REGION: u64 = 256 * 1024;
@@ -54,11 +54,11 @@ fn the_worked_example() {
 }
 
 fn example() -> Source {
-    let (mut track, mut now) = (sketch::track(Collector::Panda), Nanos::ZERO);
+    let (mut track, mut now) = (testing::track(Collector::Panda), Nanos::ZERO);
     for row in EXAMPLE {
         let [between, _, _, _, _, scan, marking, evacuation, update, pause] =
             row.map(Nanos::from_micros);
-        let young = sketch::collect(&mut track, CollectionKind::Young, now + between, pause);
+        let young = testing::collect(&mut track, CollectionKind::Young, now + between, pause);
         now = young.end;
         young.copying = Some(Box::new(Copying {
             region_size: Some(REGION),
@@ -73,7 +73,7 @@ fn example() -> Source {
             ..Copying::default()
         }));
     }
-    sketch::source(track, now)
+    testing::source(track, now)
 }
 
 #[test]
@@ -108,11 +108,11 @@ fn varying_eden(collector: Collector, count: u64) -> Track {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) % limit
     };
-    let mut track = sketch::track(collector);
+    let mut track = testing::track(collector);
     for index in 0..count {
         let regions = 4 + below(30);
         let pause = Nanos::from_micros(regions * (800 + below(400)));
-        let young = sketch::collect(&mut track, CollectionKind::Young, ms(1_000 * index), pause);
+        let young = testing::collect(&mut track, CollectionKind::Young, ms(1_000 * index), pause);
         young.heap = Some(HeapChange { before: (100 + regions) * REGION, after: 100 * REGION });
         young.copying = Some(Box::new(Copying {
             eden: Some(regions * REGION),
@@ -126,7 +126,7 @@ fn varying_eden(collector: Collector, count: u64) -> Track {
 }
 
 fn predict(track: Track, scope: &str) -> Prediction {
-    ask(&sketch::source(track, Nanos::from_secs(1_000)), scope, "").unwrap()
+    ask(&testing::source(track, Nanos::from_secs(1_000)), scope, "").unwrap()
 }
 
 #[test]
@@ -165,13 +165,13 @@ fn a_range_keeps_the_history_before_it() {
 
 #[test]
 fn other_collectors_get_a_history_for_each_kind_of_pause() {
-    let mut track = sketch::track(Collector::Parallel);
+    let mut track = testing::track(Collector::Parallel);
     for index in 0..30 {
         let (kind, length) =
             if index % 3 == 0 { (CollectionKind::Full, 100) } else { (CollectionKind::Young, 2) };
-        sketch::collect(&mut track, kind, ms(1_000 * index), ms(length));
+        testing::collect(&mut track, kind, ms(1_000 * index), ms(length));
     }
-    let answer: Prediction = ask(&sketch::source(track, ms(30_000)), "", "goal=5ms").unwrap();
+    let answer: Prediction = ask(&testing::source(track, ms(30_000)), "", "goal=5ms").unwrap();
     let next: Vec<_> = answer.next.iter().map(|next| (&*next.kind, next.predicted_ns)).collect();
     assert_eq!(next, [("Young", ms(2)), ("Full", ms(100))]);
     assert!(answer.goal.is_none() && answer.message.unwrap().contains("not Parallel"));

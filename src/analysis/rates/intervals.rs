@@ -1,6 +1,6 @@
 //! What was allocated and promoted from the end of one collection to the end of the next.
 
-use crate::analysis::Subject;
+use crate::analysis::Selection;
 use crate::analysis::running::RunningClock;
 use crate::model::{Collection, CollectionKind, Nanos};
 
@@ -19,14 +19,14 @@ pub struct Interval {
 }
 
 /// One for each collection in the range that has sizes, and follows another that has.
-pub fn intervals(subject: &Subject<'_>, clock: &RunningClock) -> Vec<Interval> {
-    if !subject.track.is_placed() {
+pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interval> {
+    if !selection.track.is_placed() {
         return Vec::new();
     }
     let has_sizes = |collection: &&Collection| {
         collection.heap.is_some() || collection.allocated.is_some() || collection.copying.is_some()
     };
-    let sized: Vec<&Collection> = subject.track.collections.iter().filter(has_sizes).collect();
+    let sized: Vec<&Collection> = selection.track.collections.iter().filter(has_sizes).collect();
     // Young collections go on during a long old one, and take up the count when they start.
     let end_of = |index: usize| {
         sized.get(index + 1).map_or(sized[index].end, |next| next.start.min(sized[index].end))
@@ -48,7 +48,7 @@ pub fn intervals(subject: &Subject<'_>, clock: &RunningClock) -> Vec<Interval> {
             undercounted: collection.allocated.is_none() && runs_beside_program(collection, clock),
         }
     };
-    (1..sized.len()).filter(|&index| subject.holds(sized[index].start)).map(interval).collect()
+    (1..sized.len()).filter(|&index| selection.holds(sized[index].start)).map(interval).collect()
 }
 
 /// Whether the program ran for some of the collection.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::running::RunningClock;
-use super::{Answer, AnswerError, Basis, Subject};
+use super::{Answer, AnswerError, AnswerMetadata, Selection};
 use crate::model::{Nanos, Placement, Runtime, Size};
 use intervals::Interval;
 pub use marking::{Marking, MarkingCycle, MarkingFigures};
@@ -38,7 +38,7 @@ pub struct Rates {
     /// Why there is no allocation rate.
     pub message: Option<String>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// From the end of one collection to the end of a later one.
@@ -64,9 +64,9 @@ impl Answer for Rates {
     const ABOUT: &str = "Allocation and promotion over time, and how fast the collector works";
     type Query = RatesQuery;
 
-    fn compute(subject: &Subject<'_>, _: &RatesQuery) -> Result<Self, AnswerError> {
-        let clock = RunningClock::of(subject.track);
-        let intervals = intervals::intervals(subject, &clock);
+    fn compute(selection: &Selection<'_>, _: &RatesQuery) -> Result<Self, AnswerError> {
+        let clock = RunningClock::of(selection.track);
+        let intervals = intervals::intervals(selection, &clock);
         let total = Flow::of(&intervals);
         Ok(Self {
             total,
@@ -75,10 +75,10 @@ impl Answer for Rates {
             promotion_is_lower_bound: total.promoted_bytes.is_some()
                 && intervals.iter().any(|at| at.promoted.is_none()),
             periods: periods(&intervals),
-            speeds: speeds::speeds(subject, &clock, &intervals),
-            incremental_marking: Marking::of(subject.collections()),
-            message: total.allocation_bytes_per_ms.is_none().then(|| why_unknown(subject)),
-            basis: Basis::of_totals(subject, []),
+            speeds: speeds::speeds(selection, &clock, &intervals),
+            incremental_marking: Marking::of(selection.collections()),
+            message: total.allocation_bytes_per_ms.is_none().then(|| why_unknown(selection)),
+            metadata: AnswerMetadata::of_totals(selection, []),
         })
     }
 }
@@ -116,7 +116,7 @@ impl Rates {
                           the pauses, so they are above the rate over all the time.";
             notes.push(speeds.to_owned());
         }
-        notes.extend(self.basis.notes());
+        notes.extend(self.metadata.notes());
         notes
     }
 }
@@ -151,12 +151,12 @@ fn periods(mut intervals: &[Interval]) -> Vec<RatePeriod> {
     periods
 }
 
-fn why_unknown(subject: &Subject<'_>) -> String {
-    if let Placement::Unplaced { advice } = &subject.track.placement {
+fn why_unknown(selection: &Selection<'_>) -> String {
+    if let Placement::Unplaced { advice } = &selection.track.placement {
         return format!("This file lacks the times that an allocation rate needs. {advice}");
     }
-    let advice = match subject.source.trace.runtime {
-        _ if subject.collections().len() < 2 => "Record for longer, or widen the range.",
+    let advice = match selection.source.trace.runtime {
+        _ if selection.collections().len() < 2 => "Record for longer, or widen the range.",
         Runtime::Jvm => "Record with -Xlog:gc*.",
         Runtime::V8 => "Record with --trace-gc-nvp.",
         Runtime::Go | Runtime::Ark => "These have none.",

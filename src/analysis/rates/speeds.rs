@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::intervals::{Interval, runs_beside_program};
-use crate::analysis::Subject;
+use crate::analysis::Selection;
 use crate::analysis::running::RunningClock;
 use crate::model::{Collection, CollectionKind, Nanos, Speed};
 
@@ -75,21 +75,21 @@ pub type Sample = (u64, Nanos);
 
 /// The speeds of which anything is known.
 pub fn speeds(
-    subject: &Subject<'_>,
+    selection: &Selection<'_>,
     clock: &RunningClock,
     intervals: &[Interval],
 ) -> Vec<SpeedFigures> {
-    let mut speeds = collection_speeds(subject, clock);
-    speeds.extend(allocation_speeds(subject, intervals));
+    let mut speeds = collection_speeds(selection, clock);
+    speeds.extend(allocation_speeds(selection, intervals));
     speeds.retain(|speed| speed.recent_bytes_per_ms.or(speed.runtime_bytes_per_ms).is_some());
     speeds
 }
 
-fn collection_speeds(subject: &Subject<'_>, clock: &RunningClock) -> Vec<SpeedFigures> {
+fn collection_speeds(selection: &Selection<'_>, clock: &RunningClock) -> Vec<SpeedFigures> {
     let figures = |kind, own: Option<Speed>| {
         let sample = |collection| sample(kind, collection, clock);
-        let samples: Vec<Sample> = subject.collections().iter().filter_map(sample).collect();
-        SpeedFigures::of(kind, &samples, own.and_then(|own| latest_own(subject, own)))
+        let samples: Vec<Sample> = selection.collections().iter().filter_map(sample).collect();
+        SpeedFigures::of(kind, &samples, own.and_then(|own| latest_own(selection, own)))
     };
     let mut scavenge = figures(SpeedKind::Scavenge, Some(Speed::Scavenge));
     let mut survivors = figures(SpeedKind::ScavengeSurvivors, None);
@@ -140,14 +140,14 @@ fn sample(kind: SpeedKind, collection: &Collection, clock: &RunningClock) -> Opt
     }
 }
 
-fn allocation_speeds(subject: &Subject<'_>, intervals: &[Interval]) -> [SpeedFigures; 4] {
+fn allocation_speeds(selection: &Selection<'_>, intervals: &[Interval]) -> [SpeedFigures; 4] {
     let samples = |bytes: fn(&Interval) -> Option<u64>| -> Vec<Sample> {
         intervals.iter().filter_map(|interval| Some((bytes(interval)?, interval.running))).collect()
     };
     let young = samples(|interval| interval.young);
     let old = samples(|interval| interval.allocated?.checked_sub(interval.young?));
     let all = samples(|interval| interval.allocated);
-    let own = |speed| latest_own(subject, speed);
+    let own = |speed| latest_own(selection, speed);
     [
         SpeedFigures::of(SpeedKind::YoungAllocation, &young, own(Speed::YoungAllocation)),
         SpeedFigures::of(SpeedKind::OldAllocation, &old, None),
@@ -203,11 +203,11 @@ pub fn combined(marking: Option<f64>, last: Option<f64>, in_one_pause: Option<f6
 }
 
 /// The runtime prints a speed at the end of a pause, which belongs to the range if it starts there.
-fn latest_own(subject: &Subject<'_>, speed: Speed) -> Option<f64> {
+fn latest_own(selection: &Selection<'_>, speed: Speed) -> Option<f64> {
     let end =
-        subject.collections().last().map_or(Nanos::ZERO, |last| last.end).max(subject.range.to);
-    let printed = subject.track.own_speeds.iter().rev();
-    let mut printed = printed.filter(|own| (subject.range.from..=end).contains(&own.at));
+        selection.collections().last().map_or(Nanos::ZERO, |last| last.end).max(selection.range.to);
+    let printed = selection.track.own_speeds.iter().rev();
+    let mut printed = printed.filter(|own| (selection.range.from..=end).contains(&own.at));
     printed
         .find(|own| own.speed == speed && own.bytes_per_ms.is_finite())
         .map(|own| own.bytes_per_ms)

@@ -1,12 +1,12 @@
 use super::speeds::{SpeedKind, combined, current};
 use super::*;
-use crate::analysis::sketch::{self, ask, assert_close, ms};
+use crate::analysis::testing::{self, ask, assert_close, ms};
 use crate::model::{CollectionKind, Collector, Copying, HeapChange, IncrementalMarking, Track};
 
 const MB: u64 = 1_000_000;
 
 fn rates(track: Track, scope: &str) -> Rates {
-    ask(&sketch::source(track, ms(2_000)), scope, "").unwrap()
+    ask(&testing::source(track, ms(2_000)), scope, "").unwrap()
 }
 
 fn speed(rates: &Rates, kind: SpeedKind) -> SpeedFigures {
@@ -15,10 +15,10 @@ fn speed(rates: &Rates, kind: SpeedKind) -> SpeedFigures {
 
 /// Pauses of 10 ms that end every 100 ms, with the heap before and after and the bytes promoted.
 fn young_pauses(sizes: &[(u64, u64, Option<u64>)]) -> Track {
-    let mut track = sketch::track(Collector::G1);
+    let mut track = testing::track(Collector::G1);
     for (index, &(before, after, promoted)) in (0..).zip(sizes) {
         let young =
-            sketch::collect(&mut track, CollectionKind::Young, ms(90 + 100 * index), ms(10));
+            testing::collect(&mut track, CollectionKind::Young, ms(90 + 100 * index), ms(10));
         young.heap = Some(HeapChange { before: before * MB, after: after * MB });
         young.copying =
             Some(Box::new(Copying { promoted: promoted.map(|mb| mb * MB), ..Copying::default() }));
@@ -28,9 +28,9 @@ fn young_pauses(sizes: &[(u64, u64, Option<u64>)]) -> Track {
 
 #[test]
 fn a_speed_is_the_last_ten_sizes_over_their_time() {
-    let mut track = sketch::track(Collector::V8);
+    let mut track = testing::track(Collector::V8);
     for k in 1..=12 {
-        sketch::collect(&mut track, CollectionKind::Young, ms(100 * k), ms(k + 1)).copying =
+        testing::collect(&mut track, CollectionKind::Young, ms(100 * k), ms(k + 1)).copying =
             Some(Box::new(Copying { young_before: Some(k * MB), ..Copying::default() }));
     }
     let scavenge = speed(&rates(track, ""), SpeedKind::Scavenge);
@@ -84,9 +84,9 @@ fn one_collection_gives_a_message_and_no_rate() {
 
 #[test]
 fn marking_adds_up_over_the_cycles() {
-    let mut track = sketch::track(Collector::V8);
+    let mut track = testing::track(Collector::V8);
     for (at, steps, duration, longest) in [(100, 4, 8, 5), (500, 6, 7, 2)] {
-        sketch::collect(&mut track, CollectionKind::Concurrent, ms(at), ms(3)).marking =
+        testing::collect(&mut track, CollectionKind::Concurrent, ms(at), ms(3)).marking =
             Some(Box::new(IncrementalMarking {
                 duration: ms(duration),
                 steps: Some(steps),

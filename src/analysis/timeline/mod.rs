@@ -12,14 +12,14 @@ pub use heap::HeapPoint;
 pub use rows::Row;
 
 use super::function::FULL;
-use super::{Answer, AnswerError, Basis, Lens, Subject, Utilization, View};
+use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, Utilization, View};
 use crate::model::{Category, Nanos};
 use columns::Columns;
 
 #[derive(Clone, Debug, Args)]
 pub struct TimelineQuery {
     #[command(flatten)]
-    pub lens: Lens,
+    pub flags: IncludeFlags,
     /// The number of columns, up to 4096
     #[arg(long, value_name = "COLUMNS", default_value = "800", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub width: u16,
@@ -38,7 +38,7 @@ pub struct Timeline {
     /// At most two points a column: its lowest and its highest.
     pub heap: Vec<HeapPoint>,
     #[serde(flatten)]
-    pub basis: Basis,
+    pub metadata: AnswerMetadata,
 }
 
 /// Utilization in one column.
@@ -58,26 +58,26 @@ impl Answer for Timeline {
         "Utilization, GC work and the heap over time, in columns that keep every dip";
     type Query = TimelineQuery;
 
-    fn compute(subject: &Subject<'_>, query: &TimelineQuery) -> Result<Self, AnswerError> {
-        let lens = &query.lens;
-        let utilization = subject.utilization(lens)?;
-        let columns = Columns::new(subject.range, query.width);
-        let (rows, lanes_left_out) = rows::of(subject, lens, &columns);
+    fn compute(selection: &Selection<'_>, query: &TimelineQuery) -> Result<Self, AnswerError> {
+        let flags = &query.flags;
+        let utilization = selection.utilization(flags)?;
+        let columns = Columns::new(selection.range, query.width);
+        let (rows, lanes_left_out) = rows::of(selection, flags, &columns);
         Ok(Self {
-            include: lens.include().iter().collect(),
-            view: lens.view,
+            include: flags.include().iter().collect(),
+            view: flags.view,
             utilization: columns.ranges().map(|range| column(&utilization, range)).collect(),
             rows,
             lanes_left_out,
-            heap: heap::reduce(&subject.track.heap, &columns),
-            basis: Basis::new(subject, lens.include().iter(), lens.view),
+            heap: heap::reduce(&selection.track.heap, &columns),
+            metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }
 }
 
 impl Timeline {
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.basis.window_notes(&self.include, self.view);
+        let mut notes = self.metadata.window_notes(&self.include, self.view);
         if self.lanes_left_out > 0 {
             notes.push(format!(
                 "{} less busy lanes have no row; the utilization counts them.",

@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 use super::columns::Columns;
 use crate::analysis::causes::code_name;
 use crate::analysis::utilization::Weighing;
-use crate::analysis::{Lens, Subject, View};
-use crate::model::{Category, Fidelity, LaneId, Nanos, Reach, Span, Track};
+use crate::analysis::{IncludeFlags, Selection, View};
+use crate::model::{Affects, Category, Fidelity, LaneId, Nanos, Span, Track};
 
 const MAX_LANE_ROWS: usize = 64;
 
@@ -42,12 +42,13 @@ struct Tally<'a> {
 }
 
 /// The rows, and the number of lanes that got none.
-pub fn of(subject: &Subject<'_>, lens: &Lens, columns: &Columns) -> (Vec<Row>, usize) {
-    let (track, include) = (subject.track, lens.include());
-    let weighing = Weighing::new(track, lens.view, subject.cpus);
-    let in_view = |span: &Span| lens.view == View::System || span.reach != Reach::Machine;
-    let spans =
-        subject.overlapping_spans().filter(|span| include.contains(span.category) && in_view(span));
+pub fn of(selection: &Selection<'_>, flags: &IncludeFlags, columns: &Columns) -> (Vec<Row>, usize) {
+    let (track, include) = (selection.track, flags.include());
+    let weighing = Weighing::new(track, flags.view, selection.cpus);
+    let in_view = |span: &Span| flags.view == View::System || span.affects != Affects::Machine;
+    let spans = selection
+        .overlapping_spans()
+        .filter(|span| include.contains(span.category) && in_view(span));
     let (lanes, lanes_left_out) = busiest_lanes(
         spans.clone().filter_map(|span| Some((weighing.own_lane(span)?, span.length()))),
     );
@@ -82,7 +83,7 @@ pub fn of(subject: &Subject<'_>, lens: &Lens, columns: &Columns) -> (Vec<Row>, u
         let known =
             matches!(track.coverage[category].fidelity, Fidelity::Measured | Fidelity::Estimated);
         tallies[category as usize].iter().any(|tally| tally.spans > 0)
-            || (known && lens.view == View::System)
+            || (known && flags.view == View::System)
     };
     let by_category = include
         .iter()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Change;
 use crate::analysis::View;
 use crate::analysis::function::FULL;
-use crate::model::{Application, LaneId, ProcessorCount, Reach, Span, Track};
+use crate::model::{Affects, Application, LaneId, ProcessorCount, Span, Track};
 
 /// How spans count in one view of one track.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +54,7 @@ impl<'a> Weighing<'a> {
     pub fn own_lane(&self, span: &Span) -> Option<LaneId> {
         let has_lanes =
             self.view == View::PerProc && self.track.application != Application::OneThread;
-        span.lane.filter(|_| has_lanes && span.reach == Reach::Lane)
+        span.lane.filter(|_| has_lanes && span.affects == Affects::Lane)
     }
 
     fn first_count(&self) -> Option<u32> {
@@ -62,13 +62,13 @@ impl<'a> Weighing<'a> {
     }
 
     fn weight(&self, span: &Span) -> Weight {
-        match span.reach {
-            Reach::World => Weight::Stop,
-            Reach::Machine if self.view == View::PerProc => Weight::Unseen,
-            Reach::Machine => Weight::Divided,
+        match span.affects {
+            Affects::World => Weight::Stop,
+            Affects::Machine if self.view == View::PerProc => Weight::Unseen,
+            Affects::Machine => Weight::Divided,
             _ if self.track.application == Application::OneThread => Weight::Undivided,
             _ if self.own_lane(span).is_some() => Weight::Undivided,
-            Reach::Lane | Reach::Spread => Weight::Divided,
+            Affects::Lane | Affects::Spread => Weight::Divided,
         }
     }
 }

@@ -34,7 +34,7 @@ impl Log {
     pub fn apply(&mut self, entry: &Entry) -> Result<(), ReadError> {
         match entry.event {
             Event::Puzzle => {
-                self.losses.puzzles.add(entry.line);
+                self.losses.unparsed.add(entry.line);
                 return Ok(());
             }
             Event::Dropped(lines) => {
@@ -53,7 +53,7 @@ impl Log {
         if run.can_place(entry) {
             run.apply(entry)?;
         } else if takes_time(entry) {
-            self.losses.puzzles.add(entry.line);
+            self.losses.unparsed.add(entry.line);
         }
         Ok(())
     }
@@ -76,7 +76,7 @@ impl Log {
     fn end_run(&mut self, next: &Entry) -> Result<(), ReadError> {
         let Some(run) = self.run.take() else { return Ok(()) };
         if next.stamp.clock > run.clock() && run.is_a_fragment() {
-            run.lost_line().into_iter().for_each(|line| self.losses.puzzles.add(line));
+            run.lost_line().into_iter().for_each(|line| self.losses.unparsed.add(line));
             return Ok(());
         }
         let restarted = matches!(next.event, Event::Setting(_))

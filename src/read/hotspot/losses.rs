@@ -1,11 +1,11 @@
 //! Keeps count of what a log lacks, to say so: a stretch without its lines looks free of GC.
 
 use crate::model::Warning;
-use crate::read::text::Puzzles;
+use crate::read::text::UnparsedLines;
 
 #[derive(Default)]
 pub struct Losses {
-    pub puzzles: Puzzles,
+    pub unparsed: UnparsedLines,
     /// Pauses that began as their run's log ended.
     pub cut_pauses: u64,
     /// Pauses that began and have no result line, though the log goes on.
@@ -55,6 +55,6 @@ impl Losses {
         ];
         let that_occurred = counted.into_iter().filter(|&(count, ..)| count > 0);
         let warnings = that_occurred.map(|(_, code, message)| Warning::new(code, message));
-        self.puzzles.warning().into_iter().chain(warnings).collect()
+        self.unparsed.warning().into_iter().chain(warnings).collect()
     }
 }

@@ -10,8 +10,8 @@ use super::kind::Level;
 use super::phases::{Leaf, Tree};
 use super::run::{Jvm, PhaseEvent, Run, Stall, Stop};
 use crate::model::{
-    Application, Category, CollectionId, Collector, Coverage, Fidelity, LaneId, Nanos,
-    ProcessorCount, Reach, Safepoint, Span, Track,
+    Affects, Application, Category, CollectionId, Collector, Coverage, Fidelity, LaneId, Nanos,
+    ProcessorCount, Safepoint, Span, Track,
 };
 use crate::read::ReadError;
 use crate::read::hotspot::vocabulary;
@@ -95,7 +95,7 @@ fn add_background(track: &mut Track, leaves: &[Leaf], pauses: &[Span], workers: 
             busy.share_of(end - start).filter(|_| track.collector == Collector::Shenandoah);
         let intensity =
             reported.filter(|&it| it > 0.0).map_or(workers as f32, |it| it.max(1.0) as f32);
-        let whole = Span::new(Category::Background, Reach::Machine, name, start, end);
+        let whole = Span::new(Category::Background, Affects::Machine, name, start, end);
         let mut rest = Span { intensity, collection, ..whole };
         let later = &pauses[pauses.partition_point(|pause| pause.end <= start)..];
         for pause in later.iter().take_while(|pause| pause.start < end).take(cuts_left) {
@@ -123,7 +123,7 @@ fn add_stalls(track: &mut Track, stalls: &[Stall]) {
             }
         });
         let label = track.names.intern("Allocation Stall");
-        let span = Span::new(Category::Assist, Reach::Lane, label, start, end);
+        let span = Span::new(Category::Assist, Affects::Lane, label, start, end);
         track.spans.push(Span { lane: Some(lane), ..span });
     }
 }

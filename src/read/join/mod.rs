@@ -10,8 +10,8 @@ use std::mem;
 
 use ends::Ends;
 
-use super::stranger::{RECORD_ANY, Stranger};
 use super::unpack::{Member, ReadWith, Stream, peek};
+use super::unsupported::{RECORD_ANY, UnsupportedFormat};
 use super::{FILE_FORMATS, HEAD, LOG_FORMATS, ReadError, jfr, plain_file, text};
 use crate::model::{Trace, Warning};
 
@@ -23,7 +23,7 @@ struct Contents<'a> {
     /// Each with its first bytes.
     recordings: Vec<(Vec<u8>, Member<'a>)>,
     logs: Vec<(Ends, Member<'a>)>,
-    strays: Vec<(Stranger, String)>,
+    strays: Vec<(UnsupportedFormat, String)>,
 }
 
 pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
@@ -57,12 +57,12 @@ impl<'a> Contents<'a> {
             head.truncate(64);
             head.shrink_to_fit();
             self.recordings.push((head, member));
-        } else if let Some(stranger) = Stranger::by_signature(&head) {
-            self.strays.push((stranger, member.name));
+        } else if let Some(unsupported) = UnsupportedFormat::by_signature(&head) {
+            self.strays.push((unsupported, member.name));
         } else if let Some(ends) = Ends::of(file, LOG_FORMATS)? {
             self.logs.push((ends, member));
         } else {
-            self.strays.push((Stranger::without_gc_lines(&head), member.name));
+            self.strays.push((UnsupportedFormat::without_gc_lines(&head), member.name));
         }
         Ok(())
     }
@@ -171,10 +171,10 @@ fn mixture(one: &str, other: &str) -> ReadError {
     ))
 }
 
-fn nothing_usable(strays: &[(Stranger, String)]) -> ReadError {
+fn nothing_usable(strays: &[(UnsupportedFormat, String)]) -> ReadError {
     match strays {
         [] => ReadError::Unusable(format!("there are no files, or only empty ones; {RECORD_ANY}")),
-        [(stranger, name)] => stranger.refusal(name),
+        [(unsupported, name)] => unsupported.refusal(name),
         _ => ReadError::Unusable(format!(
             "none of the files is a recording: {}; {RECORD_ANY}",
             described(strays)
@@ -182,8 +182,10 @@ fn nothing_usable(strays: &[(Stranger, String)]) -> ReadError {
     }
 }
 
-fn described(strays: &[(Stranger, String)]) -> String {
-    listed(strays.iter().map(|(stranger, name)| format!("{name} ({})", stranger.what)).collect())
+fn described(strays: &[(UnsupportedFormat, String)]) -> String {
+    listed(
+        strays.iter().map(|(unsupported, name)| format!("{name} ({})", unsupported.what)).collect(),
+    )
 }
 
 /// The first few of some names, and a count of the rest.

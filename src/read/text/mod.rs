@@ -11,9 +11,9 @@ mod decimal;
 mod dispatch;
 mod envelope;
 mod merge;
-mod puzzles;
 #[cfg(test)]
 mod tests;
+mod unparsed;
 
 use std::io::Read;
 use std::sync::mpsc;
@@ -24,7 +24,7 @@ pub use decimal::{Decimal, take_integer};
 use dispatch::Dispatch;
 pub use dispatch::format_of;
 pub use merge::merge;
-pub use puzzles::Puzzles;
+pub use unparsed::UnparsedLines;
 
 use super::ReadError;
 use super::format::LogFormat;

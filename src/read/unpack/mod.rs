@@ -133,5 +133,5 @@ fn archive_kind(head: &[u8]) -> Option<ArchiveKind> {
     }
     // A jar is a zip too, but of thousands of files that are no recordings.
     let is_zip = head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06");
-    (is_zip && !super::stranger::is_jar(head)).then_some(ArchiveKind::Zip)
+    (is_zip && !super::unsupported::is_jar(head)).then_some(ArchiveKind::Zip)
 }

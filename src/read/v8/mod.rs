@@ -10,7 +10,9 @@ mod report;
 use super::ReadError;
 use super::format::{FileFormat, LogFormat};
 use super::limits::MAX_TRACKS;
-use crate::model::{Application, Category, Collector, Coverage, LaneId, Nanos, Reach, Span, Track};
+use crate::model::{
+    Affects, Application, Category, Collector, Coverage, LaneId, Nanos, Span, Track,
+};
 
 pub const TRACE_EVENTS: FileFormat =
     FileFormat { recognises: events::recognises, read: events::read };
@@ -40,7 +42,7 @@ fn isolate_track(name: String) -> Track {
 
 /// GC work that the isolate's own thread did between pauses.
 fn own_work(track: &mut Track, category: Category, label: &str, start: Nanos, end: Nanos) -> Span {
-    let span = Span::new(category, Reach::Lane, track.names.intern(label), start, end);
+    let span = Span::new(category, Affects::Lane, track.names.intern(label), start, end);
     Span { lane: Some(LaneId::from(0)), ..span }
 }
 

@@ -13,7 +13,7 @@ use super::scan::Hilog;
 use crate::model::{Nanos, Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
-use crate::read::text::Puzzles;
+use crate::read::text::UnparsedLines;
 
 /// Unless told otherwise, the runtime logs only pauses longer than this, and says so each time.
 const LONG_PAUSE: Nanos = Nanos::from_millis(40);
@@ -41,7 +41,7 @@ pub struct Reader {
     long_pause_notes: usize,
     /// The first summary, if it has no stamp.
     unstamped_opening: Option<String>,
-    puzzles: Puzzles,
+    unparsed: UnparsedLines,
 }
 
 impl LogReader for Reader {
@@ -55,10 +55,10 @@ impl LogReader for Reader {
             && first.collections() == 1
             && self.indexes.keys().any(|&(_, is_stamped)| is_stamped)
         {
-            self.puzzles.add(line);
+            self.unparsed.add(line);
             self.threads.remove(0);
         }
-        let warnings = self.only_long_pauses().into_iter().chain(self.puzzles.warning()).collect();
+        let warnings = self.only_long_pauses().into_iter().chain(self.unparsed.warning()).collect();
         let tracks = self.threads.into_iter().map(Thread::finish).collect();
         super::trace("ArkTS hilog", tracks, warnings)
     }
@@ -73,7 +73,7 @@ impl Reader {
         } else if Row::ends_block(line) {
             self.writer_of(line).into_iter().for_each(Thread::end_rows);
         } else if Summary::resembles(line) {
-            self.puzzles.add(line);
+            self.unparsed.add(line);
             self.writer_of(line).into_iter().for_each(Thread::end_rows);
         } else if line.contains(LONG_PAUSE_NOTE) {
             self.long_pause_notes += 1;

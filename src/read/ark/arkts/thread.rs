@@ -5,8 +5,8 @@
 
 use super::line::{Row, Summary};
 use crate::model::{
-    Application, Category, Collection, CollectionId, CollectionKind, Collector, Coverage,
-    HeapSample, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Placement, Reach, Span, Track,
+    Affects, Application, Category, Collection, CollectionId, CollectionKind, Collector, Coverage,
+    HeapSample, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Placement, Span, Track,
     Trigger,
 };
 use crate::read::ReadError;
@@ -87,7 +87,7 @@ impl Thread {
         if summary.marking_stop > Nanos::ZERO {
             let since = (start - summary.marking_stop).min(last_end.unwrap_or(start));
             let label = track.names.intern(MARKING_STOP);
-            let span = Span::new(Category::Assist, Reach::Spread, label, since, start);
+            let span = Span::new(Category::Assist, Affects::Spread, label, since, start);
             track.spans.push(Span { collection: Some(id), ..span.holding(summary.marking_stop) });
         }
         track.spans.push(Span { collection: Some(id), ..Span::pause(name, start, end) });

@@ -16,7 +16,7 @@ use super::scan::Hilog;
 use crate::model::{Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
-use crate::read::text::Puzzles;
+use crate::read::text::UnparsedLines;
 
 pub fn recognises(line: &str) -> bool {
     Summary::parse(line).is_some()
@@ -39,7 +39,7 @@ pub struct Reader {
     processes: BTreeMap<Option<u64>, Process>,
     runs: Vec<Run>,
     lost_cycles: u64,
-    puzzles: Puzzles,
+    unparsed: UnparsedLines,
 }
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl LogReader for Reader {
             );
             Warning::new("cycles-missing", message)
         });
-        let warnings = lost.into_iter().chain(self.puzzles.warning()).collect();
+        let warnings = lost.into_iter().chain(self.unparsed.warning()).collect();
         let tracks = self.runs.into_iter().map(Run::finish).collect::<Result<_, _>>()?;
         super::trace("Ark Panda GC log", tracks, warnings)
     }
@@ -76,7 +76,7 @@ impl Reader {
             return self.summary(pid(), &summary);
         }
         if Summary::resembles(line) {
-            self.puzzles.add(line);
+            self.unparsed.add(line);
             // The details on either side of it must not go to another cycle.
             let process = self.process(pid())?;
             process.coming = Inputs::default();

@@ -6,9 +6,8 @@
 use super::inputs::Inputs;
 use super::line::{Row, Summary, Young};
 use crate::model::{
-    Application, Category, Collection, CollectionId, CollectionKind, Collector, Coverage,
-    HeapSample, NameId, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Reach, Span, Track,
-    Trigger,
+    Affects, Application, Category, Collection, CollectionId, CollectionKind, Collector, Coverage,
+    HeapSample, NameId, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Span, Track, Trigger,
 };
 use crate::read::ReadError;
 use crate::read::ark::{CLOCK_SET_BACK, COARSE, close};
@@ -100,7 +99,7 @@ impl Run {
             self.track.spans.push(Span { collection: Some(id), ..span });
         }
         if kind == CollectionKind::Concurrent && start < end {
-            let span = Span::new(Category::Background, Reach::Machine, name, start, end);
+            let span = Span::new(Category::Background, Affects::Machine, name, start, end);
             self.track.spans.push(Span { collection: Some(id), ..span });
         }
     }

@@ -13,7 +13,7 @@ use crate::model::{Runtime, Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
 use crate::read::limits::MAX_TRACKS;
-use crate::read::text::Puzzles;
+use crate::read::text::UnparsedLines;
 
 /// How many processes may be writing to one log at once, as under `go test ./...`.
 const INTERLEAVED_RUNS: usize = 32;
@@ -41,7 +41,7 @@ struct Log {
     /// Each run's cycles, with rising numbers.
     runs: Vec<Vec<Line>>,
     cycles: usize,
-    puzzles: Puzzles,
+    unparsed: UnparsedLines,
 }
 
 impl LogReader for Log {
@@ -49,7 +49,7 @@ impl LogReader for Log {
         for text in line::candidates(lines) {
             let line = Line::parse(text);
             if line.is_none_or(|line| line.marking.is_none()) {
-                self.puzzles.add(text);
+                self.unparsed.add(text);
             }
             line.map_or(Ok(()), |line| self.add(line))?;
         }
@@ -61,7 +61,7 @@ impl LogReader for Log {
             let message = "the log has no whole gctrace line; record with GODEBUG=gctrace=1";
             return Err(ReadError::Unusable(message.to_owned()));
         }
-        let warnings = self.puzzles.warning().into_iter().chain(self.missing_cycles()).collect();
+        let warnings = self.unparsed.warning().into_iter().chain(self.missing_cycles()).collect();
         let name = |index: usize| match self.runs.len() {
             1 => "Go process".to_owned(),
             _ => format!("Run {}", index + 1),

@@ -5,8 +5,8 @@
 
 use super::line::{Heap, Line, Marking};
 use crate::model::{
-    Category, Collection, CollectionId, CollectionKind, Coverage, HeapChange, HeapSample, Nanos,
-    PerCategory, Placement, ProcessorCount, Reach, Span, TooManyPhases, Track, Trigger, Workers,
+    Affects, Category, Collection, CollectionId, CollectionKind, Coverage, HeapChange, HeapSample,
+    Nanos, PerCategory, Placement, ProcessorCount, Span, TooManyPhases, Track, Trigger, Workers,
 };
 use crate::read::go::phases::Phase;
 use crate::read::go::{CYCLE, MARK_ASSIST, MARK_TERMINATION, SWEEP_TERMINATION, new_track};
@@ -123,7 +123,7 @@ fn add_marking(
         (Category::Assist, MARK_ASSIST, assist),
     ] {
         if total > Nanos::ZERO {
-            let span = Span::new(category, Reach::Spread, track.names.intern(label), start, end);
+            let span = Span::new(category, Affects::Spread, track.names.intern(label), start, end);
             track.spans.push(Span { collection: Some(id), ..span.holding(total) });
         }
     }

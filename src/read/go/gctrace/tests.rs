@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::{Category, Fidelity, HeapChange, Nanos, Reach, Trigger};
+use crate::model::{Affects, Category, Fidelity, HeapChange, Nanos, Trigger};
 
 /// From Go 1.26.
 const TWO_CYCLES: &str = "\
@@ -39,7 +39,7 @@ fn places_the_pauses_and_spreads_the_marking() {
         (Category::Stw, 72_800, 72_803),
     ];
     assert_eq!(spans.skip(4).collect::<Vec<_>>(), second);
-    assert_eq!((track.spans[5].reach, track.spans[5].intensity), (Reach::Spread, 20.0 / 18.0));
+    assert_eq!((track.spans[5].affects, track.spans[5].intensity), (Affects::Spread, 20.0 / 18.0));
     assert_eq!(track.spans[6].intensity, 8.0 / 18.0);
     assert_eq!((track.origin, track.processors[0].count), (Nanos::from_millis(380), 4));
     assert_eq!(track.coverage.assist.fidelity, Fidelity::Estimated);

@@ -4,7 +4,7 @@ use super::Run;
 use super::cycles::Cycle;
 use super::parts::Part;
 use super::placement::{Interval, ROUNDING};
-use crate::model::{Category, Collector, Nanos, PhaseRole, PhaseTotal, Reach, Span};
+use crate::model::{Affects, Category, Collector, Nanos, PhaseRole, PhaseTotal, Span};
 use crate::read::ReadError;
 use crate::read::hotspot::event::{Clock, Entry, Generation, Table, Timed};
 use crate::read::hotspot::vocabulary;
@@ -54,7 +54,7 @@ impl Run {
         let mut span = Span {
             intensity: workers.unwrap_or(1) as f32 * busy,
             collection: Some(collection),
-            ..Span::new(Category::Background, Reach::Machine, title.name, start, end)
+            ..Span::new(Category::Background, Affects::Machine, title.name, start, end)
         };
         if encloses {
             span.intensity *= self.share_beside_subphases(&span);
@@ -139,7 +139,7 @@ impl Run {
         Span {
             lane: Some(self.track.lanes.intern(thread)),
             collection: self.last_collection,
-            ..Span::new(Category::Assist, Reach::Lane, label, start, end)
+            ..Span::new(Category::Assist, Affects::Lane, label, start, end)
         }
     }
 }

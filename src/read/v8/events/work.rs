@@ -7,8 +7,8 @@ use super::pauses::Pauses;
 use super::scope::{Meaning, Names, Scope};
 use super::threads::Thread;
 use crate::model::{
-    Category, CollectionId, CollectionKind, IncrementalMarking, Nanos, PhaseId, PhaseRole,
-    PhaseTiming, Reach, Span, Track,
+    Affects, Category, CollectionId, CollectionKind, IncrementalMarking, Nanos, PhaseId, PhaseRole,
+    PhaseTiming, Span, Track,
 };
 use crate::read::ReadError;
 use crate::read::v8::own_work;
@@ -97,7 +97,7 @@ impl Work<'_> {
                 lane: Some(*lane.get_or_insert_with(name_lane)),
                 intensity: if has_cpu_times { scope.busy } else { 1.0 },
                 collection: self.served_by_helper(scope),
-                ..Span::new(Category::Background, Reach::Machine, label, start, end)
+                ..Span::new(Category::Background, Affects::Machine, label, start, end)
             };
             self.track.spans.push(span);
         }

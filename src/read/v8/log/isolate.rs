@@ -6,8 +6,8 @@
 
 use super::history::History;
 use crate::model::{
-    Category, Collection, CollectionId, CollectionKind, Coverage, IncrementalMarking, Nanos,
-    PhaseId, PhaseRole, PhaseTiming, Placement, Reach, Span, Track,
+    Affects, Category, Collection, CollectionId, CollectionKind, Coverage, IncrementalMarking,
+    Nanos, PhaseId, PhaseRole, PhaseTiming, Placement, Span, Track,
 };
 use crate::read::ReadError;
 use crate::read::v8::report::{Report, Scope, trigger};
@@ -192,7 +192,7 @@ fn latest_gaps(gaps: &[Stretch], since: Nanos, total: Nanos) -> Vec<Stretch> {
 
 fn helper_work(track: &mut Track, group: &str) -> Span {
     let label = track.names.intern(group);
-    Span::new(Category::Background, Reach::Machine, label, Nanos::ZERO, Nanos::ZERO)
+    Span::new(Category::Background, Affects::Machine, label, Nanos::ZERO, Nanos::ZERO)
 }
 
 /// Adds a span like `work` for each gap, so that together they hold `total`.

@@ -15,7 +15,7 @@ use super::{check_isolate_count, nvp};
 use crate::model::{Runtime, Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
-use crate::read::text::Puzzles;
+use crate::read::text::UnparsedLines;
 
 const CRASH_HEADING: &str = "<--- Last few GCs --->";
 /// V8 cuts each record of a crash block at this many bytes.
@@ -70,7 +70,7 @@ pub struct Reader {
     crash: Crash,
     crash_count: u64,
     has_pairs: bool,
-    puzzles: Puzzles,
+    unparsed: UnparsedLines,
 }
 
 impl LogReader for Reader {
@@ -85,7 +85,7 @@ impl LogReader for Reader {
                     .to_owned(),
             ));
         }
-        let mut warnings = Vec::from_iter(self.puzzles.warning());
+        let mut warnings = Vec::from_iter(self.unparsed.warning());
         if self.isolates.iter().any(|isolate| isolate.history.is_only_a_crash()) {
             warnings.push(Warning::new(
                 "crash-block-only",
@@ -126,7 +126,7 @@ impl Reader {
         let crash = (self.crash != Crash::Outside).then_some(self.crash_count);
         let Some(mut report) = parse(record.body) else {
             if matches!(record.writer, Writer::Isolate(_)) && looks_like_a_collection(record.body) {
-                self.puzzles.add(record.text);
+                self.unparsed.add(record.text);
             }
             return Ok(());
         };
@@ -136,7 +136,7 @@ impl Reader {
             // The block is a ring buffer's content, so it begins in mid-record, perhaps mid-stamp.
             (_, Some(_)) if self.crash == Crash::AfterHeading => return Ok(()),
             _ => {
-                self.puzzles.add(record.text);
+                self.unparsed.add(record.text);
                 return Ok(());
             }
         }

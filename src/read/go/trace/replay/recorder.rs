@@ -85,10 +85,10 @@ impl Recorder {
         self.contradictions += u64::from(processor.is_none());
         let lane = LaneId::from(processor? as usize);
         add_lanes(&mut self.track, lane.index() + 1);
-        let span = work.cost().map(|(category, reach)| {
+        let span = work.cost().map(|(category, affects)| {
             let intern = || self.track.names.intern(work.label());
             let label = *self.labels[work as usize].get_or_insert_with(intern);
-            let span = Span::new(category, reach, label, start.time, start.time);
+            let span = Span::new(category, affects, label, start.time, start.time);
             self.add_span(Span { lane: Some(lane), stack, ..span })
         });
         Some(OpenWork { work, lane, start, span })

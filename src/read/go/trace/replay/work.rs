@@ -1,6 +1,6 @@
 //! The kinds of GC work that a processor does while the world runs.
 
-use crate::model::{Category, Reach};
+use crate::model::{Affects, Category};
 use crate::read::go::MARK_ASSIST;
 use crate::read::go::phases::Phase;
 
@@ -33,15 +33,15 @@ impl Work {
     }
 
     /// What it takes from the program, and from whom.
-    pub fn cost(self) -> Option<(Category, Reach)> {
+    pub fn cost(self) -> Option<(Category, Affects)> {
         match self {
             // The scheduler moves goroutines off this processor, so none waits for it.
-            Self::Dedicated => Some((Category::Background, Reach::Machine)),
-            Self::Fractional => Some((Category::Background, Reach::Lane)),
+            Self::Dedicated => Some((Category::Background, Affects::Machine)),
+            Self::Fractional => Some((Category::Background, Affects::Lane)),
             // It uses only processors that the program has no work for.
             Self::Idle => None,
-            Self::Assist => Some((Category::Assist, Reach::Lane)),
-            Self::Sweep => Some((Category::Sweep, Reach::Lane)),
+            Self::Assist => Some((Category::Assist, Affects::Lane)),
+            Self::Sweep => Some((Category::Sweep, Affects::Lane)),
         }
     }
 

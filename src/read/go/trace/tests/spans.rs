@@ -2,7 +2,7 @@
 
 use super::encode::UNIX_SECONDS;
 use super::*;
-use crate::model::{Fidelity, Reach};
+use crate::model::{Affects, Fidelity};
 
 #[test]
 fn only_the_collectors_stops_are_pauses() {
@@ -42,7 +42,7 @@ fn a_worker_counts_by_its_label_and_only_until_it_stops() {
         spans(&track),
         ["10..20 background P1", "50..60 background P1", "70..71 background P1"]
     );
-    assert_eq!([track.spans[0].reach, track.spans[1].reach], [Reach::Machine, Reach::Lane]);
+    assert_eq!([track.spans[0].affects, track.spans[1].affects], [Affects::Machine, Affects::Lane]);
 }
 
 #[test]

@@ -4,15 +4,18 @@
 //! with a processor to spare, so it can only raise a doubt. Innocence needs a file that would have
 //! shown the guilt.
 
+pub(super) mod delays;
+mod gaps;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::delays::{DIRECT, Delays, LADDER, RealRequests, latency};
-use super::inquiry::{Inquiry, counted};
-use super::{gaps, safepoints};
+use super::findings::rule::{RuleInput, counted};
+use super::findings::safepoints;
 use crate::analysis::parameters::quantile_name;
-use crate::analysis::{Lens, Subject, View};
+use crate::analysis::{IncludeFlags, Selection, View};
 use crate::model::{Application, Category, Nanos};
+use delays::{DIRECT, Delays, LADDER, RealRequests, latency};
 
 /// Whether the GC is why requests miss the budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -41,29 +44,29 @@ pub struct Judgement {
 /// A verdict, its headline and its explanation.
 type Ruling = (Verdict, String, String);
 
-pub fn judge(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Judgement {
-    let worst = delays.worst(inquiry.work);
+pub fn judge(input: &RuleInput<'_>, delays: &Delays<'_>) -> Judgement {
+    let worst = delays.worst(input.work);
     let has_victims = delays.real.as_ref().is_some_and(|real| !real.victims.is_empty());
     let (verdict, headline, reason) = match (worst, &delays.model) {
-        (Some(worst), _) if worst > inquiry.budget => guilty(inquiry, delays, worst),
+        (Some(worst), _) if worst > input.budget => guilty(input, delays, worst),
         _ if has_victims => {
-            let why = format!("The GC took more than {} from a single request.", inquiry.slack());
-            (Verdict::Gc, format!("The GC breaks a budget of {}", inquiry.budget), why)
+            let why = format!("The GC took more than {} from a single request.", input.slack());
+            (Verdict::Gc, format!("The GC breaks a budget of {}", input.budget), why)
         }
         (_, Err(reason)) => doubtful(reason.to_string()),
-        (_, Ok(latency)) => within_budget(inquiry, delays, worst.unwrap_or(latency.worst_ns)),
+        (_, Ok(latency)) => within_budget(input, delays, worst.unwrap_or(latency.worst_ns)),
     };
     let real = delays.real.as_ref().map(about_real_requests).unwrap_or_default();
     let explanation = format!("{}{real}", reason.trim_end());
     Judgement { verdict, headline, explanation, worst_ns: worst, p99_ns: delays.p99() }
 }
 
-fn guilty(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
-    let (budget, work) = (inquiry.budget, inquiry.work);
+fn guilty(input: &RuleInput<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
+    let (budget, work) = (input.budget, input.work);
     let headline = format!("The GC breaks a budget of {budget}");
     let stretch = format!(
         "{} alone stretches a request with {work} of work to {worst} at worst",
-        the_gc(inquiry, delays)
+        the_gc(input, delays)
     );
     let (Ok(model), Some(p99)) = (&delays.model, delays.p99()) else {
         return (Verdict::Gc, headline, format!("{stretch}."));
@@ -73,9 +76,9 @@ fn guilty(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
         return (Verdict::Gc, format!("{headline}, though not for the marked requests"), why);
     }
     // A log names only the threads that stalled.
-    let only_stalled = inquiry.track.application == Application::Threads
-        && delays.lens.view == View::PerProc
-        && !inquiry.assists.is_empty();
+    let only_stalled = input.track.application == Application::Threads
+        && delays.flags.view == View::PerProc
+        && !input.assists.is_empty();
     let whose = if only_stalled { " on the threads that it holds back" } else { "" };
     match model.quantiles.iter().zip(LADDER).find(|(at, _)| at.latency_ns > budget) {
         Some((_, (_, many))) if p99 > budget => {
@@ -99,17 +102,17 @@ fn guilty(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
     }
 }
 
-fn within_budget(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
-    let (budget, work, length) = (inquiry.budget, inquiry.work, inquiry.subject.range.length());
+fn within_budget(input: &RuleInput<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
+    let (budget, work, length) = (input.budget, input.work, input.selection.range.length());
     let fine = if worst > work {
         format!(
             "{} stretches a request with {work} of work to at most {worst}",
-            the_gc(inquiry, delays)
+            the_gc(input, delays)
         )
     } else {
         "The GC delays no request".to_owned()
     };
-    if let Some(gap) = gaps::first(inquiry, budget - worst) {
+    if let Some(gap) = gaps::first(input, budget - worst) {
         return doubtful(format!("{fine} as far as this file shows, but {gap}"));
     }
     if length < budget {
@@ -117,16 +120,16 @@ fn within_budget(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ru
             "These {length} are shorter than the budget. Look at a longer stretch."
         ));
     }
-    if delays.lens.view == View::System && !inquiry.assists.is_empty() {
+    if delays.flags.view == View::System && !input.assists.is_empty() {
         return doubtful(format!(
             "{fine} over all threads, but there are too many to follow each."
         ));
     }
-    let other_culprit = safepoints::other_stops(inquiry).is_some_and(|it| it.weight.breaks_budget);
-    if !other_culprit && let Some(doubt) = doubt_from_stops(inquiry, delays) {
+    let other_culprit = safepoints::other_stops(input).is_some_and(|it| it.weight.breaks_budget);
+    if !other_culprit && let Some(doubt) = doubt_from_stops(input, delays) {
         return doubtful(format!("{fine}. {doubt}"));
     }
-    if let Some(doubt) = doubt_from_background(inquiry) {
+    if let Some(doubt) = doubt_from_background(input) {
         return doubtful(format!("{fine} while a processor is free. {doubt}"));
     }
     let elsewhere = match other_culprit {
@@ -138,9 +141,9 @@ fn within_budget(inquiry: &Inquiry<'_>, delays: &Delays<'_>, worst: Nanos) -> Ru
 }
 
 /// Opens a sentence, naming the view where the system view would give lower figures.
-fn the_gc(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> &'static str {
-    match inquiry.track.application {
-        _ if inquiry.assists.is_empty() || delays.lens.view == View::System => "The GC",
+fn the_gc(input: &RuleInput<'_>, delays: &Delays<'_>) -> &'static str {
+    match input.track.application {
+        _ if input.assists.is_empty() || delays.flags.view == View::System => "The GC",
         Application::Processors => "On a single processor (the per-proc view), the GC",
         Application::Threads => "On a single thread (the per-proc view), the GC",
         Application::OneThread => "The GC",
@@ -152,10 +155,11 @@ fn doubtful(explanation: String) -> Ruling {
 }
 
 /// Says so if the budget breaks once all safepoint time counts, the GC's and the rest together.
-fn doubt_from_stops(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<String> {
-    let lens = Lens::new(DIRECT.into_iter().chain([Category::Safepoint]), delays.lens.view);
-    match latency(&inquiry.subject, &lens, inquiry.work) {
-        Ok(latency) if latency.worst_ns <= inquiry.budget => None,
+fn doubt_from_stops(input: &RuleInput<'_>, delays: &Delays<'_>) -> Option<String> {
+    let flags =
+        IncludeFlags::new(DIRECT.into_iter().chain([Category::Safepoint]), delays.flags.view);
+    match latency(&input.selection, &flags, input.work) {
+        Ok(latency) if latency.worst_ns <= input.budget => None,
         Ok(latency) => Some(format!(
             "With every stop of the world, not all of them the GC's, that becomes {}.",
             latency.worst_ns
@@ -165,14 +169,14 @@ fn doubt_from_stops(inquiry: &Inquiry<'_>, delays: &Delays<'_>) -> Option<String
 }
 
 /// Says so if the collector's own threads would break the budget on a fully busy machine.
-fn doubt_from_background(inquiry: &Inquiry<'_>) -> Option<String> {
-    let subject = &inquiry.subject;
-    subject.overlapping_spans().find(|span| span.category == Category::Background)?;
+fn doubt_from_background(input: &RuleInput<'_>) -> Option<String> {
+    let selection = &input.selection;
+    selection.overlapping_spans().find(|span| span.category == Category::Background)?;
     // With no CPU count, one CPU bounds the harm.
-    let lacks_cpus = subject.cpu_count().is_none();
-    let busy = Subject { cpus: if lacks_cpus { Some(1) } else { subject.cpus }, ..*subject };
-    match latency(&busy, &Lens::default(), inquiry.work) {
-        Ok(latency) if latency.worst_ns <= inquiry.budget => None,
+    let lacks_cpus = selection.cpu_count().is_none();
+    let busy = Selection { cpus: if lacks_cpus { Some(1) } else { selection.cpus }, ..*selection };
+    match latency(&busy, &IncludeFlags::default(), input.work) {
+        Ok(latency) if latency.worst_ns <= input.budget => None,
         _ if lacks_cpus => Some(
             "Whether its background threads leave one depends on the CPU count: give `cpus`."
                 .into(),

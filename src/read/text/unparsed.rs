@@ -6,12 +6,12 @@ const EXCERPT_CHARS: usize = 160;
 
 /// Counts such lines, and keeps the first to show.
 #[derive(Debug, Default)]
-pub struct Puzzles {
+pub struct UnparsedLines {
     count: u64,
     first: String,
 }
 
-impl Puzzles {
+impl UnparsedLines {
     pub fn add(&mut self, line: &str) {
         if self.count == 0 {
             self.first =

@@ -2,11 +2,11 @@
 //!
 //! They are taken lane by lane, since a stall hurts its own thread however many others run.
 
-use super::inquiry::{Inquiry, Tally};
-use super::steps::longest_step;
+use crate::analysis::findings::rule::{RuleInput, Tally};
+use crate::analysis::findings::steps::longest_step;
 use crate::analysis::latency::RequestLatency;
 use crate::analysis::requests::{GcTime, RequestCosts};
-use crate::analysis::{AnswerError, Lens, Subject, TimeRange, View};
+use crate::analysis::{AnswerError, IncludeFlags, Selection, TimeRange, View};
 use crate::model::{Category, Nanos, Task};
 
 pub const DIRECT: [Category; 3] = [Category::Stw, Category::Assist, Category::Sweep];
@@ -19,7 +19,7 @@ const MAX_REPEATS: usize = 2_000_000;
 /// The evidence for a verdict.
 pub struct Delays<'a> {
     /// What the model counts.
-    pub lens: Lens,
+    pub flags: IncludeFlags,
     /// A request's latency, over all the instants at which it could start.
     pub model: Result<RequestLatency, AnswerError>,
     /// The longest single delay. One at the range's edge, or in a file without times, is in no
@@ -38,19 +38,20 @@ pub struct RealRequests<'a> {
 }
 
 impl<'a> Delays<'a> {
-    pub fn of(inquiry: &Inquiry<'a>) -> Self {
-        let track = inquiry.track;
+    pub fn of(input: &RuleInput<'a>) -> Self {
+        let track = input.track;
         // `safepoint` holds the GC's stopping of threads, but also stops that are no fault of the GC.
         let all_for_gc = track.safepoints.iter().all(|stop| stop.for_gc);
         let include = DIRECT.into_iter().chain(all_for_gc.then_some(Category::Safepoint));
         let stops = track.spans_of(Category::Stw).count() + 2 * track.safepoints.len();
         let is_affordable = track.lanes.values().len().saturating_mul(stops) <= MAX_REPEATS;
-        let lens = Lens::new(include, if is_affordable { View::PerProc } else { View::System });
+        let flags =
+            IncludeFlags::new(include, if is_affordable { View::PerProc } else { View::System });
         Self {
-            model: latency(&inquiry.subject, &lens, inquiry.work),
-            lens,
-            longest: longest_delay(inquiry),
-            real: RealRequests::of(inquiry),
+            model: latency(&input.selection, &flags, input.work),
+            flags,
+            longest: longest_delay(input),
+            real: RealRequests::of(input),
         }
     }
 
@@ -67,11 +68,11 @@ impl<'a> Delays<'a> {
 }
 
 pub fn latency(
-    subject: &Subject<'_>,
-    lens: &Lens,
+    selection: &Selection<'_>,
+    flags: &IncludeFlags,
     work: Nanos,
 ) -> Result<RequestLatency, AnswerError> {
-    let (utilization, range) = (subject.utilization(lens)?, subject.range);
+    let (utilization, range) = (selection.utilization(flags)?, selection.range);
     RequestLatency::of(&utilization, range, work, &LADDER.map(|rung| rung.0)).ok_or_else(|| {
         let length = range.length();
         AnswerError::CannotTell(format!(
@@ -80,27 +81,27 @@ pub fn latency(
     })
 }
 
-fn longest_delay(inquiry: &Inquiry<'_>) -> Option<TimeRange> {
-    let spans = [&inquiry.pauses, &inquiry.assists].into_iter().filter_map(|spans| {
+fn longest_delay(input: &RuleInput<'_>) -> Option<TimeRange> {
+    let spans = [&input.pauses, &input.assists].into_iter().filter_map(|spans| {
         let tally = Tally::of(spans.iter().copied())?;
-        inquiry.is_one_delay(tally.longest).then(|| tally.window())
+        input.is_one_delay(tally.longest).then(|| tally.window())
     });
-    let stops = inquiry.subject.within(&inquiry.track.safepoints, |stop| stop.start);
+    let stops = input.selection.within(&input.track.safepoints, |stop| stop.start);
     let gross =
         stops.iter().filter(|it| it.for_gc).map(|it| TimeRange { from: it.start, to: it.end });
-    let step = longest_step(inquiry)
+    let step = longest_step(input)
         .map(|(length, within)| TimeRange { from: within.from, to: within.from + length });
     spans.chain(gross).chain(step).max_by_key(|delay| delay.length())
 }
 
 impl<'a> RealRequests<'a> {
-    fn of(inquiry: &Inquiry<'a>) -> Option<Self> {
-        let costs = RequestCosts::new(&inquiry.subject).ok()??;
+    fn of(input: &RuleInput<'a>) -> Option<Self> {
+        let costs = RequestCosts::new(&input.selection).ok()??;
         let mut real = Self { count: costs.tasks().count(), missed: 0, victims: Vec::new() };
-        for task in costs.tasks().filter(|task| task.end - task.start > inquiry.budget) {
+        for task in costs.tasks().filter(|task| task.end - task.start > input.budget) {
             let lost = costs.lost(task);
             real.missed += 1;
-            real.victims.extend((lost.gc_ns > inquiry.slack()).then_some((task, lost)));
+            real.victims.extend((lost.gc_ns > input.slack()).then_some((task, lost)));
         }
         (real.count > 0).then_some(real)
     }

@@ -4,14 +4,14 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::utilization::Weighing;
-use super::{Subject, View};
+use super::{Selection, View};
 use crate::model::{
-    Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Reach, Span, Warning,
+    Affects, Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Span, Warning,
 };
 
 /// What an answer rests on: the stretch of the track, and what the file lacks or only estimates.
 #[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Basis {
+pub struct AnswerMetadata {
     /// The trace's name, with the track's where there are several.
     pub subject: String,
     pub track: usize,
@@ -28,47 +28,54 @@ pub struct Basis {
     whole_track: bool,
 }
 
-impl Basis {
+impl AnswerMetadata {
     /// The basis of an answer that weighs the `used` categories against the processors.
     pub fn new(
-        subject: &Subject<'_>,
+        selection: &Selection<'_>,
         used: impl IntoIterator<Item = Category>,
         view: View,
     ) -> Self {
-        let coverage = PerCategory::from_fn(|category| subject.coverage(category, view));
+        let coverage = PerCategory::from_fn(|category| selection.coverage(category, view));
         let used: Vec<Category> = used.into_iter().collect();
-        let mut basis = Self::with_coverage(subject, &coverage, &used);
+        let mut metadata = Self::with_coverage(selection, &coverage, &used);
         let takes_no_lane = || {
-            subject.track.spans_of(Category::Background).any(|span| span.reach == Reach::Machine)
+            selection
+                .track
+                .spans_of(Category::Background)
+                .any(|span| span.affects == Affects::Machine)
         };
         if view == View::PerProc && used.contains(&Category::Background) && takes_no_lane() {
-            basis.caveats.push(
+            metadata.caveats.push(
                 "Threads dedicated to the collector count only in the system view.".to_owned(),
             );
         }
-        basis
+        metadata
     }
 
     /// The basis of an answer that only adds up the `used` categories, and so needs no CPU count.
-    pub fn of_totals(subject: &Subject<'_>, used: impl IntoIterator<Item = Category>) -> Self {
-        Self::with_coverage(subject, &subject.track.coverage, &used.into_iter().collect::<Vec<_>>())
+    pub fn of_totals(selection: &Selection<'_>, used: impl IntoIterator<Item = Category>) -> Self {
+        Self::with_coverage(
+            selection,
+            &selection.track.coverage,
+            &used.into_iter().collect::<Vec<_>>(),
+        )
     }
 
     fn with_coverage(
-        subject: &Subject<'_>,
+        selection: &Selection<'_>,
         coverage: &PerCategory<Coverage>,
         used: &[Category],
     ) -> Self {
-        let (source, track) = (subject.source, subject.track);
+        let (source, track) = (selection.source, selection.track);
         Self {
             subject: match source.trace.tracks.len() {
                 1 => source.name.clone(),
                 _ => format!("{}, {}", source.name, track.name),
             },
-            track: subject.index,
-            from_ns: subject.range.from,
-            to_ns: subject.range.to,
-            cpus: subject.cpu_count(),
+            track: selection.index,
+            from_ns: selection.range.from,
+            to_ns: selection.range.to,
+            cpus: selection.cpu_count(),
             fidelity: PerCategory::from_fn(|category| coverage[category].fidelity),
             approximate_below_ns: match track.placement {
                 Placement::Coarse { below } => Some(below),
@@ -76,7 +83,7 @@ impl Basis {
             },
             caveats: caveats(used, coverage),
             warnings: source.trace.warnings.clone(),
-            whole_track: subject.range.length() == track.duration,
+            whole_track: selection.range.length() == track.duration,
         }
     }
 
@@ -155,7 +162,7 @@ fn caveats(used: &[Category], coverage: &PerCategory<Coverage>) -> Vec<String> {
     used.iter().filter_map(caveat).collect()
 }
 
-impl Subject<'_> {
+impl Selection<'_> {
     /// The file's coverage of a category, or absent where it needs a CPU count that nobody gave.
     pub fn coverage(&self, category: Category, view: View) -> Coverage {
         match self.unweighed(category, view) {

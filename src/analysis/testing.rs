@@ -41,7 +41,7 @@ pub fn source(mut track: Track, duration: Nanos) -> Source {
 
 /// Asks as a URL would: `scope` and `own` are query strings.
 pub fn ask<A: Answer>(source: &Source, scope: &str, own: &str) -> Result<A, AnswerError> {
-    A::compute(&source.subject(parse::<Scope>(scope))?, &parse(own))
+    A::compute(&source.select(parse::<Scope>(scope))?, &parse(own))
 }
 
 fn parse<T: Args>(query: &str) -> T {

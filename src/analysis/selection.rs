@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{AnswerError, FunctionCache, FunctionKey, Lens, LocalCache, Scope, Utilization};
+use super::{
+    AnswerError, FunctionCache, FunctionKey, IncludeFlags, LocalCache, Scope, Utilization,
+};
 use crate::model::{Category, Collection, Fidelity, Nanos, Placement, Span, Trace, Track};
 
 /// A parsed trace, with its name and the cache of its utilization functions.
@@ -26,7 +28,7 @@ impl Source {
         }
     }
 
-    pub fn subject(&self, scope: Scope) -> Result<Subject<'_>, AnswerError> {
+    pub fn select(&self, scope: Scope) -> Result<Selection<'_>, AnswerError> {
         let tracks = &self.trace.tracks;
         let index = scope.track.unwrap_or_else(|| self.busiest_track());
         let track = tracks.get(index).ok_or_else(|| {
@@ -48,7 +50,13 @@ impl Source {
                 track.duration
             )));
         }
-        Ok(Subject { source: self, index, track, range: TimeRange { from, to }, cpus: scope.cpus })
+        Ok(Selection {
+            source: self,
+            index,
+            track,
+            range: TimeRange { from, to },
+            cpus: scope.cpus,
+        })
     }
 
     /// The first of the tracks with most GC time.
@@ -87,7 +95,7 @@ impl TimeRange {
 
 /// A stretch of one track, ready to be asked about.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct Selection<'a> {
     pub source: &'a Source,
     pub index: usize,
     pub track: &'a Track,
@@ -96,7 +104,7 @@ pub struct Subject<'a> {
     pub cpus: Option<u32>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Selection<'a> {
     /// Whether something that starts at `start` belongs to the range.
     pub fn holds(&self, start: Nanos) -> bool {
         start >= self.range.from && (start < self.range.to || self.range.to == self.track.duration)
@@ -152,12 +160,12 @@ impl<'a> Subject<'a> {
     }
 
     /// The whole track's utilization function, from the cache if it was built before.
-    pub fn utilization(&self, lens: &Lens) -> Result<Arc<Utilization>, AnswerError> {
+    pub fn utilization(&self, flags: &IncludeFlags) -> Result<Arc<Utilization>, AnswerError> {
         self.require_placed_pauses()?;
         let key = FunctionKey {
             track: self.index,
-            include: lens.include(),
-            view: lens.view,
+            include: flags.include(),
+            view: flags.view,
             cpus: self.cpus,
         };
         self.source.functions.get_or_build(key, &|| Utilization::build(self.track, key))

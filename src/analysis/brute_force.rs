@@ -7,10 +7,10 @@ use super::latency::RequestLatency;
 use super::mmu::{Mmu, MmuQuery};
 use super::timeline::{Timeline, TimelineQuery};
 use super::worst::{Worst, WorstQuery};
-use super::{Answer, Lens, Scope, Source, Subject, View};
+use super::{Answer, IncludeFlags, Scope, Selection, Source, View};
 use crate::model::{
-    Application, Category, Collector, Coverage, Nanos, PerCategory, ProcessorCount, Reach, Runtime,
-    Span, Trace, Track,
+    Affects, Application, Category, Collector, Coverage, Nanos, PerCategory, ProcessorCount,
+    Runtime, Span, Trace, Track,
 };
 
 /// Twelfths, so that the twins can count in integers with up to four processors.
@@ -19,7 +19,7 @@ const WHOLE: u64 = 12;
 #[derive(Clone, Debug)]
 struct Case {
     track: Track,
-    lens: Lens,
+    flags: IncludeFlags,
     scope: Scope,
 }
 
@@ -32,13 +32,13 @@ fn span(duration: u64, longest: u64) -> impl Strategy<Value = Span> {
         Category::Sweep,
     ]);
     (category, 0..duration, 0..longest, 0..4_usize).prop_map(|(category, start, length, lane)| {
-        let reach = match category {
-            Category::Stw => Reach::World,
-            Category::Background => Reach::Machine,
-            _ => Reach::Lane,
+        let affects = match category {
+            Category::Stw => Affects::World,
+            Category::Background => Affects::Machine,
+            _ => Affects::Lane,
         };
-        let lane = (reach != Reach::World).then(|| lane.into());
-        Span { lane, ..Span::new(category, reach, 0.into(), Nanos(start), Nanos(start + length)) }
+        let lane = (affects != Affects::World).then(|| lane.into());
+        Span { lane, ..Span::new(category, affects, 0.into(), Nanos(start), Nanos(start + length)) }
     })
 }
 
@@ -65,13 +65,13 @@ fn case() -> impl Strategy<Value = Case> {
             .map(|(at, count)| ProcessorCount { at: Nanos(at), count })
             .collect();
         track.close(Nanos::ZERO, Nanos(duration));
-        let lens = Lens::new(include, if per_proc { View::PerProc } else { View::System });
+        let flags = IncludeFlags::new(include, if per_proc { View::PerProc } else { View::System });
         let scope = Scope {
             from: clip.map(|clip| Nanos(clip.0)),
             to: clip.map(|clip| Nanos(clip.1)),
             ..Scope::default()
         };
-        Case { track, lens, scope }
+        Case { track, flags, scope }
     })
 }
 
@@ -79,14 +79,14 @@ fn case() -> impl Strategy<Value = Case> {
 type Life = (u64, Vec<u64>);
 
 impl Case {
-    fn ask<T>(&self, question: impl FnOnce(&Subject<'_>) -> T) -> T {
+    fn ask<T>(&self, question: impl FnOnce(&Selection<'_>) -> T) -> T {
         let trace = Trace {
             runtime: Runtime::Go,
             format: String::new(),
             tracks: vec![self.track.clone()],
             warnings: vec![],
         };
-        question(&Source::local("generated", trace).subject(self.scope).unwrap())
+        question(&Source::local("generated", trace).select(self.scope).unwrap())
     }
 
     fn lives(&self) -> Vec<Life> {
@@ -98,7 +98,7 @@ impl Case {
                 .track
                 .processors
                 .iter()
-                .filter(|change| change.at.0 == now && self.lens.view == View::PerProc)
+                .filter(|change| change.at.0 == now && self.flags.view == View::PerProc)
             {
                 ended.extend(alive.drain((change.count as usize).min(alive.len())..));
             }
@@ -112,15 +112,15 @@ impl Case {
     fn got_at(&self, now: u64) -> Vec<u64> {
         let count =
             self.track.processors.iter().rfind(|change| change.at.0 <= now).unwrap().count as usize;
-        let include = self.lens.include();
+        let include = self.flags.include();
         let spans =
             self.track.spans.iter().filter(|span| (span.start.0..span.end.0).contains(&now));
         let active: Vec<&Span> = spans.filter(|span| include.contains(span.category)).collect();
-        let stopped = active.iter().any(|span| span.reach == Reach::World);
-        let per_proc = self.lens.view == View::PerProc;
+        let stopped = active.iter().any(|span| span.affects == Affects::World);
+        let per_proc = self.flags.view == View::PerProc;
         let busy = |lane: usize| {
             active.iter().any(|span| {
-                span.lane == Some(lane.into()) && (!per_proc || span.reach == Reach::Lane)
+                span.lane == Some(lane.into()) && (!per_proc || span.affects == Affects::Lane)
             })
         };
         if per_proc {
@@ -166,16 +166,16 @@ proptest! {
 
     #[test]
     fn the_mmu_is_the_lowest_of_all_windows(case in case(), lengths in prop::collection::vec(prop_oneof![1..60_u64, 1..3000_u64], 1..5)) {
-        let query = MmuQuery { lens: case.lens.clone(), windows: lengths.iter().copied().map(Nanos).collect(), quantiles: vec![] };
+        let query = MmuQuery { flags: case.flags.clone(), windows: lengths.iter().copied().map(Nanos).collect(), quantiles: vec![] };
         let lives = case.lives();
         let lowest = |&length: &u64| lives.iter().flat_map(|life| windows(life, length)).map(|window| window.2).fold(1.0, f64::min);
-        prop_assert_eq!(case.ask(|subject| Mmu::compute(subject, &query)).unwrap().mmu, lengths.iter().map(lowest).collect::<Vec<_>>());
+        prop_assert_eq!(case.ask(|selection| Mmu::compute(selection, &query)).unwrap().mmu, lengths.iter().map(lowest).collect::<Vec<_>>());
     }
 
     #[test]
     fn quantiles_are_within_a_thousandth(case in case(), length in prop_oneof![1..60_u64, 1..3000_u64], quantile in 0.3..1.0) {
-        let query = MmuQuery { lens: case.lens.clone(), windows: vec![Nanos(length)], quantiles: vec![quantile] };
-        let answer = case.ask(|subject| Mmu::compute(subject, &query)).unwrap();
+        let query = MmuQuery { flags: case.flags.clone(), windows: vec![Nanos(length)], quantiles: vec![quantile] };
+        let answer = case.ask(|selection| Mmu::compute(selection, &query)).unwrap();
         let found = answer.quantiles[0].utilization[0];
         let lines_of = |life: &Life| windows(life, length).windows(2).map(|pair| (pair[0].2, pair[1].2)).collect::<Vec<_>>();
         let lines: Vec<(f64, f64)> = case.lives().iter().flat_map(lines_of).collect();
@@ -196,15 +196,15 @@ proptest! {
                 taken.push(window);
             }
         }
-        let query = WorstQuery { lens: case.lens.clone(), window: Nanos(length), n: 8 };
-        let found = case.ask(|subject| Worst::compute(subject, &query)).unwrap().windows;
+        let query = WorstQuery { flags: case.flags.clone(), window: Nanos(length), n: 8 };
+        let found = case.ask(|selection| Worst::compute(selection, &query)).unwrap().windows;
         prop_assert_eq!(found.iter().map(|window| (window.start_ns.0, window.end_ns.0, window.utilization)).collect::<Vec<_>>(), taken);
         for window in found {
             let lost: Nanos = Category::ALL.into_iter().map(|category| window.losses.lost_ns[category]).sum();
             prop_assert!((lost.as_f64() - (1.0 - window.utilization) * (window.end_ns - window.start_ns).as_f64()).abs() <= 0.5001);
             let paused = |&now: &u64| case.track.spans_of(Category::Stw).any(|span| (span.start.0..span.end.0).contains(&now));
             let in_pauses = (window.start_ns.0..window.end_ns.0).filter(paused).count() as u64;
-            prop_assert_eq!(window.losses.lost_ns.stw.0, in_pauses * u64::from(case.lens.include().contains(Category::Stw)));
+            prop_assert_eq!(window.losses.lost_ns.stw.0, in_pauses * u64::from(case.flags.include().contains(Category::Stw)));
             prop_assert!(lost <= Nanos(1) || window.losses.causes.iter().map(|cause| cause.lost_ns).sum::<Nanos>() == lost);
         }
     }
@@ -216,7 +216,7 @@ proptest! {
         let run = |(_, got): &Life| starts(got).into_iter().filter_map(|start| run_request(got, start, work)).collect::<Vec<_>>();
         let slow: Vec<f64> = lives.iter().flat_map(run).collect();
         prop_assume!(slow.len() > 400);
-        let fast = case.ask(|subject| RequestLatency::of(&subject.utilization(&case.lens).unwrap(), subject.range, Nanos(work), &[quantile])).unwrap();
+        let fast = case.ask(|selection| RequestLatency::of(&selection.utilization(&case.flags).unwrap(), selection.range, Nanos(work), &[quantile])).unwrap();
         let share_within = |limit: f64| slow.iter().filter(|&&latency| latency <= limit).count() as f64 / slow.len() as f64;
         let found = fast.quantiles[0].latency_ns.as_f64();
         prop_assert!(share_within(found - 1.0) <= quantile + 0.01 && share_within(found + 1.0) >= quantile - 0.01);
@@ -225,7 +225,7 @@ proptest! {
 
     #[test]
     fn the_timeline_loses_no_dip(case in case(), width in 1..90_u16) {
-        let timeline = case.ask(|subject| Timeline::compute(subject, &TimelineQuery { lens: case.lens.clone(), width })).unwrap();
+        let timeline = case.ask(|selection| Timeline::compute(selection, &TimelineQuery { flags: case.flags.clone(), width })).unwrap();
         let instants: Vec<_> = case.lives().iter().flat_map(|life| windows(life, 1)).collect();
         for (index, column) in timeline.utilization.iter().enumerate() {
             let inside: Vec<f64> = instants.iter().filter(|at| (column.start_ns.0..column.end_ns.0).contains(&at.0)).map(|at| at.2).collect();

@@ -14,7 +14,7 @@ pub const RECORD_ANY: &str = "give a Go execution trace or GODEBUG=gctrace=1 log
 
 /// A kind of file that is no recording.
 #[derive(Clone, Copy)]
-pub struct Stranger {
+pub struct UnsupportedFormat {
     pub what: &'static str,
     advice: &'static str,
 }
@@ -51,7 +51,7 @@ const CLUES: &[(&str, &str, &str)] = &[
     ("<html", "a web page, perhaps an error page saved in place of a download", RECORD_ANY),
 ];
 
-impl Stranger {
+impl UnsupportedFormat {
     /// A file that need not be searched, given its first bytes.
     pub fn by_signature(head: &[u8]) -> Option<Self> {
         // A profile opens with a value type made of the first two entries of its string table.

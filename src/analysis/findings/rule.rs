@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use crate::analysis::{Subject, TimeRange};
+use crate::analysis::{Selection, TimeRange};
 use crate::model::{Category, Collection, Fidelity, Nanos, Percent, Span, Track};
 
 /// A stretch of a track, held to a budget.
-pub struct Inquiry<'a> {
-    pub subject: Subject<'a>,
+pub struct RuleInput<'a> {
+    pub selection: Selection<'a>,
     pub track: &'a Track,
     pub budget: Nanos,
     pub work: Nanos,
@@ -17,17 +17,17 @@ pub struct Inquiry<'a> {
     pub assists: Vec<&'a Span>,
 }
 
-impl<'a> Inquiry<'a> {
-    pub fn new(subject: &Subject<'a>, budget: Nanos, work: Nanos) -> Self {
+impl<'a> RuleInput<'a> {
+    pub fn new(selection: &Selection<'a>, budget: Nanos, work: Nanos) -> Self {
         let (mut pauses, mut assists) = (Vec::new(), Vec::new());
-        for span in subject.overlapping_spans() {
+        for span in selection.overlapping_spans() {
             match span.category {
                 Category::Stw => pauses.push(span),
                 Category::Assist => assists.push(span),
                 _ => {}
             }
         }
-        Self { subject: *subject, track: subject.track, budget, work, pauses, assists }
+        Self { selection: *selection, track: selection.track, budget, work, pauses, assists }
     }
 
     /// The longest delay that a request can bear.
@@ -38,7 +38,7 @@ impl<'a> Inquiry<'a> {
     /// `time` as a share of the range; unknown where the file has no times.
     pub fn share(&self, time: Nanos) -> Option<f64> {
         let is_placed = self.track.is_placed();
-        time.share_of(self.subject.range.length()).filter(|_| is_placed)
+        time.share_of(self.selection.range.length()).filter(|_| is_placed)
     }
 
     /// `48 ms (1.6% of the time)`
