@@ -67,8 +67,8 @@ fn case() -> impl Strategy<Value = Case> {
         track.close(Nanos::ZERO, Nanos(duration));
         let flags = IncludeFlags::new(include, if per_proc { View::PerProc } else { View::System });
         let scope = Scope {
-            from: clip.map(|clip| Nanos(clip.0)),
-            to: clip.map(|clip| Nanos(clip.1)),
+            from: clip.map(|clip| Nanos(clip.0).into()),
+            to: clip.map(|clip| Nanos(clip.1).into()),
             ..Scope::default()
         };
         Case { track, flags, scope }
@@ -91,8 +91,8 @@ impl Case {
 
     fn lives(&self) -> Vec<Life> {
         let (mut ended, mut alive): (Vec<Life>, Vec<Life>) = Default::default();
-        for now in
-            self.scope.from.map_or(0, |from| from.0)..self.scope.to.unwrap_or(self.track.duration).0
+        for now in since_start(self.scope.from).unwrap_or(0)
+            ..since_start(self.scope.to).unwrap_or(self.track.duration.0)
         {
             for change in self
                 .track
@@ -234,4 +234,9 @@ proptest! {
             prop_assert!(column.lowest == 1.0 || timeline.rows.iter().any(|row| row.columns[index].is_some()));
         }
     }
+}
+
+fn since_start(point: Option<super::TimePoint>) -> Option<u64> {
+    let super::TimePoint::SinceStart(time) = point? else { return None };
+    Some(time.0)
 }

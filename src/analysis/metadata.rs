@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::utilization::Weighing;
 use super::{Selection, View};
 use crate::model::{
-    Affects, Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Span, Warning,
+    Affects, Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Span, WallClock, Warning,
 };
 
 /// What an answer rests on: the stretch of the track, and what the file lacks or only estimates.
@@ -17,13 +17,17 @@ pub struct AnswerMetadata {
     pub track: usize,
     pub from_ns: Nanos,
     pub to_ns: Nanos,
+    /// The track's start in RFC 3339 form, where the file or `started` gives it.
+    pub started_at: Option<String>,
     pub cpus: Option<u32>,
     pub fidelity: PerCategory<Fidelity>,
-    /// Results for shorter windows are approximate, because the file's stamps are coarse.
+    /// Results for shorter windows are approximate, because the file's timestamps are coarse.
     pub approximate_below_ns: Option<Nanos>,
     /// What is estimated or absent among the categories used, and how to record it better.
     pub caveats: Vec<String>,
     pub warnings: Vec<Warning>,
+    #[serde(skip)]
+    pub clock: WallClock,
     #[serde(skip)]
     whole_track: bool,
 }
@@ -75,13 +79,15 @@ impl AnswerMetadata {
             track: selection.index,
             from_ns: selection.range.from,
             to_ns: selection.range.to,
+            started_at: selection.clock.rfc3339(Nanos::ZERO),
+            clock: selection.clock,
             cpus: selection.cpu_count(),
             fidelity: PerCategory::from_fn(|category| coverage[category].fidelity),
             approximate_below_ns: match track.placement {
                 Placement::Coarse { below } => Some(below),
                 Placement::Exact | Placement::Unplaced { .. } => None,
             },
-            caveats: caveats(used, coverage),
+            caveats: selection.scope.caveats().chain(caveats(used, coverage)).collect(),
             warnings: source.trace.warnings.clone(),
             whole_track: selection.range.length() == track.duration,
         }
@@ -93,7 +99,12 @@ impl AnswerMetadata {
             return self.subject.clone();
         }
         let length = self.to_ns - self.from_ns;
-        format!("{}, {length} from {:.6} s", self.subject, self.from_ns.as_secs_f64())
+        match self.clock.start {
+            Some(_) => {
+                format!("{}, {length} from {}", self.subject, self.clock.label(self.from_ns))
+            }
+            None => format!("{}, {length} from {:.6} s", self.subject, self.from_ns.as_secs_f64()),
+        }
     }
 
     /// The caveats and warnings, to print under an answer.
@@ -107,7 +118,7 @@ impl AnswerMetadata {
         let mut line = what_is_included(include, view, |category| self.fidelity[category]);
         if let Some(below) = self.approximate_below_ns {
             line += &format!(
-                " The file's stamps are coarse, so results under {below} are approximate."
+                " The file's timestamps are coarse, so results under {below} are approximate."
             );
         }
         std::iter::once(line).chain(self.notes()).collect()

@@ -26,6 +26,7 @@ mod selection;
 mod summary;
 #[cfg(test)]
 mod testing;
+mod time_point;
 pub mod timeline;
 mod utilization;
 pub mod verdict;
@@ -37,6 +38,7 @@ pub use metadata::AnswerMetadata;
 pub use parameters::{IncludeFlags, Scope, View};
 pub use selection::{Selection, Source, TimeRange};
 pub use summary::{Summary, TrackSummary};
+pub use time_point::{TimePoint, timestamp};
 pub use utilization::{FunctionCache, FunctionKey, LocalCache, Utilization};
 
 /// A question about one track, and the struct that answers it.

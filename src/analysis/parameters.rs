@@ -3,10 +3,12 @@
 use std::fmt;
 
 use clap::{Args, ValueEnum};
+use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::model::{Category, CategorySet, Nanos, ProcessorCount};
+use super::{TimePoint, timestamp};
+use crate::model::{Category, CategorySet, Nanos, ProcessorCount, Track, WallClock, Zone};
 
 /// Which part of a trace a question is about.
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -14,15 +16,34 @@ pub struct Scope {
     /// The track's index [default: the one with most GC time]
     #[arg(long, value_name = "INDEX")]
     pub track: Option<usize>,
-    /// Leave out what comes before this time, counted from the track's start
+    /// Leave out what comes before this: a time since the track's start, a date, or a time of day with its zone
     #[arg(long, value_name = "TIME")]
-    pub from: Option<Nanos>,
-    /// Leave out what comes after this time
+    pub from: Option<TimePoint>,
+    /// Leave out what comes after this
     #[arg(long, value_name = "TIME")]
-    pub to: Option<Nanos>,
+    pub to: Option<TimePoint>,
+    /// The date of the track's start, where the file has none or a wrong one
+    #[arg(long, value_name = "DATE", value_parser = timestamp)]
+    pub started: Option<Timestamp>,
+    /// The time zone in which to show dates, such as Europe/Paris or +01:00 [default: UTC]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    pub tz: Option<Zone>,
     /// The number of CPUs, where the file lacks it or has it wrong
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..=i64::from(ProcessorCount::MAX)))]
     pub cpus: Option<u32>,
+}
+
+impl Scope {
+    pub fn clock(self, track: &Track) -> WallClock {
+        let own = || Timestamp::from_nanosecond(track.wall_clock_start?.0.into()).ok();
+        WallClock { start: self.started.or_else(own), zone: self.tz.unwrap_or_default() }
+    }
+
+    /// How `from` and `to` were read, where that may not be what was meant.
+    pub fn caveats(self) -> impl Iterator<Item = String> {
+        let ends = [("from", self.from), ("to", self.to)];
+        ends.into_iter().filter_map(|(name, point)| point?.caveat(name))
+    }
 }
 
 /// Which work counts as lost, and to whom.

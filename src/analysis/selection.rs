@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use super::{
-    AnswerError, FunctionCache, FunctionKey, IncludeFlags, LocalCache, Scope, Utilization,
+    AnswerError, FunctionCache, FunctionKey, IncludeFlags, LocalCache, Scope, TimePoint,
+    Utilization,
 };
-use crate::model::{Category, Collection, Fidelity, Nanos, Placement, Span, Trace, Track};
+use crate::model::{
+    Category, Collection, Fidelity, Nanos, Placement, Span, Trace, Track, WallClock,
+};
 
 /// A parsed trace, with its name and the cache of its utilization functions.
 #[derive(Clone)]
@@ -37,18 +40,29 @@ impl Source {
                 "there is no `track` {index}; this trace's tracks are 0 to {last}"
             ))
         })?;
-        let from = scope.from.unwrap_or(Nanos::ZERO);
-        let to = scope.to.unwrap_or(track.duration).min(track.duration);
         let has_range = scope.from.is_some() || scope.to.is_some();
         if has_range && !track.is_placed() {
             let message = "this track has no times, so `from` and `to` cannot select from it";
             return Err(AnswerError::BadQuery(message.to_owned()));
         }
+        let clock = scope.clock(track);
+        let place = |name: &str, point: Option<TimePoint>| {
+            let time = point.map(|point| point.on(clock, track.duration, scope.tz)).transpose();
+            time.map_err(|why| AnswerError::BadQuery(format!("`{name}` {why}")))
+        };
+        let from = place("from", scope.from)?.unwrap_or(Nanos::ZERO);
+        let to = place("to", scope.to)?.unwrap_or(track.duration).min(track.duration);
         if has_range && from >= to {
-            return Err(AnswerError::BadQuery(format!(
+            let mut message = format!(
                 "`from` and `to` leave nothing of the track, which runs from 0 to {}",
                 track.duration
-            )));
+            );
+            if clock.start.is_some() {
+                let (first, last) = (clock.label(Nanos::ZERO), clock.label(track.duration));
+                message += &format!(" ({first} to {last})");
+            }
+            message.extend(scope.caveats().map(|caveat| format!(". {caveat}")).take(1));
+            return Err(AnswerError::BadQuery(message));
         }
         Ok(Selection {
             source: self,
@@ -56,6 +70,8 @@ impl Source {
             track,
             range: TimeRange { from, to },
             cpus: scope.cpus,
+            clock,
+            scope,
         })
     }
 
@@ -102,6 +118,9 @@ pub struct Selection<'a> {
     pub range: TimeRange,
     /// The CPU count that the user gave.
     pub cpus: Option<u32>,
+    pub clock: WallClock,
+    /// As the user wrote it.
+    pub scope: Scope,
 }
 
 impl<'a> Selection<'a> {

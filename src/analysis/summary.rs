@@ -66,15 +66,12 @@ impl TrackSummary {
         let track = selection.track;
         let coverage = PerCategory::from_fn(|category| selection.coverage(category, View::System));
         let pauses: Vec<Nanos> = selection.spans(Category::Stw).map(Span::length).collect();
-        let started_at = track
-            .wall_clock_start
-            .and_then(|start| jiff::Timestamp::from_nanosecond(start.0.into()).ok());
         Self {
             index: selection.index,
             name: track.name.clone(),
             collector: track.collector,
             duration_ns: track.duration,
-            started_at: started_at.map(|start| start.to_string()),
+            started_at: selection.clock.rfc3339(Nanos::ZERO),
             cpus: selection.cpu_count(),
             fidelity: PerCategory::from_fn(|category| coverage[category].fidelity),
             advice: PerCategory::from_fn(|category| coverage[category].advice.clone()),

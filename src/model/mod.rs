@@ -4,6 +4,7 @@
 
 mod category;
 mod collection;
+mod date;
 mod id;
 mod nanos;
 mod phase;
@@ -18,6 +19,7 @@ pub use collection::{
     Collection, CollectionKind, Copying, HeapChange, HeapSample, IncrementalMarking, OwnSpeed,
     Speed, Trigger,
 };
+pub use date::{WallClock, Zone};
 pub use id::{CollectionId, Interner, LaneId, NameId, PhaseId, StackId};
 pub use nanos::Nanos;
 pub use phase::{PhaseRole, PhaseTiming, PhaseTotal, Phases, TooManyPhases, Workers};
@@ -25,4 +27,4 @@ pub use program::{Frame, Task};
 pub use span::{Affects, Safepoint, Span};
 pub use trace::{Collector, Runtime, Trace, Warning};
 pub use track::{Application, Placement, ProcessorCount, Track};
-pub use units::{Percent, Size};
+pub use units::{Count, Percent, Size};

@@ -96,9 +96,25 @@ impl Sum for Nanos {
     }
 }
 
-/// Three significant digits in the largest unit that fits: `1.5 ms`, `250 µs`.
+const MINUTE: u64 = 60;
+const HOUR: u64 = 60 * MINUTE;
+const DAY: u64 = 24 * HOUR;
+
+/// Three significant digits in the largest unit that fits, as in `1.5 ms` and `250 µs`; from two
+/// minutes on, the two largest whole units, as in `26 d 12 h`.
 impl fmt::Display for Nanos {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = self.0 / Self::from_secs(1).0;
+        let two_units = |large: (u64, &str), small: (u64, &str)| match seconds % large.0 / small.0 {
+            0 => format!("{} {}", seconds / large.0, large.1),
+            rest => format!("{} {} {rest} {}", seconds / large.0, large.1, small.1),
+        };
+        match seconds {
+            DAY.. => return f.pad(&two_units((DAY, "d"), (HOUR, "h"))),
+            HOUR.. => return f.pad(&two_units((HOUR, "h"), (MINUTE, "min"))),
+            120.. => return f.pad(&two_units((MINUTE, "min"), (1, "s"))),
+            _ => {}
+        }
         // Each unit takes over where the one below would round to 1000.
         let (unit, size) = match self.0 {
             0 => return f.pad("0"),
@@ -119,16 +135,22 @@ impl fmt::Display for Nanos {
     }
 }
 
-/// Reads `250us`, `1.5ms`, `2s`, `5m` or plain nanoseconds.
+/// Reads `250us`, `1.5ms`, `2s`, `5m`, `2d12h` or plain nanoseconds.
 impl FromStr for Nanos {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let with_unit = || {
+        let with_unit = |text: &str| {
             let duration: jiff::SignedDuration = text.parse().ok()?;
             u64::try_from(duration.as_nanos()).ok()
         };
-        let nanos = text.parse().ok().or_else(with_unit).map(Self);
+        // A day has no fixed length in jiff. Here it is 24 hours.
+        let with_days = || {
+            let (days, rest) = text.split_once('d')?;
+            let rest = if rest.is_empty() { 0 } else { with_unit(rest.trim_start())? };
+            with_unit(&format!("{days}h"))?.checked_mul(24)?.checked_add(rest)
+        };
+        let nanos = text.parse().ok().or_else(|| with_unit(text)).or_else(with_days).map(Self);
         nanos.filter(|&nanos| nanos <= Self::LONGEST).ok_or_else(|| {
             "expected a duration such as 250us, 1.5ms or 2s, or whole nanoseconds".to_owned()
         })
@@ -146,7 +168,9 @@ mod tests {
         {
             assert_eq!(text.parse(), Ok(Nanos(nanos)), "{text}");
         }
-        for text in ["", "fast", "-1ms", "1.5", "18446744073709551615"] {
+        assert_eq!("1.5d".parse(), Ok(Nanos::from_secs(36 * 3600)));
+        assert_eq!("26 d 12 h".parse(), Ok(Nanos::from_secs(636 * 3600)));
+        for text in ["", "d", "-1d", "fast", "-1ms", "1.5", "18446744073709551615"] {
             assert!(text.parse::<Nanos>().is_err(), "{text}");
         }
     }
@@ -155,6 +179,8 @@ mod tests {
     fn shows_three_significant_digits() {
         let shown =
             [999, 1_500, 999_700, 12_345_678, 3_600_000_000_000].map(|n| Nanos(n).to_string());
-        assert_eq!(shown, ["999 ns", "1.5 µs", "1 ms", "12.3 ms", "3600 s"]);
+        assert_eq!(shown, ["999 ns", "1.5 µs", "1 ms", "12.3 ms", "1 h"]);
+        let long = [119, 125, 32_153, 2_290_954].map(|secs| Nanos::from_secs(secs).to_string());
+        assert_eq!(long, ["119 s", "2 min 5 s", "8 h 55 min", "26 d 12 h"]);
     }
 }

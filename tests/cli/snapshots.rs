@@ -57,6 +57,7 @@ const METADATA: &[&str] = &[
     "cpus",
     "fidelity",
     "from_ns",
+    "started_at",
     "subject",
     "to_ns",
     "track",

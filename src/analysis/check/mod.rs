@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::compare::Spread;
 use super::metadata::{poorest, what_is_included};
 use super::parameters::{self, quantile_name};
-use super::{AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection, Source, View};
+use super::{AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection, Source, TimePoint, View};
 use crate::model::{Category, CategorySet, Fidelity, Nanos};
 
 /// A shortfall this small is floating point's doing: 0.9 − 0.8 must not exceed 0.1.
@@ -142,8 +142,12 @@ impl CheckQuery {
     /// The track asked for, or else every one that lasts into the range.
     fn tracks<'a>(&self, source: &'a Source) -> Result<Vec<Selection<'a>>, AnswerError> {
         let tracks = &source.trace.tracks;
-        let lasts =
-            |&index: &usize| self.scope.from.is_none_or(|from| from < tracks[index].duration);
+        let lasts = |&index: &usize| {
+            let (clock, duration) = (self.scope.clock(&tracks[index]), tracks[index].duration);
+            let time = |point: Option<TimePoint>| point?.on(clock, duration, self.scope.tz).ok();
+            time(self.scope.from).is_none_or(|from| from < duration)
+                && time(self.scope.to).is_none_or(|to| to > Nanos::ZERO)
+        };
         let mut indexes: Vec<usize> = (0..tracks.len()).filter(lasts).collect();
         if self.scope.track.is_some() || indexes.is_empty() {
             indexes = vec![self.scope.track.unwrap_or(0)];
@@ -237,7 +241,7 @@ fn tracks_left_out(checked: &[Selection<'_>], query: &CheckQuery) -> Option<Stri
     let source = checked.first().filter(|_| query.scope.track.is_none())?.source;
     let count = source.trace.tracks.len() - checked.len();
     (count > 0)
-        .then(|| format!("{}: Tracks that end before --from are left out: {count}.", source.name))
+        .then(|| format!("{}: Tracks outside --from and --to are left out: {count}.", source.name))
 }
 
 /// Each note once, with the files that it is about.
