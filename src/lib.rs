@@ -10,6 +10,7 @@ mod pages;
 mod plot;
 mod read;
 mod recording;
+mod runtimes;
 mod server;
 mod store;
 mod table;

@@ -9,6 +9,7 @@ mod id;
 mod nanos;
 mod phase;
 mod program;
+pub mod requests;
 mod span;
 mod trace;
 mod track;

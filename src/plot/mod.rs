@@ -20,6 +20,7 @@ mod readout;
 mod requests;
 mod strips;
 mod timeline;
+mod what_if;
 mod worst;
 
 pub use axis::{Axis, Unit};

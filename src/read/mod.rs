@@ -12,6 +12,7 @@ mod hotspot;
 mod jfr;
 mod join;
 mod limits;
+pub mod requests;
 #[cfg(test)]
 mod testing;
 mod text;

@@ -17,6 +17,7 @@ mod rates;
 mod requests;
 mod terminal;
 mod timeline;
+mod what_if;
 mod worst;
 
 pub use cell::Cell;

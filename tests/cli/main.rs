@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod advice;
 mod answers;
 mod check;
 #[path = "../common/mod.rs"]
@@ -9,5 +10,7 @@ mod common;
 mod compare;
 mod inputs;
 mod references;
+mod requests;
 mod shell;
 mod snapshots;
+mod what_if;

@@ -1,0 +1,1 @@
+//! Stopping work that nobody waits for.

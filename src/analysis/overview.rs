@@ -1,0 +1,1 @@
+//! What the GC did, without a budget to judge it by.

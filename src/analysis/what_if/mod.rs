@@ -1,0 +1,1 @@
+//! What the same allocation would cost under other heap limits.

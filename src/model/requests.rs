@@ -1,0 +1,1 @@
+//! Requests that were measured outside the recording.

@@ -1,0 +1,1 @@
+//! GC time against memory.

@@ -1,0 +1,3 @@
+//! All that is particular to a runtime: its words, its settings and its advice.
+
+pub mod what_if;

@@ -1,0 +1,1 @@
+//! One recording predicts another, under settings as the runtime spells them.

@@ -1,0 +1,1 @@
+//! Verdicts against measured requests.
