@@ -29,14 +29,14 @@ pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
 pub use unpack::ReadWith;
-use unpack::{Ledger, Spool, Unpacked};
+use unpack::Unpacked;
 use unsupported::UnsupportedFormat;
 
-use crate::model::Trace;
+use crate::model::{Trace, Warning};
 
 /// Raise this with any change to the model or to what a reader makes of a file: stored snapshots
 /// of another version are then rebuilt from their uploads.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Formats that a file's first bytes give away.
 const FILE_FORMATS: &[FileFormat] = &[go::TRACE, jfr::RECORDING, v8::TRACE_EVENTS];
@@ -52,13 +52,27 @@ const HEAD: u64 = 64 << 10;
 ///
 /// After an error, some of `input` may be left unread.
 pub fn trace(input: impl Read + Send, limits: Limits) -> Result<Trace, ReadError> {
-    let ledger = Ledger::new(limits);
-    let spool = Spool::new(&ledger);
-    let result = unpack::unpack(input, &ledger, &spool).and_then(|unpacked| match unpacked {
+    let (mut trace, damage) = unpack::unpack(input, limits, |unpacked| match unpacked {
         Unpacked::File(file) => plain_file(file),
         Unpacked::Archive(members) => join::read(members),
+    })?;
+    trace.warnings.splice(..0, damage);
+    Ok(trace)
+}
+
+/// Unpacks an upload, and gives each of its files to `read` as UTF-8, with its name in the
+/// archive (empty for a single file). Returns a warning for each damaged file.
+fn for_each_text_file(
+    input: impl Read + Send,
+    limits: Limits,
+    mut read: impl FnMut(&str, &mut (dyn Read + Send)) -> Result<(), ReadError>,
+) -> Result<Vec<Warning>, ReadError> {
+    let result = unpack::unpack(input, limits, |unpacked| match unpacked {
+        Unpacked::File(file) => read("", &mut text::decode(file)),
+        Unpacked::Archive(members) => (members.into_iter())
+            .try_for_each(|member| read(&member.name, &mut text::decode(member.content))),
     });
-    ledger.settle(result)
+    result.map(|((), damage)| damage)
 }
 
 fn plain_file(file: impl Read + Send) -> Result<Trace, ReadError> {

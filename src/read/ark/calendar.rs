@@ -1,7 +1,7 @@
-//! Ark's stamps are local times with no year. Each is taken as the date nearest to the one before.
+//! Ark's timestamps are local times with no year. Each is taken as the date nearest to the one before.
 
 use crate::model::Nanos;
-use crate::read::text::{Decimal, take_integer};
+use crate::read::text::Scanner;
 
 const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
@@ -13,35 +13,34 @@ const LEAP_DAY: i64 = 60;
 const DAY_SECS: u64 = 24 * 3600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub struct Timestamp {
     day: i64,
     since_midnight: Nanos,
 }
 
-impl Stamp {
+impl Timestamp {
     /// `11-04 16:25:03.142`, and what follows it.
     pub fn numeric(text: &str) -> Option<(Self, &str)> {
-        let (month, rest) = take_integer(text)?;
-        Self::in_month(month, rest.strip_prefix('-')?)
+        let mut text = Scanner(text);
+        Self::in_month(text.integer_then("-")?, text)
     }
 
     /// `Jun 04 10:15:02.157`, and what follows it.
     pub fn named(text: &str) -> Option<(Self, &str)> {
         let (name, rest) = text.split_at_checked(3)?;
         let month = MONTHS.iter().position(|month| *month == name)?;
-        Self::in_month(month as u64 + 1, rest.trim_ascii_start())
+        Self::in_month(month as u64 + 1, Scanner(rest.trim_ascii_start()))
     }
 
-    fn in_month(month: u64, text: &str) -> Option<(Self, &str)> {
-        let (day, rest) = take_integer(text)?;
-        let (hours, rest) =
-            take_integer(rest.strip_prefix(' ')?).filter(|(hours, _)| *hours < 24)?;
-        let (minutes, rest) = take_integer(rest.strip_prefix(':')?).filter(|(m, _)| *m < 60)?;
-        let (seconds, rest) = Decimal::take(rest.strip_prefix(':')?)?;
+    fn in_month(month: u64, mut text: Scanner<'_>) -> Option<(Self, &str)> {
+        let day = text.integer_then(" ")?;
+        let hours = text.integer_then(":").filter(|&hours| hours < 24)?;
+        let minutes = text.integer_then(":").filter(|&minutes| minutes < 60)?;
+        let seconds = text.decimal()?;
         let date = jiff::civil::Date::new(LEAP_YEAR, month.try_into().ok()?, day.try_into().ok()?);
         let since_midnight = Nanos::from_secs(hours * 3600 + minutes * 60) + seconds.secs();
-        let stamp = Self { day: date.ok()?.day_of_year().into(), since_midnight };
-        (seconds.as_f64() < 61.0).then_some((stamp, rest))
+        let timestamp = Self { day: date.ok()?.day_of_year().into(), since_midnight };
+        (seconds.as_f64() < 61.0).then_some((timestamp, text.0))
     }
 
     pub fn since_new_year(self) -> Nanos {
@@ -49,18 +48,18 @@ impl Stamp {
     }
 }
 
-/// Puts a series of stamps on one clock, whose origin is arbitrary.
+/// Puts a series of timestamps on one clock, whose origin is arbitrary.
 #[derive(Default)]
 pub struct Calendar {
-    /// The last stamp's day of the year, and that day on the clock.
+    /// The last timestamp's day of the year, and that day on the clock.
     last: Option<(i64, i64)>,
 }
 
 impl Calendar {
-    pub fn place(&mut self, stamp: Stamp) -> Nanos {
-        let day = self.last.map_or(YEAR, |(from, day)| day + days_between(from, stamp.day));
-        self.last = Some((stamp.day, day));
-        Nanos::from_secs((day.max(0) as u64).saturating_mul(DAY_SECS)) + stamp.since_midnight
+    pub fn place(&mut self, timestamp: Timestamp) -> Nanos {
+        let day = self.last.map_or(YEAR, |(from, day)| day + days_between(from, timestamp.day));
+        self.last = Some((timestamp.day, day));
+        Nanos::from_secs((day.max(0) as u64).saturating_mul(DAY_SECS)) + timestamp.since_midnight
     }
 }
 
@@ -75,10 +74,11 @@ fn days_between(from: i64, to: i64) -> i64 {
 mod tests {
     use super::*;
 
-    fn seconds_apart(stamps: &[&str]) -> i64 {
+    fn seconds_apart(timestamps: &[&str]) -> i64 {
         let mut calendar = Calendar::default();
-        let place = |text: &&str| calendar.place(Stamp::numeric(text).unwrap().0).0 / 1_000_000_000;
-        let times: Vec<u64> = stamps.iter().map(place).collect();
+        let place =
+            |text: &&str| calendar.place(Timestamp::numeric(text).unwrap().0).0 / 1_000_000_000;
+        let times: Vec<u64> = timestamps.iter().map(place).collect();
         times[times.len() - 1] as i64 - times[0] as i64
     }
 
@@ -89,6 +89,6 @@ mod tests {
         assert_eq!(seconds_apart(&["02-28 23:59:59.0", "03-01 00:00:01.0"]), 2);
         let leap = ["02-28 23:59:59.0", "02-29 12:00:00.0", "03-01 00:00:01.0"];
         assert_eq!(seconds_apart(&leap), 86_402);
-        assert_eq!(Stamp::numeric("02-30 00:00:00.0"), None);
+        assert_eq!(Timestamp::numeric("02-30 00:00:00.0"), None);
     }
 }

@@ -2,8 +2,8 @@
 
 mod arkts;
 mod calendar;
+mod hilog;
 mod panda;
-mod scan;
 #[cfg(test)]
 mod tests;
 
@@ -27,7 +27,7 @@ pub const ARKTS: LogFormat = LogFormat {
 /// Both print whole milliseconds, which is a hundredth of this.
 const COARSE: Placement = Placement::Coarse { below: Nanos::from_millis(100) };
 
-/// A stamp this far behind the one before means another run, or that the clock was set.
+/// A timestamp this far behind the one before means another run, or that the clock was set.
 const CLOCK_SET_BACK: Nanos = Nanos::from_secs(1);
 
 /// Closes a track around its work: neither log says when the program started or ended.

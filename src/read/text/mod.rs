@@ -11,6 +11,7 @@ mod decimal;
 mod dispatch;
 mod envelope;
 mod merge;
+mod scanner;
 #[cfg(test)]
 mod tests;
 mod unparsed;
@@ -24,6 +25,7 @@ pub use decimal::{Decimal, take_integer};
 use dispatch::Dispatch;
 pub use dispatch::format_of;
 pub use merge::merge;
+pub use scanner::{Scanner, find, has};
 pub use unparsed::UnparsedLines;
 
 use super::ReadError;

@@ -4,7 +4,7 @@
 //! read, so they wait in a [`Spool`].
 
 mod archive;
-mod ledger;
+mod context;
 mod spool;
 #[cfg(test)]
 mod tests;
@@ -12,11 +12,12 @@ mod tests;
 use std::io::{self, Cursor, Read};
 
 pub use archive::Member;
-pub use ledger::Ledger;
-pub use spool::Spool;
+use context::UnpackContext;
+use spool::Spool;
 
-use super::ReadError;
 use super::limits::{MAX_LAYERS, MAX_ZSTD_WINDOW_LOG};
+use super::{Limits, ReadError};
+use crate::model::Warning;
 
 pub type Stream<'a> = Box<dyn Read + Send + 'a>;
 
@@ -26,18 +27,23 @@ pub enum Unpacked<'a> {
     Archive(Vec<Member<'a>>),
 }
 
-pub fn unpack<'a>(
-    upload: impl Read + Send + 'a,
-    ledger: &'a Ledger,
-    spool: &'a Spool,
-) -> Result<Unpacked<'a>, ReadError> {
-    let mut place = Place::default();
-    match decompress(Box::new(ledger.upload(upload)), &mut place, ledger)? {
-        (None, stream) => Ok(Unpacked::File(stream)),
-        (Some(kind), stream) => {
-            archive::members(kind, stream, &place, ledger, spool).map(Unpacked::Archive)
+/// Gives the unpacked upload to `read`. Its result comes with a warning for each damaged file.
+pub fn unpack<T>(
+    upload: impl Read + Send,
+    limits: Limits,
+    read: impl FnOnce(Unpacked) -> Result<T, ReadError>,
+) -> Result<(T, Vec<Warning>), ReadError> {
+    let context = UnpackContext::new(limits);
+    let spool = Spool::new(&context);
+    let mut location = Location::default();
+    let decompressed = decompress(Box::new(context.upload(upload)), &mut location, &context);
+    let unpacked = decompressed.and_then(|(archive, stream)| match archive {
+        None => Ok(Unpacked::File(stream)),
+        Some(kind) => {
+            archive::members(kind, stream, &location, &context, &spool).map(Unpacked::Archive)
         }
-    }
+    });
+    context.finish(unpacked.and_then(read))
 }
 
 /// The first `length` bytes of a stream, and the stream again from its start.
@@ -61,13 +67,13 @@ impl<F: FnMut(&mut [u8]) -> io::Result<usize>> Read for ReadWith<F> {
 
 /// Where in the upload a stream lies.
 #[derive(Clone, Default)]
-struct Place {
+struct Location {
     /// Its path through the archives; empty for the upload itself.
     name: String,
     layers: usize,
 }
 
-impl Place {
+impl Location {
     fn descend(&mut self) -> Result<(), ReadError> {
         self.layers += 1;
         if self.layers > MAX_LAYERS {
@@ -91,8 +97,8 @@ const TAR_BLOCK: u64 = 512;
 /// Takes off every layer of compression, and tells whether an archive lies beneath.
 fn decompress<'a>(
     mut stream: Stream<'a>,
-    place: &mut Place,
-    ledger: &'a Ledger,
+    location: &mut Location,
+    context: &'a UnpackContext,
 ) -> Result<(Option<ArchiveKind>, Stream<'a>), ReadError> {
     loop {
         let (head, whole) = peek(stream, TAR_BLOCK)?;
@@ -100,16 +106,16 @@ fn decompress<'a>(
             [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
             // A frame of data, or a skippable one such as pzstd puts first.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                Box::new(unzstd(whole, ledger)?)
+                Box::new(unzstd(whole, context)?)
             }
             _ => return Ok((archive_kind(&head), whole)),
         };
-        place.descend()?;
-        stream = Box::new(ledger.forgiving(place.name.clone(), ledger.counted(decoder)));
+        location.descend()?;
+        stream = Box::new(context.until_damage(location.name.clone(), context.counted(decoder)));
     }
 }
 
-fn unzstd<'a>(stream: Stream<'a>, ledger: &'a Ledger) -> io::Result<impl Read + Send + 'a> {
+fn unzstd<'a>(stream: Stream<'a>, context: &'a UnpackContext) -> io::Result<impl Read + Send + 'a> {
     let mut decoder = zstd::Decoder::new(stream)?;
     decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
     Ok(ReadWith(move |buffer| {
@@ -118,7 +124,7 @@ fn unzstd<'a>(stream: Stream<'a>, ledger: &'a Ledger) -> io::Result<impl Read + 
             if !error.to_string().contains("too much memory") {
                 return error;
             }
-            ledger.fail(ReadError::PastLimit(format!(
+            context.fail(ReadError::PastLimit(format!(
                 "the file was compressed with a zstd window of more than {} MiB; \
                  compress it again with --long={MAX_ZSTD_WINDOW_LOG} or without --long",
                 1 << (MAX_ZSTD_WINDOW_LOG - 20)

@@ -5,14 +5,14 @@ use std::sync::{Mutex, PoisonError};
 
 use tempfile::SpooledTempFile;
 
-use super::Ledger;
+use super::UnpackContext;
 
 /// Small archives never touch the disk.
 const IN_MEMORY: usize = 16 << 20;
 
 pub struct Spool<'a> {
     file: Mutex<SpooledTempFile>,
-    ledger: &'a Ledger,
+    context: &'a UnpackContext,
 }
 
 /// A reader of one file in the spool. Copies read independently.
@@ -26,12 +26,12 @@ pub struct Spooled<'a> {
 }
 
 impl<'a> Spool<'a> {
-    pub fn new(ledger: &'a Ledger) -> Self {
-        Self { file: Mutex::new(SpooledTempFile::new(IN_MEMORY)), ledger }
+    pub fn new(context: &'a UnpackContext) -> Self {
+        Self { file: Mutex::new(SpooledTempFile::new(IN_MEMORY)), context }
     }
 
     /// Copies `input` to the spool's end. It may itself be reading from the spool.
-    pub(super) fn keep(&self, mut input: impl Read) -> io::Result<Spooled<'_>> {
+    pub(super) fn append(&self, mut input: impl Read) -> io::Result<Spooled<'_>> {
         let start = self.at(SeekFrom::End(0), Seek::stream_position)?;
         let (mut length, mut crc) = (0, flate2::Crc::new());
         let mut chunk = Vec::new();
@@ -51,7 +51,7 @@ impl<'a> Spool<'a> {
     ) -> io::Result<T> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let result = file.seek(position).and_then(|_| act(&mut file));
-        result.map_err(|error| self.ledger.fail(error.into()))
+        result.map_err(|error| self.context.fail(error.into()))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The lines that ArkTS writes to hilog. The examples follow the runtime's source of 2025.
 
 use crate::model::{HeapChange, Nanos};
-use crate::read::ark::scan::{MIB, number};
+use crate::read::text::Scanner;
+
+const MIB: f64 = 1_048_576.0;
 
 /// The line that ends a collection:
 ///
@@ -25,24 +27,21 @@ impl<'a> Summary<'a> {
             return None;
         }
         let (head, rest) = line.rsplit_once(" ] ")?;
-        let (used_before, committed_before, rest) = sizes(rest)?;
-        let (used_after, committed_after, rest) = sizes(rest.strip_prefix(" -> ")?)?;
-        let (pause, rest) = millis(rest.strip_prefix(" MB, ")?)?;
-        let (marking_stop, rest) = match rest.strip_prefix("(+") {
-            Some(rest) => {
-                millis(rest).and_then(|(stop, rest)| Some((stop, rest.strip_prefix(')')?)))?
-            }
-            None => (Nanos::ZERO, rest),
-        };
+        let rest = &mut Scanner(rest);
+        let (used_before, committed_before) = sizes(rest)?;
+        let (used_after, committed_after) = sizes(rest.word(" -> ")?)?;
+        let pause = millis(rest.word(" MB, ")?)?;
+        let marking_stop =
+            rest.attempt(|it| millis(it.word("(+")?).filter(|_| it.word(")").is_some()));
         // Before March 2025 the reason stood alone.
-        let reasons = rest.strip_prefix("ms")?.trim_start_matches([',', ' ']);
+        let reasons = rest.word("ms")?.0.trim_start_matches([',', ' ']);
         let reason = reasons.trim_start_matches("GCReason:").split(',').next()?.trim_ascii();
         Some(Self {
             name: head.rsplit_once("[ ")?.1,
             used: HeapChange { before: used_before, after: used_after },
             committed: HeapChange { before: committed_before, after: committed_after },
             pause,
-            marking_stop,
+            marking_stop: marking_stop.unwrap_or_default(),
             reason,
         })
     }
@@ -54,14 +53,13 @@ impl<'a> Summary<'a> {
 }
 
 /// `21.4016 (25)`: used and committed megabytes.
-fn sizes(text: &str) -> Option<(u64, u64, &str)> {
-    let (used, rest) = number(text)?;
-    let (committed, rest) = number(rest.strip_prefix(" (")?)?;
-    Some(((used * MIB) as u64, (committed * MIB) as u64, rest.strip_prefix(')')?))
+fn sizes(text: &mut Scanner) -> Option<(u64, u64)> {
+    let (used, committed) = (text.float()?, text.word(" (")?.float()?);
+    text.word(")").map(|_| ((used * MIB) as u64, (committed * MIB) as u64))
 }
 
-fn millis(text: &str) -> Option<(Nanos, &str)> {
-    number(text).map(|(millis, rest)| (Nanos::from_f64(millis * 1e6), rest))
+fn millis(text: &mut Scanner) -> Option<Nanos> {
+    text.float().map(|millis| Nanos::from_f64(millis * 1e6))
 }
 
 /// A row of the `GC Duration statistic` block: `MarkRoots:               0.429   ms`
@@ -76,7 +74,8 @@ const NAME_WIDTH: usize = 25;
 impl<'a> Row<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let (head, padded) = line.strip_suffix("ms")?.rsplit_once(':')?;
-        let (duration, "") = millis(padded.trim_ascii())? else { return None };
+        let mut figure = Scanner(padded.trim_ascii());
+        let duration = millis(&mut figure).filter(|_| figure.0.is_empty())?;
         let words = head.rsplit([':', ']', '\t']).next()?;
         let name = words.rsplit("  ").next()?.trim_ascii();
         let width = name.len() + 1 + padded.len() - padded.trim_ascii_start().len();

@@ -9,7 +9,7 @@ use line::{Row, Summary};
 use thread::Thread;
 
 use super::calendar::Calendar;
-use super::scan::Hilog;
+use super::hilog::Hilog;
 use crate::model::{Nanos, Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
@@ -23,24 +23,24 @@ pub fn recognises(line: &str) -> bool {
     Summary::parse(line).is_some()
 }
 
-/// Every line of a device's log has a stamp, whoever wrote it.
+/// Every line of a device's log has a timestamp, whoever wrote it.
 pub fn mark(line: &str) -> Option<Mark> {
-    Some(Mark { wall_clock: Some(Hilog::of(line).stamp?.since_new_year()), ..Mark::default() })
+    Some(Mark { wall_clock: Some(Hilog::of(line).timestamp?.since_new_year()), ..Mark::default() })
 }
 
 #[derive(Default)]
 pub struct Reader {
     calendar: Calendar,
     threads: Vec<Thread>,
-    /// The latest of `threads` for each process and thread id, with stamps and without.
+    /// The latest of `threads` for each process and thread id, with timestamps and without.
     indexes: BTreeMap<(Option<(u64, u64)>, bool), usize>,
     /// Where the last summary went, and rows with no prefix go.
     latest: Option<usize>,
     pauses: usize,
     long_pauses: usize,
     long_pause_notes: usize,
-    /// The first summary, if it has no stamp.
-    unstamped_opening: Option<String>,
+    /// The first summary, if it has no timestamp.
+    first_without_timestamp: Option<String>,
     unparsed: UnparsedLines,
 }
 
@@ -50,10 +50,10 @@ impl LogReader for Reader {
     }
 
     fn finish(mut self: Box<Self>) -> Result<Trace, ReadError> {
-        // One such summary ahead of stamped ones is a line that lost its start, not another thread.
-        if let (Some(line), [first, _, ..]) = (&self.unstamped_opening, &*self.threads)
+        // One such summary ahead of dated ones is a line that lost its start, not another thread.
+        if let (Some(line), [first, _, ..]) = (&self.first_without_timestamp, &*self.threads)
             && first.collections() == 1
-            && self.indexes.keys().any(|&(_, is_stamped)| is_stamped)
+            && self.indexes.keys().any(|&(_, has_timestamp)| has_timestamp)
         {
             self.unparsed.add(line);
             self.threads.remove(0);
@@ -83,9 +83,9 @@ impl Reader {
 
     fn summary(&mut self, line: &str, summary: &Summary) -> Result<(), ReadError> {
         let hilog = Hilog::of(line);
-        let end = hilog.stamp.map(|stamp| self.calendar.place(stamp));
+        let end = hilog.timestamp.map(|timestamp| self.calendar.place(timestamp));
         if self.threads.is_empty() && end.is_none() {
-            self.unstamped_opening = Some(line.to_owned());
+            self.first_without_timestamp = Some(line.to_owned());
         }
         let key = (hilog.thread, end.is_some());
         let index = match self.indexes.get(&key) {
@@ -106,7 +106,7 @@ impl Reader {
     fn writer_of(&mut self, line: &str) -> Option<&mut Thread> {
         let index = match Hilog::of(line) {
             Hilog { thread: None, .. } => self.latest?,
-            Hilog { thread, stamp } => *self.indexes.get(&(thread, stamp.is_some()))?,
+            Hilog { thread, timestamp } => *self.indexes.get(&(thread, timestamp.is_some()))?,
         };
         Some(&mut self.threads[index])
     }

@@ -1,6 +1,6 @@
 //! One ArkTS thread, as a track.
 //!
-//! A pause ends at its line's stamp. The earlier stop to start marking has no time of its own, so
+//! A pause ends at its line's timestamp. The earlier stop to start marking has no time of its own, so
 //! it is spread over the stretch since the pause before.
 
 use super::line::{Row, Summary};
@@ -10,7 +10,7 @@ use crate::model::{
     Trigger,
 };
 use crate::read::ReadError;
-use crate::read::ark::scan::Hilog;
+use crate::read::ark::hilog::Hilog;
 use crate::read::ark::{CLOCK_SET_BACK, COARSE, close};
 
 const TOTAL: &str = "TotalGC";
@@ -42,7 +42,7 @@ impl Thread {
         let mut track = Track::new(name, Collector::ArkTs, Application::OneThread);
         let advice = "Save the log with its times, as `hdc hilog` prints it.".to_owned();
         track.placement =
-            if hilog.stamp.is_some() { COARSE } else { Placement::Unplaced { advice } };
+            if hilog.timestamp.is_some() { COARSE } else { Placement::Unplaced { advice } };
         track.coverage = PerCategory {
             stw: Coverage::MEASURED,
             background: Coverage::absent("ArkTS does not log its concurrent work."),

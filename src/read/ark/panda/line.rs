@@ -1,9 +1,8 @@
 //! The lines of Panda's `gc` log component. The examples follow the runtime's source of mid 2024.
 
 use crate::model::{HeapChange, Nanos};
-use crate::read::ark::calendar::Stamp;
-use crate::read::ark::scan::{duration, number, size};
-use crate::read::text::take_integer;
+use crate::read::ark::calendar::Timestamp;
+use crate::read::text::Scanner;
 
 /// The line that ends a cycle:
 ///
@@ -16,7 +15,7 @@ pub struct Summary<'a> {
     pub number: u64,
     pub kind: &'a str,
     pub cause: &'a str,
-    pub end: Stamp,
+    pub end: Timestamp,
     pub collector: &'a str,
     pub heap: HeapChange,
     pub heap_limit: u64,
@@ -33,25 +32,25 @@ impl<'a> Summary<'a> {
         let (head, rest) = line.rsplit_once(")] ")?;
         let (head, cause) = head.rsplit_once(" (")?;
         let (head, kind) = head.rsplit_once("] [")?;
-        let (number, _) = take_integer(head.rsplit_once('[')?.1)?;
-        let (end, rest) = Stamp::named(rest)?;
-        let (collector, rest) = rest.split_once(" freed ")?;
+        let number = Scanner(head.rsplit_once('[')?.1).integer()?;
+        let (end, rest) = Timestamp::named(rest)?;
+        let rest = &mut Scanner(rest);
+        let collector = rest.until(" freed ")?.trim_ascii();
         // Later versions print `freed 2MB`, with no count of objects.
-        let (freed, rest) =
-            size(rest).or_else(|| size(take_integer(rest)?.1.strip_prefix('(')?))?;
-        let (after, rest) = size(rest.split_once("% free, ")?.1)?;
-        let (heap_limit, rest) = size(rest.strip_prefix('/')?)?;
-        let (pauses, total) = rest.split_once(" total: ")?;
+        rest.integer_then("(");
+        let freed = rest.size()?;
+        rest.until("% free, ")?;
+        let (after, heap_limit) = (rest.size()?, rest.word("/")?.size()?);
         let pause = |text: &'a str| {
-            let (name, length) = text.split_once(" paused: ")?;
-            Some((name, duration(length)?.0))
+            let mut text = Scanner(text);
+            Some((text.until(" paused: ")?, duration(&mut text)?))
         };
-        let pauses: Vec<_> = pauses.split("phase: ").skip(1).map(pause).collect::<Option<_>>()?;
+        let pauses = rest.until(" total: ")?.split("phase: ").skip(1);
+        let pauses: Vec<_> = pauses.map(pause).collect::<Option<_>>()?;
         // `2.8m` may be all that is left of `2.8ms`.
-        let (total, _) =
-            duration(total).filter(|_| !total.ends_with('m') || lasts_minutes(&pauses))?;
+        let may_be_cut = rest.0.ends_with('m') && !lasts_minutes(&pauses);
+        let total = duration(rest).filter(|_| !may_be_cut)?;
         let heap = HeapChange { before: after.saturating_add(freed), after };
-        let collector = collector.trim_ascii();
         Some(Self { number, kind, cause, end, collector, heap, heap_limit, pauses, total })
     }
 
@@ -59,6 +58,16 @@ impl<'a> Summary<'a> {
     pub fn resembles(line: &str) -> bool {
         line.contains("_PAUSE paused") || (line.contains(")] ") && line.contains("/gc: ["))
     }
+}
+
+/// Panda also prints minutes and hours.
+fn duration(text: &mut Scanner) -> Option<Nanos> {
+    text.duration().or_else(|| {
+        let units = [("m", 60_000_000_000), ("h", 3_600_000_000_000)];
+        units
+            .into_iter()
+            .find_map(|(unit, nanos)| Some(Nanos(text.decimal_then(unit)?.times(nanos))))
+    })
 }
 
 /// A cycle that takes minutes has a pause of seconds.
@@ -77,10 +86,10 @@ pub struct Metric<'a> {
 
 impl<'a> Metric<'a> {
     pub fn parse(message: &'a str) -> Option<Self> {
-        let (name, rest) = message.strip_prefix("G1Analytics metric: ")?.split_once(" actual ")?;
-        let (actual, rest) = number(rest)?;
-        let (prediction, rest) = number(rest.strip_prefix(" prediction ")?)?;
-        rest.starts_with(' ').then_some(Self { name, actual, prediction })
+        let mut text = Scanner(message);
+        let name = text.word("G1Analytics metric: ")?.until(" actual ")?;
+        let (actual, prediction) = (text.float()?, text.word(" prediction ")?.float()?);
+        text.word(" ").map(|_| Self { name, actual, prediction })
     }
 }
 
@@ -93,11 +102,12 @@ pub struct Young {
 
 impl Young {
     pub fn parse(message: &str) -> Option<Self> {
-        let (_, rest) = message.strip_prefix("Young freed ")?.split_once('(')?;
-        let (freed_bytes, rest) = size(rest)?;
-        let (moved_objects, rest) = take_integer(rest.split_once("Young moved ")?.1)?;
-        let (moved_bytes, rest) = take_integer(rest.strip_prefix(" objects, ")?)?;
-        rest.starts_with(" bytes").then_some(Self { freed_bytes, moved_objects, moved_bytes })
+        let mut text = Scanner(message);
+        text.word("Young freed ")?.until("(")?;
+        let freed_bytes = text.size()?;
+        text.until("Young moved ")?;
+        let moved_objects = text.integer_then(" objects, ")?;
+        Some(Self { freed_bytes, moved_objects, moved_bytes: text.integer_then(" bytes")? })
     }
 }
 
@@ -111,9 +121,11 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     pub fn parse(message: &'a str) -> Option<Self> {
         let (indented, times) = message.rsplit_once(' ')?;
-        let (wall, rest) = duration(duration(times)?.1.strip_prefix('/')?)?;
+        let rest = &mut Scanner(times);
+        duration(rest)?;
+        let wall = duration(rest.word("/")?)?;
         let name = indented.trim_ascii_start();
-        let is_whole = rest.is_empty() && !times.ends_with('m') && !name.is_empty();
+        let is_whole = rest.0.is_empty() && !times.ends_with('m') && !name.is_empty();
         is_whole.then_some(Self { indent: indented.len() - name.len(), name, wall })
     }
 }

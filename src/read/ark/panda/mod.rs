@@ -12,7 +12,7 @@ use line::{Metric, Row, Summary, Young};
 use run::Run;
 
 use super::calendar::Calendar;
-use super::scan::Hilog;
+use super::hilog::Hilog;
 use crate::model::{Trace, Warning};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};

@@ -8,7 +8,7 @@
 //! therefore believed only once its unit has followed it.
 
 use crate::model::{Nanos, ProcessorCount};
-use crate::read::text::{Decimal, take_integer};
+use crate::read::text::Scanner;
 
 /// What the runtime calls an MB.
 const MIB: u64 = 1 << 20;
@@ -47,7 +47,7 @@ pub struct Heap {
 /// Each `gc 4 @` in `text`, with the rest of its line, or up to the next one.
 pub fn candidates(text: &str) -> impl Iterator<Item = &str> {
     let mut starts = memchr::memmem::find_iter(text.as_bytes(), "gc ")
-        .filter(|&start| Fields(&text[start..]).cycle_number().is_some())
+        .filter(|&start| cycle_number(&mut Scanner(&text[start..])).is_some())
         .peekable();
     std::iter::from_fn(move || {
         let start = starts.next()?;
@@ -58,77 +58,54 @@ pub fn candidates(text: &str) -> impl Iterator<Item = &str> {
 impl Line {
     /// `None` unless the line is whole through `ms clock`.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut fields = Fields(text);
-        let number = fields.cycle_number()?;
-        let uptime = fields.figure("s ")?.secs();
-        fields.integer("%")?;
-        fields.0 = fields.0.split_once(": ")?.1; // past ` (checking for goroutine leaks)`
+        let line = &mut Scanner(text);
+        let number = cycle_number(line)?;
+        let uptime = line.decimal_then("s ")?.secs();
+        line.integer_then("%")?;
+        line.until(": ")?; // past ` (checking for goroutine leaks)`
         Some(Self {
             number,
             uptime,
-            sweep_termination: fields.figure("+")?.millis(),
-            concurrent_mark: fields.figure("+")?.millis(),
-            mark_termination: fields.figure(" ms clock")?.millis(),
-            marking: fields.marking(),
-            heap: fields.heap(),
-            goal: fields.next().and_then(|()| fields.size(" MB goal")),
-            processors: fields.processors(),
-            forced: fields.0.starts_with(" (forced)"),
+            sweep_termination: line.decimal_then("+")?.millis(),
+            concurrent_mark: line.decimal_then("+")?.millis(),
+            mark_termination: line.decimal_then(" ms clock")?.millis(),
+            marking: marking(line),
+            heap: heap(line),
+            goal: line.word(", ").and_then(|line| megabytes(line, " MB goal")),
+            processors: processors(line),
+            forced: line.word(" (forced)").is_some(),
         })
     }
 }
 
-/// What is left of a line.
-struct Fields<'a>(&'a str);
+fn cycle_number(line: &mut Scanner) -> Option<u64> {
+    line.word("gc ")?.integer_then(" @")
+}
 
-impl Fields<'_> {
-    fn cycle_number(&mut self) -> Option<u64> {
-        self.0 = self.0.strip_prefix("gc ")?;
-        self.integer(" @")
-    }
+fn marking(line: &mut Scanner) -> Option<Marking> {
+    // The first figure and the last are only the pauses times a count of processors.
+    line.word(", ")?.decimal_then("+")?;
+    let assist = line.decimal_then("/")?.millis();
+    let background = line.decimal_then("/")?.millis();
+    let idle = line.decimal_then("+")?.millis();
+    line.decimal_then(" ms cpu")?;
+    Some(Marking { assist, background, idle })
+}
 
-    fn marking(&mut self) -> Option<Marking> {
-        self.next()?;
-        self.figure("+")?; // this and the last are only the pauses times a count of processors
-        let assist = self.figure("/")?.millis();
-        let background = self.figure("/")?.millis();
-        let idle = self.figure("+")?.millis();
-        self.figure(" ms cpu")?;
-        Some(Marking { assist, background, idle })
-    }
+fn heap(line: &mut Scanner) -> Option<Heap> {
+    let start = megabytes(line.word(", ")?, "->")?;
+    Some(Heap { start, peak: megabytes(line, "->")?, live: megabytes(line, " MB")? })
+}
 
-    fn heap(&mut self) -> Option<Heap> {
-        self.next()?;
-        Some(Heap { start: self.size("->")?, peak: self.size("->")?, live: self.size(" MB")? })
-    }
+fn processors(line: &mut Scanner) -> Option<u32> {
+    line.word(", ")?;
+    // Go 1.16 prints neither of these.
+    megabytes(line, " MB stacks, ");
+    megabytes(line, " MB globals, ");
+    let count = u32::try_from(line.integer_then(" P")?).ok()?;
+    (1..=ProcessorCount::MAX).contains(&count).then_some(count)
+}
 
-    fn processors(&mut self) -> Option<u32> {
-        self.next()?;
-        // Go 1.16 prints neither of these.
-        self.size(" MB stacks, ");
-        self.size(" MB globals, ");
-        let count = u32::try_from(self.integer(" P")?).ok()?;
-        (1..=ProcessorCount::MAX).contains(&count).then_some(count)
-    }
-
-    fn next(&mut self) -> Option<()> {
-        self.0 = self.0.strip_prefix(", ")?;
-        Some(())
-    }
-
-    fn figure(&mut self, unit: &str) -> Option<Decimal> {
-        let (figure, rest) = Decimal::take(self.0)?;
-        self.0 = rest.strip_prefix(unit)?;
-        Some(figure)
-    }
-
-    fn integer(&mut self, unit: &str) -> Option<u64> {
-        let (integer, rest) = take_integer(self.0)?;
-        self.0 = rest.strip_prefix(unit)?;
-        Some(integer)
-    }
-
-    fn size(&mut self, unit: &str) -> Option<u64> {
-        Some(self.integer(unit)?.saturating_mul(MIB))
-    }
+fn megabytes(line: &mut Scanner, suffix: &str) -> Option<u64> {
+    Some(line.integer_then(suffix)?.saturating_mul(MIB))
 }

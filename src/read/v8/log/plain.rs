@@ -7,7 +7,7 @@
 //! ```
 
 use crate::model::{HeapChange, IncrementalMarking, Nanos, PhaseRole};
-use crate::read::text::{Decimal, take_integer};
+use crate::read::text::{Decimal, Scanner};
 use crate::read::v8::report::{Figures, Report, Scope, printed_marking};
 
 /// What V8 calls a megabyte.
@@ -26,15 +26,13 @@ pub fn parse(body: &str) -> Option<Report<'_>> {
     if !name.starts_with(|c: char| c.is_ascii_uppercase()) {
         return None;
     }
-    let (before, rest) = number(rest, " (")?;
-    let (committed_before, rest) = number(rest, ") -> ")?;
-    let (after, rest) = number(rest, " (")?;
-    let (committed_after, mut rest) = number(rest, ") MB, ")?;
-    while !rest.starts_with(|c: char| c.is_ascii_digit()) {
-        (_, rest) = rest.split_once(", ")?; // `pooled: 0.0 MB, `, or whatever comes next
+    let mut rest = Scanner(rest);
+    let (before, committed_before) = (rest.decimal_then(" (")?, rest.decimal_then(") -> ")?);
+    let (after, committed_after) = (rest.decimal_then(" (")?, rest.decimal_then(") MB, ")?);
+    while !rest.0.starts_with(|c: char| c.is_ascii_digit()) {
+        rest.until(", ")?; // `pooled: 0.0 MB, `, or whatever comes next
     }
-    let (pause, rest) = number(rest, " / ")?;
-    let (callbacks, rest) = number(rest, " ms")?;
+    let (pause, callbacks) = (rest.decimal_then(" / ")?, rest.decimal_then(" ms")?);
 
     let change = |before: Decimal, after: Decimal| {
         Some(HeapChange { before: before.times(MB), after: after.times(MB) })
@@ -43,7 +41,7 @@ pub fn parse(body: &str) -> Option<Report<'_>> {
         Scope { name: "Embedder callbacks", role: PhaseRole::Pause, duration: callbacks.millis() };
     Some(Report {
         name: name.trim_end(),
-        cause: cause(rest),
+        cause: cause(rest.0),
         pause: pause.millis(),
         marking: marking(rest),
         scopes: Vec::from_iter((callbacks.duration > Nanos::ZERO).then_some(callbacks)),
@@ -57,12 +55,13 @@ pub fn parse(body: &str) -> Option<Report<'_>> {
 
 /// Node 20: `(+ 18.4 ms in 68 steps since start of marking, biggest step 15.6 ms, walltime since
 /// start of marking 42 ms)`.
-fn marking(text: &str) -> Option<IncrementalMarking> {
-    let (duration, rest) = number(text.trim_start().strip_prefix("(+ ")?, " ms in ")?;
-    let time_after = |words| Some(number(rest.split_once(words)?.1, " ms")?.0.millis());
+fn marking(mut text: Scanner) -> Option<IncrementalMarking> {
+    let duration = text.spaces().word("(+ ")?.decimal_then(" ms in ")?;
+    let steps = text.integer_then(" ");
+    let time_after = |words| Scanner::after(text.0, words)?.duration();
     printed_marking(IncrementalMarking {
         duration: duration.millis(),
-        steps: take_integer(rest).filter(|(_, rest)| !rest.is_empty()).map(|(steps, _)| steps),
+        steps,
         longest_step: time_after("biggest step "),
         wall_time: time_after("walltime since start of marking "),
         ..IncrementalMarking::default()
@@ -84,10 +83,4 @@ fn cause(text: &str) -> Option<&str> {
         &rest[..reason.unwrap_or(rest.len())]
     };
     Some(cause.trim_end()).filter(|cause| !cause.is_empty())
-}
-
-/// A number that `then` must follow, and the text after that.
-fn number<'a>(text: &'a str, then: &str) -> Option<(Decimal, &'a str)> {
-    let (number, rest) = Decimal::take(text)?;
-    Some((number, rest.strip_prefix(then)?))
 }

@@ -1,8 +1,8 @@
 //! Keeps an upload to its limits, and tells damage in the file from a failure of the machine.
 //!
 //! Decoders and readers pass errors up as `io::Error`s, which they may wrap or swallow. So a real
-//! failure is written down here where it happens, and any other error is the file's own damage:
-//! the stream ends there, with a warning.
+//! failure is recorded here where it happens, and any other error is the file's own damage: the
+//! stream ends there, with a warning.
 
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytesize::ByteSize;
 
 use super::ReadWith;
-use crate::model::{Trace, Warning};
+use crate::model::Warning;
 use crate::read::{Limits, ReadError};
 
 /// A decoder that meets damage drops what it made in the same call, so calls are kept small.
@@ -19,21 +19,50 @@ const LARGEST_READ: usize = 32 << 10;
 
 const DAMAGED_FILES_NAMED: usize = 10;
 
-pub struct Ledger {
+pub struct UnpackContext {
     limits: Limits,
     unpacked: AtomicU64,
-    findings: Mutex<Findings>,
+    errors: Mutex<Errors>,
 }
 
 #[derive(Default)]
-struct Findings {
+struct Errors {
     failure: Option<ReadError>,
-    damage: Vec<Warning>,
+    damage: Vec<Damage>,
 }
 
-impl Ledger {
+/// A file that could not be unpacked to its end.
+#[derive(PartialEq)]
+struct Damage {
+    name: String,
+    /// `None` if it is only cut off.
+    error: Option<String>,
+}
+
+impl Damage {
+    fn describe(&self) -> String {
+        let name = if self.name.is_empty() { "The file" } else { &self.name };
+        match &self.error {
+            None => format!("{name} is cut off"),
+            Some(error) => format!("{name} is damaged ({error})"),
+        }
+    }
+
+    fn warning(&self) -> Warning {
+        let (code, effect) = match self.error {
+            None => ("cut-off", "What comes before the cut was read."),
+            Some(_) => (
+                "damaged",
+                "What could be unpacked was read, but some of it may be missing or wrong.",
+            ),
+        };
+        Warning::new(code, format!("{}. {effect}", self.describe()))
+    }
+}
+
+impl UnpackContext {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, unpacked: AtomicU64::new(0), findings: Mutex::default() }
+        Self { limits, unpacked: AtomicU64::new(0), errors: Mutex::default() }
     }
 
     /// The upload itself, whose errors are the machine's.
@@ -51,7 +80,7 @@ impl Ledger {
         })
     }
 
-    /// A stream that expands. All of these, at every depth, share one allowance.
+    /// A stream that expands. All of these, at every depth, share one budget.
     pub(super) fn counted(&self, mut input: impl Read) -> impl Read {
         ReadWith(move |buffer| {
             let length = input.read(buffer)?;
@@ -61,7 +90,7 @@ impl Ledger {
     }
 
     /// A stream that ends where it is damaged.
-    pub(super) fn forgiving(&self, name: String, mut input: impl Read) -> impl Read {
+    pub(super) fn until_damage(&self, name: String, mut input: impl Read) -> impl Read {
         let mut ended = false;
         ReadWith(move |buffer| {
             if ended || buffer.is_empty() {
@@ -69,7 +98,7 @@ impl Ledger {
             }
             let wanted = buffer.len().min(LARGEST_READ);
             input.read(&mut buffer[..wanted]).or_else(|error| {
-                self.forgive(&name, error)?;
+                self.record_damage(&name, error)?;
                 ended = true;
                 Ok(0)
             })
@@ -77,52 +106,41 @@ impl Ledger {
     }
 
     /// Turns an error into a warning, unless a real failure caused it.
-    pub(super) fn forgive(&self, name: &str, error: io::Error) -> io::Result<()> {
-        let mut findings = self.findings();
-        if findings.failure.is_some() {
+    pub(super) fn record_damage(&self, name: &str, error: io::Error) -> io::Result<()> {
+        let mut errors = self.errors();
+        if errors.failure.is_some() {
             return Err(error);
         }
-        let name = if name.is_empty() { "The file" } else { name };
-        let warning = if error.kind() == io::ErrorKind::UnexpectedEof {
-            Warning::new(
-                "cut-off",
-                format!("{name} is cut off. What comes before the cut was read."),
-            )
-        } else {
-            let message = format!(
-                "{name} is damaged ({error}). What could be unpacked was read, \
-                 but some of it may be missing or wrong."
-            );
-            Warning::new("damaged", message)
-        };
-        if findings.damage.len() < DAMAGED_FILES_NAMED && !findings.damage.contains(&warning) {
-            findings.damage.push(warning);
+        let is_cut = error.kind() == io::ErrorKind::UnexpectedEof;
+        let damage = Damage { name: name.to_owned(), error: (!is_cut).then(|| error.to_string()) };
+        if errors.damage.len() < DAMAGED_FILES_NAMED && !errors.damage.contains(&damage) {
+            errors.damage.push(damage);
         }
         Ok(())
     }
 
-    /// Writes a real failure down, and gives an error that stops the streams above it.
+    /// Records a real failure, and gives an error that stops the streams above it.
     pub(super) fn fail(&self, failure: ReadError) -> io::Error {
         let error = io::Error::other(failure.to_string());
-        self.findings().failure.get_or_insert(failure);
+        self.errors().failure.get_or_insert(failure);
         error
     }
 
-    /// A reader's result, corrected by what happened beneath it.
-    pub fn settle(&self, result: Result<Trace, ReadError>) -> Result<Trace, ReadError> {
-        let Findings { failure, damage } = std::mem::take(&mut *self.findings());
+    /// A reader's result, corrected by what happened beneath it, and a warning for any damage.
+    pub(super) fn finish<T>(
+        &self,
+        result: Result<T, ReadError>,
+    ) -> Result<(T, Vec<Warning>), ReadError> {
+        let Errors { failure, damage } = std::mem::take(&mut *self.errors());
         match (failure, result, damage.first()) {
             (Some(failure), ..) => Err(failure),
             (None, Err(ReadError::Unusable(reason)), Some(damage)) => {
-                let found = damage.message.split(". What").next().unwrap_or_default();
                 Err(ReadError::Unusable(format!(
-                    "{found}, so copy it again if you can. In what could be unpacked: {reason}"
+                    "{}, so copy it again if you can. In what could be unpacked: {reason}",
+                    damage.describe()
                 )))
             }
-            (None, result, _) => result.map(|mut trace| {
-                trace.warnings.splice(..0, damage);
-                trace
-            }),
+            (None, result, _) => Ok((result?, damage.iter().map(Damage::warning).collect())),
         }
     }
 
@@ -137,7 +155,7 @@ impl Ledger {
         ))))
     }
 
-    fn findings(&self) -> MutexGuard<'_, Findings> {
-        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    fn errors(&self) -> MutexGuard<'_, Errors> {
+        self.errors.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
