@@ -12,6 +12,8 @@ const FIGURES: [&str; 8] =
 impl Tabulate for Pauses {
     fn sheet(&self) -> Sheet {
         let share = self.share.map(|share| ("Share of the time".to_owned(), Cell::Share(share)));
+        let paused = (self.paused_ns != self.net.total_ns)
+            .then(|| ("Paused inside the range".to_owned(), Cell::Time(self.paused_ns)));
         let tables = vec![
             lengths_table(
                 "Stops of the world",
@@ -28,7 +30,12 @@ impl Tabulate for Pauses {
             let gross = "Gross pauses include the net ones and the time to stop the threads.";
             notes.insert(0, gross.to_owned());
         }
-        Sheet { lead: Some(self.lead()), figures: Vec::from_iter(share), tables, notes }
+        Sheet {
+            lead: Some(self.lead()),
+            figures: share.into_iter().chain(paused).collect(),
+            tables,
+            notes,
+        }
     }
 
     fn records(&self) -> Table {

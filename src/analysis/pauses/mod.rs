@@ -1,4 +1,4 @@
-//! The collector's stop-the-world pauses, as the file prints them, and the other stops beside them.
+//! The collector's stop-the-world pauses, as the file prints them, and the other stops.
 
 use std::cmp::Reverse;
 
@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection};
-use crate::model::{Category, Fidelity, NameId, Nanos, Span, Track};
+use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection, TimeRange};
+use crate::model::{Category, Count, Fidelity, NameId, Nanos, Span, Track};
 
 const LONGEST_LISTED: usize = 10;
 /// With more pauses than this, `over_time` is thinned.
@@ -27,8 +27,10 @@ pub struct PausesQuery {}
 pub struct Pauses {
     #[serde(flatten)]
     pub net: Lengths,
-    /// The share of the range spent in them; unknown where the file has no times.
+    /// The share of the range that is paused; unknown where the file has no times.
     pub share: Option<f64>,
+    /// The paused time inside the range, that of a pause which began before it included.
+    pub paused_ns: Nanos,
     /// By the runtime's name for the pause, most time first.
     pub by_kind: Vec<NamedLengths>,
     /// By the cause of its collection, where the file gives one, most time first.
@@ -91,6 +93,10 @@ impl Answer for Pauses {
         let net = Lengths::of(pauses.iter().map(|pause| pause.length()));
         let placed = track.is_placed();
         let timed = placed && track.coverage.stw.fidelity != Fidelity::Absent;
+        let overlapping = selection.overlapping_spans().filter(|it| it.category == Category::Stw);
+        let inside =
+            overlapping.filter_map(|pause| selection.range.overlap(pause.start, pause.end));
+        let paused_ns = inside.map(TimeRange::length).sum();
         let by_kind = group(track, pauses.iter().map(|pause| (pause.label, pause.length())));
         let causes = pauses.iter().filter_map(|pause| Some((cause(track, pause)?, pause.length())));
         let thinned = pauses.len() > MOST_OVER_TIME;
@@ -105,8 +111,8 @@ impl Answer for Pauses {
         let if_any = |lengths: Lengths| (lengths.count > 0).then_some(lengths);
         Ok(Self {
             net,
-            share: net
-                .total_ns
+            paused_ns,
+            share: paused_ns
                 .share_of(selection.range.length())
                 .filter(|_| timed)
                 .map(|share| share.min(1.0)),
@@ -134,9 +140,16 @@ impl Pauses {
             0 if self.metadata.fidelity.stw == Fidelity::Absent => {
                 "This file does not record its pauses.".to_owned()
             }
+            0 if self.paused_ns > Nanos::ZERO => format!(
+                "No pause starts in this range, but one that began earlier takes {} of it.",
+                self.paused_ns
+            ),
             0 => "The collector did not pause the program.".to_owned(),
             1 => format!("One pause took {total_ns}."),
-            _ => format!("{count} pauses took {total_ns} in all; the longest took {max_ns}."),
+            _ => format!(
+                "{} pauses took {total_ns} in all; the longest took {max_ns}.",
+                Count(count)
+            ),
         }
     }
 }

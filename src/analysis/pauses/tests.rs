@@ -80,3 +80,12 @@ fn thinning_keeps_the_longest_pause() {
     assert!(answer.thinned && answer.over_time.len() <= 500);
     assert!(answer.over_time.iter().any(|pause| pause.duration_ns == ms(9)));
 }
+
+#[test]
+fn a_range_inside_a_pause_is_paused() {
+    let answer = pauses(track_of([ms(8), ms(6)]), "from=2ms&to=5ms");
+    assert_eq!((answer.net.count, answer.paused_ns, answer.share), (0, ms(3), Some(1.0)));
+    assert!(answer.lead().contains("began earlier takes 3 ms"));
+    let answer = pauses(track_of([ms(8), ms(6)]), "from=2ms&to=12ms");
+    assert_eq!((answer.net.total_ns, answer.paused_ns), (ms(6), ms(8)));
+}
