@@ -4,6 +4,7 @@ pub mod assists;
 mod attribution;
 #[cfg(test)]
 mod brute_force;
+pub mod cache;
 pub mod cancel;
 pub mod causes;
 pub mod check;
@@ -27,11 +28,14 @@ pub mod rates;
 pub mod requests;
 mod running;
 mod selection;
+mod significance;
+mod source;
 mod summary;
 #[cfg(test)]
 mod testing;
 mod time_point;
 pub mod timeline;
+pub mod tracks;
 mod utilization;
 pub mod verdict;
 pub mod what_if;
@@ -41,10 +45,11 @@ pub use error::AnswerError;
 pub use lengths::Lengths;
 pub use metadata::AnswerMetadata;
 pub use parameters::{IncludeFlags, Scope, View};
-pub use selection::{Selection, Source, TimeRange};
+pub use selection::{Selection, TimeRange};
+pub use source::Source;
 pub use summary::{Summary, TrackSummary};
 pub use time_point::{TimePoint, timestamp};
-pub use utilization::{FunctionCache, FunctionKey, LocalCache, Utilization};
+pub use utilization::*;
 
 /// A question about one track, and the struct that answers it.
 pub trait Answer: serde::Serialize + utoipa::ToSchema + Sized {

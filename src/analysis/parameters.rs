@@ -39,6 +39,11 @@ impl Scope {
         WallClock { start: self.started.or_else(own), zone: self.tz.unwrap_or_default() }
     }
 
+    pub fn has_dates(self) -> bool {
+        let is_date = |end| matches!(end, TimePoint::Date(..) | TimePoint::TimeOfDay(..));
+        self.from.into_iter().chain(self.to).any(is_date)
+    }
+
     /// How `from` and `to` were read, where that may not be what was meant.
     pub fn caveats(self) -> impl Iterator<Item = String> {
         let ends = [("from", self.from), ("to", self.to)];

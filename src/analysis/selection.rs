@@ -1,39 +1,37 @@
 //! What a question is asked of: a trace, narrowed to a stretch of one track.
 
-use std::sync::Arc;
-
-use super::{
-    AnswerError, FunctionCache, FunctionKey, IncludeFlags, LocalCache, Scope, TimePoint,
-    Utilization,
-};
-use crate::model::{
-    Category, Collection, Fidelity, Nanos, Placement, Span, Trace, Track, WallClock,
-};
-
-/// A parsed trace, with its name and the cache of its utilization functions.
-#[derive(Clone)]
-pub struct Source {
-    pub name: String,
-    /// The path of its page, where a server has one.
-    pub url: Option<String>,
-    pub trace: Arc<Trace>,
-    pub functions: Arc<dyn FunctionCache>,
-}
+use super::{AnswerError, Scope, Source, TimePoint};
+use crate::model::{Category, Collection, Fidelity, Nanos, Placement, Span, Track, WallClock};
 
 impl Source {
-    /// A trace that no server holds.
-    pub fn local(name: impl Into<String>, trace: Trace) -> Self {
-        Self {
-            name: name.into(),
-            url: None,
-            trace: Arc::new(trace),
-            functions: Arc::new(LocalCache::default()),
-        }
+    /// The track asked for, or else the busiest. A date passes over the tracks that lack it.
+    pub fn select(&self, scope: Scope) -> Result<Selection<'_>, AnswerError> {
+        let index = match scope.track {
+            Some(index) => index,
+            None if scope.has_dates() => {
+                let candidates = self.select_each(scope)?;
+                self.busiest_of(candidates.iter().map(|selection| selection.index).collect())
+            }
+            None => self.busiest_track(),
+        };
+        self.select_track(index, scope)
     }
 
-    pub fn select(&self, scope: Scope) -> Result<Selection<'_>, AnswerError> {
+    /// The track asked for, or else every one that lasts into the range. There is at least one.
+    pub fn select_each(&self, scope: Scope) -> Result<Vec<Selection<'_>>, AnswerError> {
+        let indexes =
+            scope.track.map_or(0..self.trace.tracks.len(), |index| index..index.saturating_add(1));
+        let found: Vec<_> = indexes.flat_map(|index| self.select_track(index, scope)).collect();
+        if found.is_empty() {
+            return Ok(vec![
+                self.select_track(scope.track.unwrap_or_else(|| self.busiest_track()), scope)?,
+            ]);
+        }
+        Ok(found)
+    }
+
+    fn select_track(&self, index: usize, scope: Scope) -> Result<Selection<'_>, AnswerError> {
         let tracks = &self.trace.tracks;
-        let index = scope.track.unwrap_or_else(|| self.busiest_track());
         let track = tracks.get(index).ok_or_else(|| {
             let last = tracks.len().saturating_sub(1);
             AnswerError::BadQuery(format!(
@@ -77,15 +75,20 @@ impl Source {
 
     /// The first of the tracks with most GC time.
     pub fn busiest_track(&self) -> usize {
-        let gc_time = |track: &Track| -> Nanos {
-            let work = track.spans.iter().filter(|span| span.category != Category::Safepoint);
-            work.map(Span::processor_time).sum()
+        self.busiest_of((0..self.trace.tracks.len()).collect())
+    }
+
+    fn busiest_of(&self, indexes: Vec<usize>) -> usize {
+        let gc_time = |&index: &usize| -> Nanos {
+            let spans = self.trace.tracks[index].spans.iter();
+            spans
+                .filter(|span| span.category != Category::Safepoint)
+                .map(Span::processor_time)
+                .sum()
         };
-        match self.trace.tracks.as_slice() {
-            [_] => 0,
-            tracks => {
-                (0..tracks.len()).rev().max_by_key(|&index| gc_time(&tracks[index])).unwrap_or(0)
-            }
+        match indexes[..] {
+            [only] => only,
+            _ => indexes.into_iter().rev().max_by_key(gc_time).unwrap_or(0),
         }
     }
 }
@@ -176,17 +179,5 @@ impl<'a> Selection<'a> {
         };
         let advice = advice.unwrap_or_default();
         Err(AnswerError::CannotTell(format!("This track {fault}, so it has no curve. {advice}")))
-    }
-
-    /// The whole track's utilization function, from the cache if it was built before.
-    pub fn utilization(&self, flags: &IncludeFlags) -> Result<Arc<Utilization>, AnswerError> {
-        self.require_placed_pauses()?;
-        let key = FunctionKey {
-            track: self.index,
-            include: flags.include(),
-            view: flags.view,
-            cpus: self.cpus,
-        };
-        self.source.functions.get_or_build(key, &|| Utilization::build(self.track, key))
     }
 }

@@ -42,7 +42,7 @@ impl Check {
                 Cell::maybe(pause_ns, Cell::Time),
                 format!("at most {limit_ns}"),
             ),
-            Test::Baseline { window_ns, tolerance, baseline, candidate } => {
+            Test::Baseline { window_ns, tolerance, baseline, candidate, .. } => {
                 let [baseline, candidate] = [baseline, candidate].map(|spread| {
                     Cell::maybe(spread, |it| Cell::Text(it.shown(FigureUnit::Share)))
                 });

@@ -49,11 +49,25 @@ impl Tabulate for Comparison {
                 row.extend([Cell::text(side.letter), Cell::text(&side.name)]);
                 row.extend(numbers.map(|number| Cell::maybe(number, Cell::Number)));
                 row.push(Cell::maybe(value.and_then(|it| it.outcome), |it| Cell::text(it.name())));
+                let interval = value.and_then(|value| value.interval);
+                let ends = [interval.map(|it| it.low), interval.map(|it| it.high)];
+                row.extend(ends.map(|end| Cell::maybe(end, Cell::Number)));
                 rows.push(row);
             }
         }
-        let columns =
-            ["code", "window_ns", "side", "name", "median", "low", "high", "difference", "outcome"];
+        let columns = [
+            "code",
+            "window_ns",
+            "side",
+            "name",
+            "median",
+            "low",
+            "high",
+            "difference",
+            "outcome",
+            "difference_low",
+            "difference_high",
+        ];
         Table::new("", columns, rows)
     }
 }
@@ -79,20 +93,25 @@ impl Spread {
 }
 
 impl FigureValue {
-    /// `+12.5 points, better`; `None` on the first side.
+    /// `+12.5 points (+9.1 to +15.6), better`; `None` on the first side.
     pub fn change(self, unit: FigureUnit) -> Option<String> {
         let (difference, outcome) = (self.difference?, self.outcome?);
         if difference == 0.0 {
             return Some("the same".to_owned());
         }
-        let size = match unit {
-            FigureUnit::Share if difference.abs() < 0.001 => {
-                format!("{:.3} points", difference.abs() * 100.0)
-            }
-            FigureUnit::Share => format!("{:.1} points", difference.abs() * 100.0),
-            _ => unit.cell(difference.abs()).to_string(),
+        let signed = |value: f64| {
+            let size = match unit {
+                FigureUnit::Share if value.abs() < 0.001 => format!("{:.3}", value.abs() * 100.0),
+                FigureUnit::Share => format!("{:.1}", value.abs() * 100.0),
+                _ => unit.cell(value.abs()).to_string(),
+            };
+            format!("{}{size}", if value < 0.0 { '−' } else { '+' })
         };
-        Some(format!("{}{size}, {}", if difference > 0.0 { '+' } else { '−' }, outcome.words()))
+        let points = if unit == FigureUnit::Share { " points" } else { "" };
+        let interval =
+            self.interval.map(|it| format!(" ({} to {})", signed(it.low), signed(it.high)));
+        let (difference, interval) = (signed(difference), interval.unwrap_or_default());
+        Some(format!("{difference}{points}{interval}, {}", outcome.words()))
     }
 }
 
@@ -103,15 +122,6 @@ impl Outcome {
             Self::WithinNoise => "within-noise",
             Self::NotComparable => "not-comparable",
             Self::Better | Self::Worse => self.words(),
-        }
-    }
-
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Better => "better",
-            Self::Worse => "worse",
-            Self::WithinNoise => "within the noise",
-            Self::NotComparable => "not comparable",
         }
     }
 }

@@ -1,16 +1,19 @@
-//! Regressions: a median lower than the baselines' by more than the tolerance, with ranges that do
-//! not overlap.
+//! Regressions: a median lower than the baselines' by more than the tolerance, and by more than
+//! the noise. From three runs a side a significance test says what is noise; below, the ranges do.
 //!
 //! Nothing says which track of one run matches which of another, so a run counts as its worst.
 
 use super::limits::remark_on;
 use super::{CheckQuery, ROUNDING, Requirement, Status, Test};
 use crate::analysis::compare::Spread;
+use crate::analysis::significance::{Difference, FALSE_ALARMS};
 use crate::analysis::{AnswerError, Selection};
 use crate::model::{Category, Fidelity, Nanos};
 
 const DEFAULT_WINDOWS: [Nanos; 3] =
     [Nanos::from_millis(10), Nanos::from_millis(100), Nanos::from_secs(1)];
+
+const RUNS_FOR_TEST: usize = 3;
 
 /// The tracks of each of some runs.
 type Runs<'a> = [Vec<Selection<'a>>];
@@ -23,22 +26,45 @@ pub fn compare(
     let tracks = || runs.iter().chain(baselines).flatten();
     let about =
         |selection: &Selection<'_>, why| format!("{}: {why}", query.metadata(selection).subject);
-    let blind_spot = tracks().find_map(|it| Some(about(it, query.blind_spot_of_windows(it)?)));
+    let missing_data = tracks().find_map(|it| Some(about(it, query.missing_data_of_windows(it)?)));
     let (flatters_runs, flatters_baselines) =
         (unlike(runs, baselines, query), unlike(baselines, runs, query));
-    let at = |window_ns| {
-        let (baseline, candidate) =
-            (spread(baselines, window_ns, query), spread(runs, window_ns, query));
-        let regressed = baseline.zip(candidate).map(|(old, new)| {
-            old.median - new.median > query.tolerance + ROUNDING && !old.overlaps(new)
+    let windows = windows(runs, baselines, query)?;
+    // Only the interval's upper end can raise an alarm.
+    let alpha = 2.0 * FALSE_ALARMS / windows.len() as f64;
+    let at = |&window_ns: &Nanos| {
+        let [old, new] = [baselines, runs].map(|side| utilizations(side, window_ns, query));
+        let losses = |side: &Option<Vec<f64>>| -> Option<Vec<f64>> {
+            let side = side.as_ref().filter(|side| side.len() >= RUNS_FOR_TEST)?;
+            Some(side.iter().map(|utilization| 1.0 - utilization).collect())
+        };
+        let test = losses(&old).zip(losses(&new)).and_then(|(old, new)| Difference::of(&old, &new));
+        let interval = test.map(|test| test.interval(alpha).negated());
+        let [baseline, candidate] = [old, new].map(|side| side.and_then(Spread::of));
+        let medians = baseline.zip(candidate);
+        let is_lower =
+            |(old, new): (Spread, Spread)| old.median - new.median > query.tolerance + ROUNDING;
+        let regressed = medians.map(|(old, new)| {
+            is_lower((old, new)) && interval.map_or(!old.overlaps(new), |it| it.high < 0.0)
         });
+        let too_few = || {
+            let test =
+                test.filter(|_| regressed == Some(false) && medians.is_some_and(is_lower))?;
+            let enough = test
+                .runs_needed(alpha)
+                .map(|it| format!(" If it is real, {it} runs a side would show it."));
+            Some(format!(
+                "At {window_ns} the median fell by more than the tolerance, but that could be noise.{}",
+                enough.unwrap_or_default()
+            ))
+        };
         // What one side hides can fake a regression or mask one.
         let (status, doubt) = match regressed {
-            Some(true) => (Status::Fail, blind_spot.clone().or(flatters_baselines.clone())),
-            Some(false) => (Status::Pass, blind_spot.clone().or(flatters_runs.clone())),
+            Some(true) => (Status::Fail, missing_data.clone().or(flatters_baselines.clone())),
+            Some(false) => (Status::Pass, missing_data.clone().or(flatters_runs.clone())),
             None => (
                 Status::Undecided,
-                blind_spot.clone().or_else(|| {
+                missing_data.clone().or_else(|| {
                     tracks().find_map(|it| {
                         Some(about(it, query.utilization(it, window_ns).err()?.to_string()))
                     })
@@ -49,12 +75,19 @@ pub fn compare(
             status: if doubt.is_some() { Status::Undecided } else { status },
             subject: name(runs),
             track: query.scope.track,
-            test: Test::Baseline { window_ns, tolerance: query.tolerance, baseline, candidate },
+            test: Test::Baseline {
+                window_ns,
+                tolerance: query.tolerance,
+                baseline,
+                candidate,
+                interval,
+            },
             remark: doubt
+                .or_else(too_few)
                 .or_else(|| tracks().find_map(|it| Some(about(it, remark_on(it, window_ns)?)))),
         }
     };
-    Ok(windows(runs, baselines, query)?.into_iter().map(at).collect())
+    Ok(windows.iter().map(at).collect())
 }
 
 pub fn caveat(runs: &Runs<'_>, baselines: &Runs<'_>) -> Option<String> {
@@ -82,12 +115,12 @@ fn windows(
     Ok(fitting)
 }
 
-/// `None` if any track has no curve.
-fn spread(runs: &Runs<'_>, window: Nanos, query: &CheckQuery) -> Option<Spread> {
+/// Each run's; `None` if any track has no curve.
+fn utilizations(runs: &Runs<'_>, window: Nanos, query: &CheckQuery) -> Option<Vec<f64>> {
     let lowest = |run: &Vec<Selection<'_>>| {
         run.iter().try_fold(1.0_f64, |low, it| Some(low.min(query.utilization(it, window).ok()?)))
     };
-    Spread::of(runs.iter().map(lowest).collect::<Option<Vec<f64>>>()?)
+    runs.iter().map(lowest).collect()
 }
 
 /// Says so if a run on one side lacks an included category that the other side records.

@@ -7,10 +7,10 @@ use crate::model::{Category, Fidelity, Nanos, Span};
 pub fn of(selection: &Selection<'_>, query: &CheckQuery) -> Vec<Requirement> {
     let metadata = query.metadata(selection);
     let (of_windows, of_pauses) =
-        (query.blind_spot_of_windows(selection), query.blind_spot(selection));
+        (query.missing_data_of_windows(selection), query.missing_data(selection));
     let requirement = |test: Test, is_broken, remark| {
-        let blind_spot = if test.window().is_some() { &of_windows } else { &of_pauses };
-        let (status, remark) = match blind_spot {
+        let missing_data = if test.window().is_some() { &of_windows } else { &of_pauses };
+        let (status, remark) = match missing_data {
             _ if is_broken => (Status::Fail, remark),
             Some(why) => (Status::Undecided, Some(why.clone())),
             None => (Status::Pass, remark),

@@ -12,7 +12,8 @@ use serde::Serialize;
 use super::compare::Spread;
 use super::metadata::{poorest, what_is_included};
 use super::parameters::{self, quantile_name};
-use super::{AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection, Source, TimePoint, View};
+use super::significance::Interval;
+use super::{AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection, Source, View};
 use crate::model::{Category, CategorySet, Fidelity, Nanos};
 
 /// A shortfall this small is floating point's doing: 0.9 − 0.8 must not exceed 0.1.
@@ -98,6 +99,8 @@ pub enum Test {
         tolerance: f64,
         baseline: Option<Spread>,
         candidate: Option<Spread>,
+        /// For the mean less the baselines', from three runs a side.
+        interval: Option<Interval>,
     },
 }
 
@@ -141,20 +144,18 @@ impl CheckQuery {
 
     /// The track asked for, or else every one that lasts into the range.
     fn tracks<'a>(&self, source: &'a Source) -> Result<Vec<Selection<'a>>, AnswerError> {
-        let tracks = &source.trace.tracks;
-        let lasts = |&index: &usize| {
-            let (clock, duration) = (self.scope.clock(&tracks[index]), tracks[index].duration);
-            let time = |point: Option<TimePoint>| point?.on(clock, duration, self.scope.tz).ok();
-            time(self.scope.from).is_none_or(|from| from < duration)
-                && time(self.scope.to).is_none_or(|to| to > Nanos::ZERO)
-        };
-        let mut indexes: Vec<usize> = (0..tracks.len()).filter(lasts).collect();
-        if self.scope.track.is_some() || indexes.is_empty() {
-            indexes = vec![self.scope.track.unwrap_or(0)];
+        let named = |error| AnswerError::BadQuery(format!("{}: {error}", source.name));
+        let selections = source.select_each(self.scope).map_err(named)?;
+        // A track that the range cannot be placed on would go unchecked.
+        let tracks = source.trace.tracks.iter().enumerate().filter(|_| self.scope.track.is_none());
+        for (index, track) in tracks {
+            if !track.is_placed()
+                || self.scope.has_dates() && self.scope.clock(track).start.is_none()
+            {
+                source.select(Scope { track: Some(index), ..self.scope }).map_err(named)?;
+            }
         }
-        let selection = |index| source.select(Scope { track: Some(index), ..self.scope });
-        let selections: Result<_, _> = indexes.into_iter().map(selection).collect();
-        selections.map_err(|error| AnswerError::BadQuery(format!("{}: {error}", source.name)))
+        Ok(selections)
     }
 
     /// The minimum at this window, or the quantile asked for.
@@ -165,8 +166,8 @@ impl CheckQuery {
         Ok(quantiles.first().unwrap_or(&lowest)[0])
     }
 
-    /// Why a good result on this track would prove nothing.
-    fn blind_spot(&self, selection: &Selection<'_>) -> Option<String> {
+    /// What the track lacks, so that a good result would prove nothing.
+    fn missing_data(&self, selection: &Selection<'_>) -> Option<String> {
         let lacking = |category| {
             let coverage = selection.coverage(category, self.view);
             let advice = coverage.advice.unwrap_or_default();
@@ -179,9 +180,9 @@ impl CheckQuery {
             .or_else(|| Some(warnings.find(|it| it.hides_work())?.message.clone()))
     }
 
-    /// [`Self::blind_spot`] for windows, which also miss the stalls that cannot be weighed.
-    fn blind_spot_of_windows(&self, selection: &Selection<'_>) -> Option<String> {
-        self.blind_spot(selection).or_else(|| {
+    /// [`Self::missing_data`] for windows, which also miss the stalls that cannot be weighed.
+    fn missing_data_of_windows(&self, selection: &Selection<'_>) -> Option<String> {
+        self.missing_data(selection).or_else(|| {
             let is_included = self.flags().include().contains(Category::Assist);
             let time = selection.unweighed(Category::Assist, self.view).filter(|_| is_included)?;
             Some(format!(
@@ -258,7 +259,7 @@ fn notes_on<'a>(
         let below =
             metadata.approximate_below_ns.filter(|&below| shortest.is_some_and(|it| it < below));
         let coarse = below.map(|below| {
-            format!("Its stamps are coarse, so results under {below} are approximate.")
+            format!("Its timestamps are coarse, so results under {below} are approximate.")
         });
         for note in coarse.into_iter().chain(metadata.notes()) {
             match notes.iter_mut().find(|known| known.0 == note) {

@@ -4,16 +4,17 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Side, Spread, try_map};
+use super::{FigureValue, Outcome, Side, try_map};
 use crate::analysis::mmu::MmuQuery;
+use crate::analysis::significance::FALSE_ALARMS;
 use crate::analysis::{AnswerError, IncludeFlags, Selection, View};
-use crate::model::{Category, Fidelity, Nanos, Size, Span};
+use crate::model::{Category, Fidelity, Nanos, Span};
 
 const KEY_WINDOWS: [Nanos; 4] =
     [Nanos::from_millis(1), Nanos::from_millis(10), Nanos::from_millis(100), Nanos::from_secs(1)];
 /// Up to this many of the user's own windows each get a row.
 const MAX_KEY_WINDOWS: usize = 8;
-const MEAN_HEAP: &str = "mean-heap";
+pub const MEAN_HEAP: &str = "mean-heap";
 
 /// One row of the table of differences.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -38,28 +39,6 @@ pub enum FigureUnit {
     Nanoseconds,
     Bytes,
     PerSecond,
-}
-
-/// A key figure on one side.
-#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
-pub struct FigureValue {
-    #[serde(flatten)]
-    pub spread: Spread,
-    /// This median less the first side's. `null`, like `outcome`, for the first side itself.
-    pub difference: Option<f64>,
-    pub outcome: Option<Outcome>,
-}
-
-/// How a side stands against the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    Better,
-    Worse,
-    /// The ranges overlap.
-    WithinNoise,
-    /// The side that looks better has lost records, or lacks a category that the other has.
-    NotComparable,
 }
 
 /// What a row measures.
@@ -94,58 +73,64 @@ pub fn of(
         Measure::MeanHeap,
         Measure::PeakHeap,
     ];
-    let measures: Vec<Measure> = windows.into_iter().map(Measure::Mmu).chain(rest).collect();
-    let mut figures =
-        try_map(&measures, |measure| measure.figure(selections, sides, &query.flags))?;
-    // A row of nothing but unknowns and zeros, such as G1's assists, says nothing.
-    figures.retain(|figure| {
-        figure.higher_is_better || figure.values.iter().flatten().any(|it| it.spread.high > 0.0)
-    });
-    Ok(figures)
+    let mut rows = Vec::new();
+    for measure in windows.into_iter().map(Measure::Mmu).chain(rest) {
+        let values: Values = try_map(selections, |runs| {
+            Ok(try_map(runs, |run| measure.value(run, &query.flags))?.into_iter().collect())
+        })?;
+        // A row of nothing but unknowns and zeros, such as assists where there are none, says nothing.
+        if measure.is_utilization() || values.iter().flatten().flatten().any(|&it| it > 0.0) {
+            rows.push((measure, values));
+        }
+    }
+    // Bonferroni's correction: every test gets an equal part of the false alarms.
+    let alpha = FALSE_ALARMS / (rows.len() * (sides.len() - 1)) as f64;
+    Ok(rows
+        .iter()
+        .map(|(measure, values)| measure.figure(values, sides, &query.flags, alpha))
+        .collect())
 }
 
+/// For each side its runs' values, unless a file does not say.
+type Values = Vec<Option<Vec<f64>>>;
+
 impl Measure {
+    fn is_utilization(self) -> bool {
+        matches!(self, Self::Mmu(_) | Self::MeanUtilization)
+    }
+
     fn figure(
         self,
-        selections: &[Vec<Selection<'_>>],
+        values: &Values,
         sides: &[Side],
         flags: &IncludeFlags,
-    ) -> Result<KeyFigure, AnswerError> {
-        let spreads = try_map(selections, |runs| {
-            let values = try_map(runs, |run| self.value(run, flags))?;
-            Ok(values.into_iter().collect::<Option<Vec<f64>>>().and_then(Spread::of))
-        })?;
-        let is_utilization = matches!(self, Self::Mmu(_) | Self::MeanUtilization);
-        let outcome = |side: &Side, spread: Spread, first: Spread| {
-            let is_better = (spread.median > first.median) == is_utilization;
-            let (winner, loser) = if is_better { (side, &sides[0]) } else { (&sides[0], side) };
-            match is_better {
-                _ if spread.overlaps(first) => Outcome::WithinNoise,
-                _ if winner.hides_work() => Outcome::NotComparable,
-                _ if is_utilization && lacks_what_is_in(winner, loser, flags) => {
-                    Outcome::NotComparable
-                }
-                true => Outcome::Better,
-                false => Outcome::Worse,
-            }
+        alpha: f64,
+    ) -> KeyFigure {
+        let is_utilization = self.is_utilization();
+        let is_unfair = |winner: &Side, loser: &Side| {
+            winner.hides_work() || is_utilization && lacks_what_is_in(winner, loser, flags)
         };
-        let value = |(index, spread): (usize, &Option<Spread>)| {
-            let (spread, first) = ((*spread)?, spreads[0].filter(|_| index > 0));
-            Some(FigureValue {
-                spread,
-                difference: first.map(|first| spread.median - first.median),
-                outcome: first.map(|first| outcome(&sides[index], spread, first)),
-            })
+        let value = |(index, runs): (usize, &Option<Vec<f64>>)| {
+            let Some(first) = values[0].as_deref().filter(|_| index > 0) else {
+                return FigureValue::alone(runs.as_deref()?);
+            };
+            let mut value = FigureValue::against(runs.as_deref()?, first, is_utilization, alpha)?;
+            if value.outcome == Some(Outcome::Better) && is_unfair(&sides[index], &sides[0])
+                || value.outcome == Some(Outcome::Worse) && is_unfair(&sides[0], &sides[index])
+            {
+                value.outcome = Some(Outcome::NotComparable);
+            }
+            Some(value)
         };
         let (code, label, unit) = self.names();
-        Ok(KeyFigure {
+        KeyFigure {
             code,
             label,
             window_ns: if let Self::Mmu(window) = self { Some(window) } else { None },
             unit,
             higher_is_better: is_utilization,
-            values: spreads.iter().enumerate().map(value).collect(),
-        })
+            values: values.iter().enumerate().map(value).collect(),
+        }
     }
 
     fn names(self) -> (&'static str, String, FigureUnit) {
@@ -202,59 +187,4 @@ fn lacks_what_is_in(side: &Side, other: &Side, flags: &IncludeFlags) -> bool {
     flags.include().iter().any(|category| {
         side.fidelity[category] == Fidelity::Absent && other.fidelity[category] != Fidelity::Absent
     })
-}
-
-/// For each side after the first: what it gains, what it loses, and the heap that it pays.
-pub fn conclusions(figures: &[KeyFigure], sides: &[Side]) -> Vec<String> {
-    let conclude = |(index, side): (usize, &Side)| {
-        let telling =
-            figures.iter().filter(|it| it.higher_is_better || it.unit == FigureUnit::Nanoseconds);
-        let with = |outcome| -> Vec<&KeyFigure> {
-            let has = |figure: &&KeyFigure| {
-                figure.values[index].is_some_and(|it| it.outcome == Some(outcome))
-            };
-            telling.clone().filter(has).collect()
-        };
-        let parts = [
-            ("better", Outcome::Better),
-            ("worse", Outcome::Worse),
-            ("not comparable", Outcome::NotComparable),
-        ];
-        let parts =
-            parts.map(|(word, outcome)| Some(format!("{word} in {}", listed(&with(outcome))?)));
-        let parts: Vec<String> = parts.into_iter().flatten().collect();
-        let standing =
-            if parts.is_empty() { "within the noise".to_owned() } else { parts.join("; ") };
-        let heap = heap_paid(figures, index).unwrap_or_default();
-        let is_thin = !parts.is_empty() && (side.runs.len() == 1 || sides[0].runs.len() == 1);
-        let doubt = if is_thin { ", on the word of a single run" } else { "" };
-        format!("Against A, {} is {standing}{doubt}.{heap}", side.letter)
-    };
-    sides.iter().enumerate().skip(1).map(conclude).collect()
-}
-
-/// `MMU (10 ms, 1 s), longest pause`
-fn listed(figures: &[&KeyFigure]) -> Option<String> {
-    let windows: Vec<String> =
-        figures.iter().filter_map(|it| Some(it.window_ns?.to_string())).collect();
-    let mmu = (!windows.is_empty()).then(|| format!("MMU ({})", windows.join(", ")));
-    let others =
-        figures.iter().filter(|it| it.window_ns.is_none()).map(|it| it.label.to_lowercase());
-    let mut names: Vec<String> = mmu.into_iter().chain(others).collect();
-    let last = names.pop()?;
-    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
-}
-
-fn heap_paid(figures: &[KeyFigure], side: usize) -> Option<String> {
-    let heap = figures.iter().find(|figure| figure.code == MEAN_HEAP)?;
-    let (first, this) = (heap.values[0]?, heap.values[side]?);
-    let more = match this.outcome? {
-        Outcome::Worse => "more",
-        Outcome::Better => "less",
-        _ => return Some(" It uses about as much heap.".to_owned()),
-    };
-    let [difference, this, first] =
-        [this.difference?.abs(), this.spread.median, first.spread.median]
-            .map(|bytes| Size(bytes.round() as u64));
-    Some(format!(" It uses {difference} {more} heap on average: {this} against {first}."))
 }

@@ -1,16 +1,19 @@
 //! Sides of one or more runs each, on the same windows, with their differences from the first.
 //!
 //! A minimum varies a good deal between identical runs, so a side is the median and the range of
-//! its runs, and a difference counts only where the ranges do not overlap.
+//! its runs, and a difference counts only where a significance test says so.
 
+mod conclusions;
 mod figures;
+mod outcome;
 mod spread;
 
 use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use figures::{FigureUnit, FigureValue, KeyFigure, Outcome};
+pub use figures::{FigureUnit, KeyFigure};
+pub use outcome::{FigureValue, Outcome};
 pub use spread::Spread;
 
 use super::metadata::{poorest, what_is_included};
@@ -52,7 +55,7 @@ pub struct Comparison {
     pub window_ns: Vec<Nanos>,
     pub sides: Vec<Side>,
     pub figures: Vec<KeyFigure>,
-    /// What makes the comparison less than fair: single runs, unlike fidelity, unlike lengths.
+    /// What makes the comparison less than fair: too few runs, or different fidelity or lengths.
     pub caveats: Vec<String>,
 }
 
@@ -101,8 +104,11 @@ impl Comparison {
         let figures = figures::of(&selections, &sides, &query.mmu, shortest)?;
         let include: Vec<Category> = curves.flags.include().iter().collect();
         Ok(Self {
-            conclusions: figures::conclusions(&figures, &sides),
-            caveats: caveats(&sides, &include, shortest, lengths.max().unwrap_or_default()),
+            conclusions: conclusions::of(&figures, &sides),
+            caveats: too_few_runs(&sides, &figures)
+                .into_iter()
+                .chain(caveats(&sides, &include, shortest, lengths.max().unwrap_or_default()))
+                .collect(),
             include,
             view: curves.flags.view,
             window_ns: curves.windows,
@@ -125,7 +131,7 @@ impl Comparison {
         let fidelity = |category| poorest(self.sides.iter().map(|side| side.fidelity[category]));
         let mut notes = vec![what_is_included(&self.include, self.view, fidelity)];
         notes.extend(self.approximate_below().map(|below| {
-            format!("Some stamps are coarse, so results under {below} are approximate.")
+            format!("Some timestamps are coarse, so results under {below} are approximate.")
         }));
         notes.extend(self.caveats.iter().cloned());
         for side in &self.sides {
@@ -197,15 +203,31 @@ impl Side {
     }
 }
 
+/// Says how many runs would do, where these cannot tell.
+fn too_few_runs(sides: &[Side], figures: &[KeyFigure]) -> Option<String> {
+    if sides.iter().any(|side| side.runs.len() == 1) {
+        let single = "A single run says nothing of the noise, so a difference may be only that. \
+                      Give each side three runs or more.";
+        return Some(single.to_owned());
+    }
+    let needs = figures.iter().flat_map(|figure| {
+        figure.values.iter().flatten().filter_map(|value| Some((value.runs_needed?, &figure.label)))
+    });
+    let are_pairs = sides.iter().any(|side| side.runs.len() == 2);
+    match needs.min() {
+        Some((runs, label)) => Some(format!(
+            "These runs are too few to tell every difference from noise. If the one in \"{label}\" \
+             is real, {runs} runs a side would show it."
+        )),
+        None => are_pairs.then(|| {
+            "Two runs tell only a large difference from noise. Give each side three runs or more."
+                .to_owned()
+        }),
+    }
+}
+
 fn caveats(sides: &[Side], include: &[Category], shortest: Nanos, longest: Nanos) -> Vec<String> {
     let mut caveats = Vec::new();
-    if sides.iter().any(|side| side.runs.len() == 1) {
-        caveats.push(
-            "A single run is its own range, so a difference may be only noise. Give each side \
-             three runs or more."
-                .to_owned(),
-        );
-    }
     for &category in include {
         if sides
             .iter()
