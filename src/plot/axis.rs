@@ -1,6 +1,7 @@
 //! Axes: where a value falls, and which round values get a label.
 
-use crate::model::Nanos;
+use crate::analysis::AnswerMetadata;
+use crate::model::{Nanos, WallClock};
 use crate::table::Cell;
 
 /// What an axis measures. Times are in nanoseconds, and a share of 1 is 100%.
@@ -9,7 +10,7 @@ pub enum Unit {
     /// A length of time.
     Time,
     /// A time since the track's start.
-    Instant,
+    Instant(WallClock),
     Share,
     Bytes,
     BytesPerMs,
@@ -21,7 +22,7 @@ impl Unit {
     pub(super) fn show(self, value: f64) -> String {
         let cell = match self {
             Self::Time => Cell::Time(Nanos::from_f64(value)),
-            Self::Instant => Cell::Instant(Nanos::from_f64(value)),
+            Self::Instant(clock) => Cell::At(Nanos::from_f64(value), clock),
             Self::Share => Cell::Share(value),
             Self::Bytes => Cell::Bytes(value.round() as u64),
             Self::BytesPerMs => Cell::BytesPerMs(value),
@@ -39,7 +40,7 @@ impl Unit {
         };
         let bytes = ["B", "KiB", "MiB", "GiB", "TiB"];
         match self {
-            Self::Time | Self::Instant => pick(1e3, &["ns", "µs", "ms", "s"], largest),
+            Self::Time | Self::Instant(_) => pick(1e3, &["ns", "µs", "ms", "s"], largest),
             Self::Share => (0.01, "%".to_owned()),
             Self::Bytes => pick(1024.0, &bytes, largest),
             Self::BytesPerMs => {
@@ -72,8 +73,8 @@ impl Axis {
     }
 
     /// The time between two instants of a track.
-    pub fn time(from: Nanos, to: Nanos) -> Self {
-        Self::linear("Time since the track's start", Unit::Instant)
+    pub fn time(from: Nanos, to: Nanos, clock: WallClock) -> Self {
+        Self::linear("Time since the track's start", Unit::Instant(clock))
             .between(from.as_f64(), to.as_f64())
     }
 
@@ -103,6 +104,13 @@ impl Axis {
         let (multiple, _) = self.unit.multiple(value);
         let step = round_step(value / multiple / 5.0) * multiple;
         if value > 0.0 { (value / step).ceil() * step } else { 1.0 }
+    }
+}
+
+impl AnswerMetadata {
+    /// The answer's range, with dates in the reader's zone where the track has them.
+    pub fn time_axis(&self) -> Axis {
+        Axis::time(self.from_ns, self.to_ns, self.clock)
     }
 }
 
@@ -199,7 +207,7 @@ mod tests {
 
     #[test]
     fn a_deep_zoom_keeps_its_labels_apart() {
-        let axis = Axis::time(Nanos(12_000_100_000), Nanos(12_000_300_000));
+        let axis = Axis::time(Nanos(12_000_100_000), Nanos(12_000_300_000), WallClock::default());
         assert_eq!(labels(&axis, [0.0; 2], 2), ["12.0001 s", "12.0002 s", "12.0003 s"]);
     }
 }

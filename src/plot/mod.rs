@@ -28,7 +28,7 @@ pub use bars::{Bar, Bars};
 pub use chart::{Chart, Extent, Series, Shape};
 pub use colour::Colour;
 pub use figure::{Figure, Panel};
-pub use readout::Reading;
+pub use readout::{Moment, Reading};
 pub use strips::{Strip, Strips};
 
 /// An answer that can be drawn.

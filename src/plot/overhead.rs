@@ -29,19 +29,18 @@ impl Overhead {
         let mut series: Vec<Series> =
             layers.map(|(place, colour)| self.layer(place, colour)).collect();
         series.extend(self.predicted_line());
-        let reading = |period: &OverheadPeriod| Reading {
-            x: period.start_ns.as_f64().midpoint(period.end_ns.as_f64()),
-            lines: vec![
-                format!("From {}", Unit::Instant.show(period.start_ns.as_f64())),
-                format!("{}: {}", y.label, y.unit.show(on_axis(period, period.cpus_busy))),
-            ],
+        let reading = |period: &OverheadPeriod| {
+            Reading::new(
+                period.start_ns.as_f64().midpoint(period.end_ns.as_f64()),
+                [
+                    format!("From {}", self.metadata.at(period.start_ns)),
+                    format!("{}: {}", y.label, y.unit.show(on_axis(period, period.cpus_busy))),
+                ],
+            )
         };
         let stride = self.periods.len().div_ceil(1_000).max(1);
         let readings = self.periods.iter().step_by(stride).map(reading).collect();
-        Chart {
-            readings,
-            ..Chart::new(Axis::time(self.metadata.from_ns, self.metadata.to_ns), y, series)
-        }
+        Chart { readings, ..Chart::new(self.metadata.time_axis(), y, series) }
     }
 
     /// Each prediction is drawn over the time that it was for: from its pause to the next one's.

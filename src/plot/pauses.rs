@@ -28,13 +28,15 @@ impl Pauses {
             let from = if bin.from_ns.0 == 0 { to / 1.5 } else { bin.from_ns.as_f64() };
             Extent { from, to, low: 0.0, high: bin.count as f64 }
         };
-        let reading = |bin: &PauseBin| Reading {
-            x: (extent(bin).from * extent(bin).to).sqrt(),
-            lines: vec![
-                format!("{} to {}", bin.from_ns, bin.to_ns),
-                format!("Pauses: {}", bin.count),
-                format!("Total: {}", bin.total_ns),
-            ],
+        let reading = |bin: &PauseBin| {
+            Reading::new(
+                (extent(bin).from * extent(bin).to).sqrt(),
+                [
+                    format!("{} to {}", bin.from_ns, bin.to_ns),
+                    format!("Pauses: {}", bin.count),
+                    format!("Total: {}", bin.total_ns),
+                ],
+            )
         };
         let columns = Shape::Columns(self.histogram.iter().map(extent).collect());
         let mut series = vec![Series::new("", Colour::Sky, columns)];
@@ -63,7 +65,7 @@ impl Pauses {
         let series = series
             .map(|(rank, (name, dots))| Series::new(name, Colour::nth(rank), Shape::Dots(dots)));
         let x = if self.placed {
-            Axis::time(self.metadata.from_ns, self.metadata.to_ns)
+            self.metadata.time_axis()
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };

@@ -69,7 +69,7 @@ impl Prediction {
             Series::new("Forecast", Colour::Blue, Shape::Line(lengths(|point| point.predicted_ns))),
         ];
         let x = if self.placed {
-            Axis::time(self.metadata.from_ns, self.metadata.to_ns)
+            self.metadata.time_axis()
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };
@@ -118,7 +118,7 @@ fn reading(x: f64, point: &ForecastPoint) -> Reading {
     ];
     let lines =
         lengths.into_iter().filter_map(|(name, length)| Some(format!("{name}: {}", length?)));
-    Reading { x, lines: [point.kind.clone()].into_iter().chain(lines).collect() }
+    Reading::new(x, [point.kind.clone()].into_iter().chain(lines))
 }
 
 /// The parts of the pause. A negative error term cannot be stacked, so it shrinks the others.

@@ -1,6 +1,7 @@
 //! Allocation and promotion over time, the speeds, and incremental marking by cycle.
 
 use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Reading, Series, Shape, Unit};
+use crate::analysis::AnswerMetadata;
 use crate::analysis::rates::{Flow, Marking, MarkingFigures, RatePeriod, Rates, SpeedFigures};
 use crate::model::Nanos;
 use crate::table::Cell;
@@ -24,17 +25,13 @@ impl Plot for Rates {
 }
 
 impl Rates {
-    fn time_axis(&self) -> Axis {
-        Axis::time(self.metadata.from_ns, self.metadata.to_ns)
-    }
-
     fn flow_chart(&self) -> Chart {
         let mut series = self.steps("Allocated", Colour::Blue, |flow| flow.allocation_bytes_per_ms);
         series
             .extend(self.steps("Promoted", Colour::Vermilion, |flow| flow.promotion_bytes_per_ms));
         let y = Axis::linear("Rate", Unit::BytesPerMs);
-        let readings = self.periods.iter().map(reading).collect();
-        Chart { height: 200.0, readings, ..Chart::new(self.time_axis(), y, series) }
+        let readings = self.periods.iter().map(|period| reading(period, &self.metadata)).collect();
+        Chart { height: 200.0, readings, ..Chart::new(self.metadata.time_axis(), y, series) }
     }
 
     /// One rate, broken off wherever the file does not give it.
@@ -65,21 +62,24 @@ impl Rates {
         let y = Axis::linear("Incremental marking", Unit::Time);
         Chart {
             height: 120.0,
-            ..Chart::new(self.time_axis(), y, series.into_iter().flatten().collect())
+            ..Chart::new(self.metadata.time_axis(), y, series.into_iter().flatten().collect())
         }
     }
 }
 
-fn reading(&RatePeriod { start_ns, end_ns, flow }: &RatePeriod) -> Reading {
+fn reading(
+    &RatePeriod { start_ns, end_ns, flow }: &RatePeriod,
+    metadata: &AnswerMetadata,
+) -> Reading {
     let rate = |rate| Cell::maybe(rate, Cell::BytesPerMs);
-    Reading {
-        x: start_ns.as_f64().midpoint(end_ns.as_f64()),
-        lines: vec![
-            format!("{} from {}", end_ns - start_ns, Cell::Instant(start_ns)),
+    Reading::new(
+        start_ns.as_f64().midpoint(end_ns.as_f64()),
+        [
+            format!("{} from {}", end_ns - start_ns, metadata.at(start_ns)),
             format!("Allocated: {}", rate(flow.allocation_bytes_per_ms)),
             format!("Promoted: {}", rate(flow.promotion_bytes_per_ms)),
         ],
-    }
+    )
 }
 
 fn speed_bars(speeds: &[SpeedFigures]) -> Bars {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::canvas::Point;
 use super::{Chart, Panel, Shape};
+use crate::model::Nanos;
 
 const MAX_READINGS: usize = 1000;
 
@@ -11,7 +12,29 @@ const MAX_READINGS: usize = 1000;
 #[derive(Clone, Debug, Serialize)]
 pub struct Reading {
     pub x: f64,
+    /// Where there are dots, the pointer's height counts too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub y: Option<f64>,
     pub lines: Vec<String>,
+    /// What a click opens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opens: Option<Moment>,
+}
+
+/// A pause, a stall or a request that a plot shows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Moment {
+    pub start_ns: Nanos,
+    pub end_ns: Nanos,
+    /// The runtime's number for the collection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collection: Option<u64>,
+}
+
+impl Reading {
+    pub fn new(x: f64, lines: impl IntoIterator<Item = String>) -> Self {
+        Self { x, y: None, lines: lines.into_iter().collect(), opens: None }
+    }
 }
 
 impl Panel {
@@ -54,7 +77,7 @@ fn values_of(chart: &Chart) -> Vec<Reading> {
         let x = column[0].0.0;
         let lines =
             column.iter().map(|((_, y), name)| format!("{name}: {}", chart.y.unit.show(*y)));
-        Reading { x, lines: std::iter::once(chart.x.unit.show(x)).chain(lines).collect() }
+        Reading::new(x, std::iter::once(chart.x.unit.show(x)).chain(lines))
     };
     columns.iter().step_by(columns.len().div_ceil(MAX_READINGS).max(1)).map(reading).collect()
 }

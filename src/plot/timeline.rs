@@ -11,7 +11,7 @@ const ROWS_READ: usize = 8;
 
 impl Plot for Timeline {
     fn figure(&self) -> Figure {
-        let labelled = Axis::time(self.metadata.from_ns, self.metadata.to_ns);
+        let labelled = self.metadata.time_axis();
         let mut unlabelled = labelled.clone();
         unlabelled.label.clear();
         // Only the lowest panel shows the axis.
@@ -113,7 +113,7 @@ impl Timeline {
                 Cell::Instant(point.at_ns).to_string(),
                 format!("In use: {}", Cell::Bytes(point.used_bytes)),
             ];
-            Reading { x: point.at_ns.as_f64(), lines: lines.into_iter().chain(goal).collect() }
+            Reading::new(point.at_ns.as_f64(), lines.into_iter().chain(goal))
         };
         let readings = self.heap.iter().filter(|point| !point.interpolated).map(reading).collect();
         Chart {
@@ -127,10 +127,10 @@ impl Timeline {
 fn reading(column: &Column, lines: impl Iterator<Item = String>) -> Reading {
     let heading =
         format!("{} from {}", column.end_ns - column.start_ns, Cell::Instant(column.start_ns));
-    Reading {
-        x: column.start_ns.as_f64().midpoint(column.end_ns.as_f64()),
-        lines: std::iter::once(heading).chain(lines).collect(),
-    }
+    Reading::new(
+        column.start_ns.as_f64().midpoint(column.end_ns.as_f64()),
+        std::iter::once(heading).chain(lines),
+    )
 }
 
 fn strip(row: &Row) -> Strip {

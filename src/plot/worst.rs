@@ -2,7 +2,6 @@
 
 use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
 use crate::analysis::worst::{Window, Worst};
-use crate::table::Cell;
 
 impl Plot for Worst {
     fn figure(&self) -> Figure {
@@ -12,7 +11,7 @@ impl Plot for Worst {
                 .include
                 .iter()
                 .map(|&category| (Colour::of(category), window.losses.lost_ns[category].as_f64()));
-            Bar::new(format!("{}{lane}", Cell::Instant(window.start_ns)), parts)
+            Bar::new(format!("{}{lane}", self.metadata.at(window.start_ns)), parts)
         };
         let bars = Bars {
             axis: Axis::linear("Time lost", Unit::Time),

@@ -1,23 +1,31 @@
 //! A table as CSV.
 
+use std::io;
+
 use super::{Cell, Table};
 
-impl Table {
-    pub fn to_csv(&self) -> Result<Vec<u8>, csv::Error> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+impl<Rows: IntoIterator<Item = Vec<Cell>>> Table<Rows> {
+    /// Holds one row at a time, and stops at the first write that fails.
+    pub fn write_csv(self, out: impl io::Write) -> Result<(), csv::Error> {
+        let mut writer = csv::Writer::from_writer(out);
         writer.write_record(self.columns.iter().map(|column| inert(column)))?;
-        for row in &self.rows {
+        for row in self.rows {
             writer.write_record(row.iter().map(field))?;
         }
-        writer.into_inner().map_err(|error| error.into_error().into())
+        Ok(writer.flush()?)
+    }
+
+    pub fn to_csv(self) -> Result<Vec<u8>, csv::Error> {
+        let mut csv = Vec::new();
+        self.write_csv(&mut csv).map(|()| csv)
     }
 }
 
 fn field(cell: &Cell) -> String {
     match cell {
         Cell::Text(text) => inert(text),
-        Cell::Count(number) | Cell::Bytes(number) => number.to_string(),
-        Cell::Time(time) | Cell::Instant(time) => time.0.to_string(),
+        Cell::Count(number) | Cell::Id(number) | Cell::Bytes(number) => number.to_string(),
+        Cell::Time(time) | Cell::Instant(time) | Cell::At(time, _) => time.0.to_string(),
         Cell::Number(number) | Cell::Share(number) | Cell::BytesPerMs(number) => number.to_string(),
         Cell::TimeChange(nanos) => nanos.to_string(),
         Cell::Unknown => String::new(),

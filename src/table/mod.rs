@@ -1,5 +1,8 @@
 //! Answers to rows: one description serves the terminal, the page and CSV.
 
+// Most answers have few records, and return a plain `Table`.
+#![allow(refining_impl_trait_internal)]
+
 mod assists;
 mod cell;
 mod check;
@@ -27,8 +30,14 @@ pub trait Tabulate {
     /// What a person reads, in the terminal and on the page: short.
     fn sheet(&self) -> Sheet;
 
-    /// The one table that `.csv` gives: complete.
-    fn records(&self) -> Table;
+    /// The one table that `.csv` gives: complete. A long one is [`Table::streamed`].
+    fn records(&self) -> Table<impl IntoIterator<Item = Vec<Cell>>>;
+
+    /// The sheet's notes, for a form that has no place for them. An answer whose sheet is costly
+    /// gives them directly.
+    fn sheet_notes(&self) -> Vec<String> {
+        self.sheet().notes
+    }
 }
 
 /// An answer laid out for people.
@@ -45,11 +54,18 @@ pub struct Sheet {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct Table<Rows = Vec<Vec<Cell>>> {
     pub title: String,
     /// CSV's header, named as the JSON fields are: `total_ns`. People see `Total`.
     pub columns: Vec<String>,
-    pub rows: Vec<Vec<Cell>>,
+    pub rows: Rows,
+}
+
+impl<Rows: Iterator<Item = Vec<Cell>>> Table<Rows> {
+    /// Records that are made one by one as they are written.
+    pub fn streamed(columns: impl IntoIterator<Item = impl Into<String>>, rows: Rows) -> Self {
+        Self { title: String::new(), columns: columns.into_iter().map(Into::into).collect(), rows }
+    }
 }
 
 impl Table {

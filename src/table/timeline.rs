@@ -10,7 +10,7 @@ impl Tabulate for Timeline {
         let merged = |columns: &[Column]| {
             let mean = columns.iter().map(|column| column.mean).sum::<f64>() / columns.len() as f64;
             let lowest = columns.iter().map(|column| column.lowest).fold(1.0, f64::min);
-            vec![Cell::Instant(columns[0].start_ns), Cell::Share(mean), Cell::Share(lowest)]
+            vec![self.metadata.at(columns[0].start_ns), Cell::Share(mean), Cell::Share(lowest)]
         };
         let rows =
             self.utilization.chunks(self.utilization.len().div_ceil(READABLE_ROWS)).map(merged);
@@ -25,7 +25,7 @@ impl Tabulate for Timeline {
                 .rows
                 .iter()
                 .map(|row| Cell::Number(row.columns[index].as_ref().map_or(0.0, |work| work.busy)));
-            let times = [column.start_ns, column.end_ns].map(Cell::Instant);
+            let times = [column.start_ns, column.end_ns].map(|at| self.metadata.at(at));
             times
                 .into_iter()
                 .chain([column.mean, column.lowest].map(Cell::Share))

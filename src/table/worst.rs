@@ -33,7 +33,7 @@ impl Tabulate for Worst {
             .rows
             .iter_mut()
             .zip(&self.windows)
-            .for_each(|(row, window)| row.insert(1, Cell::Instant(window.end_ns)));
+            .for_each(|(row, window)| row.insert(1, self.metadata.at(window.end_ns)));
         table
     }
 }
@@ -47,7 +47,7 @@ impl Worst {
             categories.iter().map(|category| format!("{category}_ns")).chain(["causes".to_owned()]),
         );
         let row = |window: &Window| {
-            let mut row = vec![Cell::Instant(window.start_ns), Cell::Share(window.utilization)];
+            let mut row = vec![self.metadata.at(window.start_ns), Cell::Share(window.utilization)];
             row.extend(has_lanes.then(|| Cell::maybe(window.lane.clone(), Cell::Text)));
             row.extend(
                 categories.iter().map(|&category| Cell::Time(window.losses.lost_ns[category])),
