@@ -11,12 +11,14 @@ mod fallbacks;
 mod growth;
 mod humongous;
 mod pauses;
+mod problem;
 pub(super) mod rule;
 pub(super) mod safepoints;
 mod stalls;
 pub(super) mod steps;
 #[cfg(test)]
 mod tests;
+mod words;
 mod workers;
 
 use clap::Args;
@@ -24,6 +26,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use super::verdict::{Judgement, Verdict};
+pub use problem::Problem;
+pub use words::{HasWords, Words};
 
 use super::verdict::{self, delays::Delays};
 use super::{Answer, AnswerError, AnswerMetadata, Selection, TimeRange, parameters};
