@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{
-    AnswerError, FunctionCache, FunctionKey, IncludeFlags, LocalCache, Selection, Utilization,
-};
+use super::cache::{Cache, LocalCache};
+use super::{AnswerError, FunctionKey, IncludeFlags, Selection, Utilization};
 use crate::model::Trace;
+use crate::model::requests::RequestLog;
 
-/// A parsed trace, with its name and the cache of its utilization functions.
+/// A parsed trace, with its name, its request log and the cache of its intermediate results.
 #[derive(Clone)]
 pub struct Source {
     pub name: String,
     /// The path of its page, where a server has one.
     pub url: Option<String>,
     pub trace: Arc<Trace>,
-    pub functions: Arc<dyn FunctionCache>,
+    /// The requests that were measured while it was recorded.
+    pub requests: Option<Arc<RequestLog>>,
+    pub cache: Arc<dyn Cache>,
 }
 
 impl Source {
@@ -24,7 +26,8 @@ impl Source {
             name: name.into(),
             url: None,
             trace: Arc::new(trace),
-            functions: Arc::new(LocalCache::default()),
+            requests: None,
+            cache: Arc::new(LocalCache::default()),
         }
     }
 }
@@ -39,6 +42,6 @@ impl Selection<'_> {
             view: flags.view,
             cpus: self.cpus,
         };
-        self.source.functions.get_or_build(key, &|| Utilization::build(self.track, key))
+        self.source.cache.get_or_build(key, || Utilization::build(self.track, key))
     }
 }

@@ -98,7 +98,8 @@ impl App {
             name: record.name.clone(),
             url: Some(self.page_path(record)),
             trace: self.cache.model(record, self.store.model(record)).await?,
-            functions: self.cache.functions(record),
+            requests: None,
+            cache: self.cache.functions(record),
         })
     }
 

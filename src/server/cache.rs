@@ -6,10 +6,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use futures::executor::block_on;
 use moka::policy::EvictionPolicy;
 
 use super::Reply;
-use crate::analysis::{AnswerError, FunctionCache, FunctionKey, Utilization};
+use crate::analysis::AnswerError;
+use crate::analysis::cache::{self, Build, Cacheable};
 use crate::model::Trace;
 use crate::store::Record;
 
@@ -25,7 +27,7 @@ pub struct Cache(moka::future::Cache<Key, Entry>);
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Model(String),
-    Function(String, FunctionKey),
+    Function(String, String),
     /// A hash of the uploads and the question, which can be long.
     Reply(blake3::Hash),
 }
@@ -59,7 +61,7 @@ impl Cache {
         self.get(Key::Model(record.upload.clone()), Trace::size_in_bytes, load).await
     }
 
-    pub fn functions(&self, record: &Record) -> Arc<dyn FunctionCache> {
+    pub fn functions(&self, record: &Record) -> Arc<dyn cache::Cache> {
         Arc::new(Functions { cache: self.clone(), upload: record.upload.clone() })
     }
 
@@ -102,15 +104,12 @@ struct Functions {
     upload: String,
 }
 
-impl FunctionCache for Functions {
-    fn get_or_build(
-        &self,
-        key: FunctionKey,
-        build: &dyn Fn() -> Result<Utilization, AnswerError>,
-    ) -> Result<Arc<Utilization>, AnswerError> {
+impl cache::Cache for Functions {
+    fn entry(&self, key: String, build: Build<'_>) -> Result<Arc<dyn Cacheable>, AnswerError> {
         let key = Key::Function(self.upload.clone(), key);
-        let build = async { build().map(Arc::new) };
-        // Answers are computed on threads that may block.
-        futures::executor::block_on(self.cache.get(key, Utilization::size_in_bytes, build))
+        let found = block_on(self.cache.0.get(&key)).and_then(|it| it.value.downcast().ok());
+        let value: Arc<Arc<dyn Cacheable>> = found.map_or_else(|| build().map(Arc::new), Ok)?;
+        let size = |value: &Arc<dyn Cacheable>| value.size_in_bytes();
+        block_on(self.cache.get(key, size, async { Ok(value) })).map(Arc::unwrap_or_clone)
     }
 }

@@ -8,6 +8,7 @@
 use super::blocks::Bundle;
 use super::histogram::{Binned, Course, Histogram};
 use super::{FULL, Function, Loss, Windows};
+use crate::analysis::cancel::checkpoint;
 
 const BINS: usize = 4000;
 /// The widest spread, in bins, that may count as a line.
@@ -71,6 +72,7 @@ impl Distribution {
         }
         self.bundles += 1;
         if self.bundles.is_multiple_of(BUNDLES_BETWEEN_FLOORS) {
+            checkpoint();
             // More windows can only raise the bin where the tail ends, and only higher bins can.
             self.floor = self.floor.max(self.bin_reached_by(self.tail));
         }

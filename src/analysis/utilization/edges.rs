@@ -3,6 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
+use crate::analysis::cancel::checkpoint;
 use crate::model::{Nanos, ProcessorCount, Span};
 
 /// What happens at an edge. Each span comes with its place among those given.
@@ -32,6 +33,7 @@ pub fn edges<'a>(
     };
     let mut open: BinaryHeap<Reverse<Open<'a>>> = BinaryHeap::new();
     for (place, span) in spans.enumerate() {
+        checkpoint();
         while let Some(&Reverse(Open(place, ended))) =
             open.peek().filter(|first| first.0.1.end <= span.start)
         {

@@ -1,6 +1,5 @@
 //! Utilization over time: the share of processors that the included GC work leaves to the program.
 
-mod cache;
 mod edges;
 mod lanes;
 mod load;
@@ -8,17 +7,27 @@ mod worst;
 
 use rayon::prelude::*;
 
-pub use cache::{FunctionCache, FunctionKey, LocalCache};
 pub use edges::{Change, edges};
 pub use lanes::Series;
 pub use load::{Load, Weighing};
 pub use worst::Dip;
 
+use super::cache::Cacheable;
+use super::cancel::checkpoint;
 use super::function::{Distribution, FULL, Loss, Windows};
-use super::{AnswerError, TimeRange};
-use crate::model::{Nanos, Track};
+use super::{AnswerError, TimeRange, View};
+use crate::model::{CategorySet, Nanos, Track};
 
 const LENGTHS_PER_JOB: usize = 16;
+
+/// Everything that a trace's utilization function depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionKey {
+    pub track: usize,
+    pub include: CategorySet,
+    pub view: View,
+    pub cpus: Option<u32>,
+}
 
 /// One step function for the `system` view, or one for each lane.
 #[derive(Debug)]
@@ -26,13 +35,15 @@ pub struct Utilization {
     series: Vec<Series>,
 }
 
+impl Cacheable for Utilization {
+    fn size_in_bytes(&self) -> usize {
+        self.series.iter().map(|series| size_of::<Series>() + series.function.size_in_bytes()).sum()
+    }
+}
+
 impl Utilization {
     pub fn build(track: &Track, key: FunctionKey) -> Result<Self, AnswerError> {
         Ok(Self { series: lanes::build(track, key)? })
-    }
-
-    pub fn size_in_bytes(&self) -> usize {
-        self.series.iter().map(|series| size_of::<Series>() + series.function.size_in_bytes()).sum()
     }
 
     /// Each series that lives in `range`, with that part of its life.
@@ -67,6 +78,7 @@ impl Utilization {
             // The worst window of one length is a good first guess for the next shorter.
             let mut guess = life.from.0;
             for (&length, lowest) in lengths.iter().zip(&mut means).rev() {
+                checkpoint();
                 let windows = windows_in(life, length);
                 guess = guess.min(windows.last);
                 let guessed = series.function.steps().lost_between(guess, guess + windows.length);
