@@ -43,6 +43,8 @@ impl Source {
             let message = "this track has no times, so `from` and `to` cannot select from it";
             return Err(AnswerError::BadQuery(message.to_owned()));
         }
+        let given_with_log = self.requests.as_ref().and_then(|log| log.track_started);
+        let scope = Scope { started: scope.started.or(given_with_log), ..scope };
         let clock = scope.clock(track);
         let place = |name: &str, point: Option<TimePoint>| {
             let time = point.map(|point| point.on(clock, track.duration, scope.tz)).transpose();

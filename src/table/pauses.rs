@@ -67,8 +67,8 @@ impl Pauses {
         let row = |pause: &Pause| {
             vec![
                 Cell::Time(pause.duration_ns),
-                Cell::maybe(self.placed.then_some(pause.start_ns), Cell::Instant),
-                Cell::maybe(pause.collection, Cell::Count),
+                Cell::maybe(self.placed.then_some(pause.start_ns), |at| self.metadata.at(at)),
+                Cell::maybe(pause.collection, Cell::Id),
                 Cell::text(&pause.kind),
                 Cell::maybe(pause.cause.as_ref(), Cell::text),
             ]

@@ -35,9 +35,17 @@ pub enum Event {
     /// One of the steps of a suspension or of a thread's work, which pair up on their thread.
     Thread(ThreadEvent),
     Collection(CollectionEvent),
-    Version { major: u16, minor: u16, patch: u16 },
+    Version {
+        major: u16,
+        minor: u16,
+        patch: u16,
+    },
     /// Zero stands for what is not set.
-    Settings { hard_limit: u64, gen0_size: u64, gen0_max_budget: u64 },
+    Settings {
+        hard_limit: u64,
+        gen0_size: u64,
+        gen0_max_budget: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,8 +67,15 @@ pub enum Activity {
 
 #[derive(Clone, Debug)]
 pub enum CollectionEvent {
-    Start { number: u32, generation: u32, reason: u32, is_background: bool },
-    End { number: u32 },
+    Start {
+        number: u32,
+        generation: u32,
+        reason: u32,
+        is_background: bool,
+    },
+    End {
+        number: u32,
+    },
     /// Follows `End`.
     Stats(Box<HeapStats>),
     /// Comes before a `Heap` for each heap.

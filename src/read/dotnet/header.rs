@@ -45,7 +45,11 @@ impl Header {
     /// The time since the session's start.
     pub fn time(&self, ticks: u64) -> Nanos {
         let ticks = u128::from(ticks.saturating_sub(self.start_ticks));
-        Nanos((ticks * 1_000_000_000 / u128::from(self.ticks_per_second)).try_into().unwrap_or(u64::MAX))
+        Nanos(
+            (ticks * 1_000_000_000 / u128::from(self.ticks_per_second))
+                .try_into()
+                .unwrap_or(u64::MAX),
+        )
     }
 }
 

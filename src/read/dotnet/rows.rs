@@ -47,7 +47,11 @@ pub fn each<'a>(
 
 impl Row {
     #[inline]
-    fn read_compressed<'a>(&mut self, block: &mut Cursor<'a>, layout: Layout) -> Option<Cursor<'a>> {
+    fn read_compressed<'a>(
+        &mut self,
+        block: &mut Cursor<'a>,
+        layout: Layout,
+    ) -> Option<Cursor<'a>> {
         let flags = block.u8()?;
         let has = |field: u8| flags & field != 0;
         if has(METADATA) {

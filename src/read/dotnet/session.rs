@@ -52,12 +52,14 @@ impl Session {
                 self.event(row, payload);
                 Some(())
             }),
-            (BlockKind::Metadata, Layout::Objects) => rows::each(block, self.layout, |_, mut row| {
-                let (metadata, provider, id) = (row.u32()?, row.utf16()?, row.u32()?);
-                row.utf16()?;
-                self.types.insert(metadata, EventType::new(&provider, id.into(), row.u64()?));
-                Some(())
-            }),
+            (BlockKind::Metadata, Layout::Objects) => {
+                rows::each(block, self.layout, |_, mut row| {
+                    let (metadata, provider, id) = (row.u32()?, row.utf16()?, row.u32()?);
+                    row.utf16()?;
+                    self.types.insert(metadata, EventType::new(&provider, id.into(), row.u64()?));
+                    Some(())
+                })
+            }
             (BlockKind::Metadata, Layout::Blocks) => {
                 block.sized()?;
                 self.each_entry(block, Self::define_type)
