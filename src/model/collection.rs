@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{NameId, Nanos};
+use super::{Copying, DetailsId, NameId, Nanos};
 
 /// One collection: a single pause, or a whole concurrent cycle with its pauses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,7 @@ pub struct Collection {
     pub trigger: Trigger,
     /// Whether it ran out of room to copy into.
     pub evacuation_failed: bool,
+    pub evacuation_failure: Option<EvacuationFailure>,
     /// Bytes in use in the whole heap.
     pub heap: Option<HeapChange>,
     /// Bytes found alive, where the runtime says so apart from `heap`.
@@ -28,6 +29,8 @@ pub struct Collection {
     pub allocated: Option<u64>,
     pub copying: Option<Box<Copying>>,
     pub marking: Option<Box<IncrementalMarking>>,
+    /// Read with [`Track::details`](super::Track::details).
+    pub details: Option<DetailsId>,
 }
 
 impl Collection {
@@ -41,11 +44,13 @@ impl Collection {
             cause: None,
             trigger: Trigger::Ordinary,
             evacuation_failed: false,
+            evacuation_failure: None,
             heap: None,
             live: None,
             allocated: None,
             copying: None,
             marking: None,
+            details: None,
         }
     }
 
@@ -66,9 +71,9 @@ pub enum CollectionKind {
     Young,
     /// The young generation and some old regions, in one pause.
     Mixed,
-    /// The young generation, mostly beside the program.
+    /// The young generation, mostly while the program runs.
     ConcurrentYoung,
-    /// The old generation or the whole heap, marked beside the program or in increments.
+    /// The old generation or the whole heap, marked concurrently or in increments.
     Concurrent,
     /// A concurrent cycle that had to be finished in a pause.
     Degenerated,
@@ -86,8 +91,33 @@ pub enum Trigger {
     Humongous,
     /// The space for classes filled up, not the heap.
     Metadata,
-    /// A tool asked for a heap dump or a histogram.
+    /// The space for compiled code filled up, not the heap.
+    CodeCache,
+    /// A heap dump, a heap snapshot, a histogram or a debugger.
     Inspection,
+    /// A tool outside the program asked for a collection: `jcmd GC.run`.
+    Tool,
+    /// It was held off until native code left its critical sections.
+    CriticalSection,
+    /// A timer, idle time or warming up, not a full heap.
+    Periodic,
+    /// Memory that the heap's objects hold outside it.
+    ExternalMemory,
+    /// The system or the embedder reported that memory is low.
+    MemoryPressure,
+    /// The last attempt before running out of memory.
+    LastResort,
+}
+
+/// Why a collection left objects where they were.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EvacuationFailure {
+    /// There was no room to copy into, whether or not regions were pinned too.
+    OutOfSpace,
+    /// Native code had pinned their regions. A larger heap does not help.
+    Pinned,
+    /// The file does not say which.
+    Unknown,
 }
 
 /// Bytes in use on either side of a collection.
@@ -95,33 +125,6 @@ pub enum Trigger {
 pub struct HeapChange {
     pub before: u64,
     pub after: u64,
-}
-
-/// What a collection that moves objects did: the inputs of the pause model and of the rates.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Copying {
-    /// The size of a region, where the heap has regions.
-    pub region_size: Option<u64>,
-    /// Eden bytes collected.
-    pub eden: Option<u64>,
-    /// Bytes in the young generation beforehand, earlier survivors included.
-    pub young_before: Option<u64>,
-    /// Old regions collected along with eden.
-    pub old_regions: Option<u64>,
-    /// Eden regions promoted whole, without copying.
-    pub regions_promoted: Option<u64>,
-    pub copied: Option<u64>,
-    /// Bytes that moved to the old generation.
-    pub promoted: Option<u64>,
-    pub live_objects: Option<u64>,
-    pub marking_time: Option<Nanos>,
-    pub evacuation_time: Option<Nanos>,
-    /// Time scanning remembered sets.
-    pub scan_time: Option<Nanos>,
-    /// Time updating references. `None` where that is only known as the rest of the pause.
-    pub update_time: Option<Nanos>,
-    /// What the runtime itself expected of the pause.
-    pub predicted_pause: Option<Nanos>,
 }
 
 /// The marking that the program did in steps, ahead of a collection's final pause.
@@ -145,6 +148,16 @@ pub struct HeapSample {
     pub goal: Option<u64>,
 }
 
+impl HeapSample {
+    pub fn new(at: Nanos, used: u64, goal: Option<u64>) -> Self {
+        Self { at, used, goal }
+    }
+
+    pub fn goal(&self) -> Option<u64> {
+        self.goal
+    }
+}
+
 /// A speed as the runtime itself reported it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OwnSpeed {
@@ -156,10 +169,17 @@ pub struct OwnSpeed {
 /// The things that a runtime does at some number of bytes a millisecond.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Speed {
-    Scavenge,
-    MarkCompact,
+    YoungCollection,
+    /// Marking and the final pause together.
+    FullCollection,
     Marking,
     Compaction,
     YoungAllocation,
     Allocation,
+}
+
+#[allow(non_upper_case_globals)]
+impl Speed {
+    pub const Scavenge: Self = Self::YoungCollection;
+    pub const MarkCompact: Self = Self::FullCollection;
 }

@@ -9,6 +9,8 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::clean_name;
+
 macro_rules! id {
     ($(#[$doc:meta] $name:ident),*) => {$(
         #[$doc]
@@ -45,7 +47,9 @@ id! {
     /// A node of a track's phase tree.
     PhaseId,
     /// One of a track's `stacks`.
-    StackId
+    StackId,
+    /// An entry in a track's `details`.
+    DetailsId
 }
 
 /// Keeps each distinct value once, and gives it an id.
@@ -77,6 +81,14 @@ impl<Id: From<usize>, Value: Eq + Hash> Interner<Id, Value> {
     /// The values, in the order of their ids.
     pub fn values(&self) -> &[Value] {
         &self.values
+    }
+}
+
+impl<Id> Interner<Id> {
+    /// Makes every name safe to print, and frees the index.
+    pub(super) fn clean(&mut self) {
+        self.indexes = FxHashMap::default();
+        self.values.iter_mut().for_each(|name| *name = clean_name(name));
     }
 }
 

@@ -6,10 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Category, CollectionId, NameId, Nanos, PhaseId};
-
-const MAX_PHASES: usize = 20_000;
-const MAX_DEPTH: u8 = 64;
+use super::limits::{MAX_DEPTH, MAX_PHASES};
+use super::{Category, CollectionId, LimitExceeded, NameId, Nanos, PhaseId};
 
 /// A track's phase tree and its timings.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -43,7 +41,7 @@ pub enum PhaseRole {
     Pause,
     /// A pause with the time to stop and restart the threads; never added to its net sibling.
     GrossPause,
-    /// Time beside the running program.
+    /// Time during which the program runs too.
     Concurrent,
     /// Time that application threads spent on the collector's work or waiting for it.
     Application,
@@ -105,11 +103,6 @@ pub struct PhaseTotal {
     pub levels: Option<[Nanos; 5]>,
 }
 
-/// A phase tree wider or deeper than any collector's.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("a track has more than {MAX_PHASES} distinct phases, or nests them over {MAX_DEPTH} deep")]
-pub struct TooManyPhases;
-
 impl Phases {
     /// The node called `name` under `parent`, which is added with this `role` if it is new.
     pub fn node(
@@ -117,13 +110,13 @@ impl Phases {
         parent: Option<PhaseId>,
         name: NameId,
         role: PhaseRole,
-    ) -> Result<PhaseId, TooManyPhases> {
+    ) -> Result<PhaseId, LimitExceeded> {
         if let Some(&known) = self.children.get(&(parent, name)) {
             return Ok(known);
         }
         let depth = parent.map_or(0, |parent| self.nodes[parent.index()].depth + 1);
         if self.nodes.len() >= MAX_PHASES || depth >= MAX_DEPTH {
-            return Err(TooManyPhases);
+            return Err(LimitExceeded::Phases);
         }
         let id = PhaseId::from(self.nodes.len());
         self.nodes.push(Phase { parent, name, role, depth });

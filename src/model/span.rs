@@ -20,6 +20,40 @@ pub struct Span {
     pub collection: Option<CollectionId>,
     /// The code that was made to do the work.
     pub stack: Option<StackId>,
+    /// What held the program up, if the category is `assist`.
+    pub assist: Option<AssistKind>,
+}
+
+/// The ways in which a collector delays one thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum AssistKind {
+    /// It marked, to pay for what it allocates.
+    Mark,
+    /// It owed marking work, and waited for some to do or for a processor.
+    WaitForWork,
+    /// It waited for a collection to free memory.
+    AllocationStall,
+    /// It waited for an object to be moved.
+    RelocationStall,
+    /// It was made to sleep, so that the collector keeps up.
+    Pacing,
+    /// It waited for native code to leave a critical section, which holds off the collection.
+    CriticalSectionStall,
+    /// It ran a step of incremental marking.
+    IncrementalStep,
+}
+
+/// Time that one task spent waiting for the collector. It takes no processor, so it is in no curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wait {
+    pub start: Nanos,
+    pub end: Nanos,
+    /// The runtime's own words: `GC mark assist wait for work`.
+    pub label: NameId,
+    /// `None` where the task chose to wait, as for a collection that it asked for.
+    pub assist: Option<AssistKind>,
+    pub collection: Option<CollectionId>,
+    pub stack: Option<StackId>,
 }
 
 /// Whom a span takes time from. The reader decides, so that analysis needs to know no runtime.
@@ -54,12 +88,18 @@ impl Span {
             intensity: 1.0,
             collection: None,
             stack: None,
+            assist: None,
         }
     }
 
     /// A stop-the-world GC pause.
     pub fn pause(label: NameId, start: Nanos, end: Nanos) -> Self {
         Self::new(Category::Stw, Affects::World, label, start, end)
+    }
+
+    /// A delay to one thread.
+    pub fn assist(kind: AssistKind, label: NameId, start: Nanos, end: Nanos) -> Self {
+        Self { assist: Some(kind), ..Self::new(Category::Assist, Affects::Lane, label, start, end) }
     }
 
     /// This span with `total` of processor time spread evenly over it.
@@ -79,8 +119,7 @@ impl Span {
 
 /// A stop of the world as the application felt it, from the request to the release.
 ///
-/// [`Track::close`](super::Track::close) turns whatever of it lies outside the GC's own pauses
-/// into `safepoint` spans.
+/// The builder turns whatever of it lies outside the GC's own pauses into `safepoint` spans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Safepoint {
     pub start: Nanos,

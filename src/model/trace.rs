@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Track;
+use super::{Track, Warning};
 
-/// One recording: at least one track, and whatever the reader has to confess.
+/// One recording: at least one track, and the reader's warnings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub runtime: Runtime,
@@ -45,7 +45,7 @@ impl fmt::Display for Runtime {
     }
 }
 
-/// A track's collector, which decides the knobs worth advising.
+/// A track's collector, which decides the settings worth advising.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Collector {
@@ -95,38 +95,5 @@ impl fmt::Display for Collector {
             Self::Panda => "Panda",
             Self::ArkTs => "ArkTS",
         })
-    }
-}
-
-/// Something that was skipped, cut off or doubtful. It is shown with every answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Warning {
-    /// Stable and in kebab case, for scripts: `cut-off`, `lines-not-understood`.
-    pub code: String,
-    /// Whole sentences: what was found, and what it means for the answers.
-    pub message: String,
-}
-
-impl Warning {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
-    }
-
-    /// Whether GC work may be missing from the time that the tracks cover. That holds for any
-    /// code not named here, so a new one errs on the side of doubt.
-    pub fn hides_work(&self) -> bool {
-        const HARMLESS: &[&str] = &[
-            "cut-off",
-            "events-out-of-order",
-            "files-overlap",
-            "files-repeated",
-            "files-skipped",
-            "long-lines",
-            "other-runtime",
-            "repeated-chunks",
-            "shared-helper-threads",
-            "time-goes-back",
-        ];
-        !HARMLESS.contains(&&*self.code)
     }
 }

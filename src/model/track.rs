@@ -3,19 +3,21 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Affects, Category, Collection, CollectionId, Collector, Coverage, Frame, HeapSample, Interner,
-    LaneId, NameId, Nanos, OwnSpeed, PerCategory, Phases, Safepoint, Span, StackId, Task,
+    Category, Collection, CollectionId, Collector, Coverage, Details, DetailsTable, Frame,
+    HeapSample, Interner, LaneId, NameId, Nanos, OwnSpeed, PerCategory, Phases, Safepoint,
+    Settings, Span, StackId, Task, Wait,
 };
 
-/// What one collector did.
+/// What one collector did. [`Track::builder`] is the way to make one.
 ///
-/// A reader fills it in any order, on the file's own clock, and then calls [`Track::close`]. From
-/// then on times count from the track's start, and every list but the phases' is in time order.
+/// Times count from the track's start and lie within its duration. Every list but the phases' is in
+/// time order, no two pauses overlap, and every name is safe to print.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Track {
+pub struct Track<State = ()> {
     pub name: String,
     pub collector: Collector,
     pub application: Application,
+    pub settings: Settings,
     pub placement: Placement,
     pub duration: Nanos,
     /// The track's start on the file's own clock.
@@ -29,7 +31,10 @@ pub struct Track {
     pub background_is_wall_time: bool,
     pub spans: Vec<Span>,
     pub safepoints: Vec<Safepoint>,
+    /// These may overlap.
+    pub waits: Vec<Wait>,
     pub collections: Vec<Collection>,
+    pub details: DetailsTable,
     pub phases: Phases,
     pub heap: Vec<HeapSample>,
     pub own_speeds: Vec<OwnSpeed>,
@@ -38,6 +43,7 @@ pub struct Track {
     pub lanes: Interner<LaneId>,
     /// Innermost frame first, starting at the program's own code.
     pub stacks: Interner<StackId, Vec<Frame>>,
+    pub(super) state: State,
 }
 
 /// What the application runs on, and so what its lanes are.
@@ -55,7 +61,7 @@ pub enum Application {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Placement {
     Exact,
-    /// The stamps are coarse, so results for windows shorter than `below` are approximate.
+    /// The timestamps are coarse, so results for windows shorter than `below` are approximate.
     Coarse {
         below: Nanos,
     },
@@ -77,33 +83,7 @@ impl ProcessorCount {
     pub const MAX: u32 = 16_384;
 }
 
-impl Track {
-    /// An empty track in which every category is absent.
-    pub fn new(name: impl Into<String>, collector: Collector, application: Application) -> Self {
-        Self {
-            name: name.into(),
-            collector,
-            application,
-            placement: Placement::Exact,
-            duration: Nanos::ZERO,
-            origin: Nanos::ZERO,
-            wall_clock_start: None,
-            processors: Vec::new(),
-            coverage: PerCategory::default(),
-            background_is_wall_time: false,
-            spans: Vec::new(),
-            safepoints: Vec::new(),
-            collections: Vec::new(),
-            phases: Phases::default(),
-            heap: Vec::new(),
-            own_speeds: Vec::new(),
-            tasks: Vec::new(),
-            names: Interner::default(),
-            lanes: Interner::default(),
-            stacks: Interner::default(),
-        }
-    }
-
+impl<State> Track<State> {
     pub fn add_collection(&mut self, collection: Collection) -> CollectionId {
         self.collections.push(collection);
         (self.collections.len() - 1).into()
@@ -113,6 +93,11 @@ impl Track {
         &self.collections[id.index()]
     }
 
+    pub fn details(&self, collection: &Collection) -> Details {
+        let details = collection.details.map(|id| self.details.get(id)).unwrap_or_default();
+        Details { copying: details.copying.or(collection.copying.as_deref().cloned()), ..details }
+    }
+
     /// Whether the file says when things happened.
     pub fn is_placed(&self) -> bool {
         !matches!(self.placement, Placement::Unplaced { .. })
@@ -120,93 +105,6 @@ impl Track {
 
     pub fn spans_of(&self, category: Category) -> impl Iterator<Item = &Span> {
         self.spans.iter().filter(move |span| span.category == category)
-    }
-
-    /// Makes this the track from `start` to `end` of the file's clock: shifts, clips and sorts.
-    pub fn close(&mut self, start: Nanos, end: Nanos) {
-        self.origin = start;
-        self.duration = (end - start).min(Nanos::LONGEST);
-        self.shift_and_clip();
-        self.sort();
-        self.add_safepoint_spans();
-        sort_by_time(&mut self.spans, |span| span.start);
-        self.spans.shrink_to_fit();
-    }
-
-    fn shift_and_clip(&mut self) {
-        let (origin, duration) = (self.origin, self.duration);
-        let place = |time: &mut Nanos| *time = (*time - origin).min(duration);
-        let place_both = |start: &mut Nanos, end: &mut Nanos| {
-            place(start);
-            place(end);
-            *end = (*end).max(*start);
-        };
-        self.spans.retain(|span| span.end >= origin && span.start <= origin + duration);
-        self.spans.iter_mut().for_each(|span| place_both(&mut span.start, &mut span.end));
-        self.safepoints.iter_mut().for_each(|stop| place_both(&mut stop.start, &mut stop.end));
-        self.collections.iter_mut().for_each(|cycle| place_both(&mut cycle.start, &mut cycle.end));
-        self.tasks.iter_mut().for_each(|task| place_both(&mut task.start, &mut task.end));
-        self.processors.iter_mut().for_each(|count| place(&mut count.at));
-        self.phases.timings.iter_mut().for_each(|timing| place(&mut timing.at));
-        self.heap.iter_mut().for_each(|sample| place(&mut sample.at));
-        self.own_speeds.iter_mut().for_each(|speed| place(&mut speed.at));
-    }
-
-    fn sort(&mut self) {
-        sort_by_time(&mut self.safepoints, |stop| stop.start);
-        sort_by_time(&mut self.tasks, |task| task.start);
-        sort_by_time(&mut self.heap, |sample| sample.at);
-        sort_by_time(&mut self.own_speeds, |speed| speed.at);
-        sort_by_time(&mut self.processors, |count| count.at);
-        self.processors.retain(|change| (1..=ProcessorCount::MAX).contains(&change.count));
-        self.processors.dedup_by_key(|change| change.count);
-        if !self.collections.is_sorted_by_key(|collection| collection.start) {
-            self.sort_collections();
-        }
-    }
-
-    /// Sorts the collections and mends the ids that point at them.
-    fn sort_collections(&mut self) {
-        let mut order: Vec<usize> = (0..self.collections.len()).collect();
-        order.sort_by_key(|&old| self.collections[old].start);
-        let mut new_index = vec![0; order.len()];
-        for (new, old) in order.into_iter().enumerate() {
-            new_index[old] = new;
-        }
-        self.collections.sort_by_key(|collection| collection.start);
-        let in_spans = self.spans.iter_mut().map(|span| &mut span.collection);
-        let in_phases = self.phases.timings.iter_mut().map(|timing| &mut timing.collection);
-        for id in in_spans.chain(in_phases).flatten() {
-            *id = new_index[id.index()].into();
-        }
-    }
-
-    /// Adds a `safepoint` span for each part of a stop that no GC pause covers.
-    fn add_safepoint_spans(&mut self) {
-        let pauses = self.spans_of(Category::Stw).map(|it| (it.start, it.end, it.collection));
-        let mut pauses: Vec<_> = pauses.collect();
-        sort_by_time(&mut pauses, |&(start, ..)| start);
-        let mut pauses = pauses.into_iter().peekable();
-        let mut done = Nanos::ZERO;
-        for stop in &self.safepoints {
-            let mut add = |start: Nanos, end: Nanos, collection: Option<CollectionId>| {
-                if start < end {
-                    let span =
-                        Span::new(Category::Safepoint, Affects::World, stop.label, start, end);
-                    self.spans
-                        .push(Span { collection: collection.filter(|_| stop.for_gc), ..span });
-                }
-            };
-            let mut collection = None;
-            done = done.max(stop.start);
-            while let Some((start, end, owner)) = pauses.next_if(|&(start, ..)| start < stop.end) {
-                collection = owner;
-                add(done, start, collection);
-                done = done.max(end);
-            }
-            add(done, stop.end, collection);
-            done = done.max(stop.end);
-        }
     }
 
     pub(super) fn size_in_bytes(&self) -> usize {
@@ -227,12 +125,5 @@ impl Track {
             + self.collections.iter().map(boxed).sum::<usize>()
             + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
             + self.stacks.values().iter().map(|stack| size_of_val(&**stack)).sum::<usize>()
-    }
-}
-
-/// A stable sort, which skips the copy that sorting needs when the reader kept the order.
-fn sort_by_time<T>(items: &mut [T], time: impl Fn(&T) -> Nanos) {
-    if !items.is_sorted_by_key(&time) {
-        items.sort_by_key(time);
     }
 }
