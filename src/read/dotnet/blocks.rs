@@ -55,23 +55,34 @@ pub struct Blocks<R> {
     buffer: Vec<u8>,
 }
 
+pub fn bad_header() -> ReadError {
+    ReadError::Unusable("this .nettrace file ends or is damaged in its header".to_owned())
+}
+
 impl<R: Read> Blocks<R> {
     pub fn open(input: R) -> Result<Self, ReadError> {
         let mut blocks = Self { input, layout: Layout::Objects, offset: 0, buffer: Vec::new() };
         let unusable = |why: String| Err(ReadError::Unusable(why));
         match blocks.version() {
+            Ok(3) => unusable(
+                "this is a .netperf trace of .NET Core 2, which mmuscope does not read; record on \
+                 .NET Core 3.1 or later"
+                    .to_owned(),
+            ),
             Ok(..=5) => Ok(blocks),
             Ok(6) => Ok(Self { layout: Layout::Blocks, ..blocks }),
             Ok(version) => unusable(format!(
                 "this .nettrace file has version {version}, and mmuscope reads 4 to 6"
             )),
             Err(End::Io(error)) => Err(error.into()),
-            Err(_) => unusable("this .nettrace file ends or is damaged in its header".to_owned()),
+            Err(_) => Err(bad_header()),
         }
     }
 
     fn version(&mut self) -> Result<u32, End> {
-        self.read(MAGIC.len())?;
+        if self.read(MAGIC.len())? != MAGIC {
+            return Ok(3);
+        }
         if self.number()? == 0 {
             let major = self.number()?;
             self.number()?;

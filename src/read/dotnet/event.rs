@@ -38,7 +38,6 @@ pub enum Event {
     Version {
         major: u16,
         minor: u16,
-        patch: u16,
     },
     /// Zero stands for what is not set.
     Settings {
@@ -92,23 +91,14 @@ pub struct HeapStats {
 
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    /// What each heap may allocate before the next collection.
-    pub gen0_budget: u64,
     pub heaps: u32,
     pub is_background: bool,
     /// Of its phases, from .NET 6 on.
     pub times: Vec<Nanos>,
 }
 
-/// The bytes in one heap before a collection.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct HeapHistory {
-    pub gen0: u64,
-    pub gen1: u64,
-    pub gen2: u64,
-    /// With the pinned objects.
-    pub large: u64,
-}
+/// The bytes in each generation of one heap, before a collection.
+pub type HeapHistory = [u64; GENERATIONS];
 
 impl EventType {
     pub fn new(provider: &str, id: u64, keywords: u64) -> Self {
@@ -149,11 +139,9 @@ impl EventType {
             (Runtime, 4) => Collection(CollectionEvent::Stats(Box::new(heap_stats(payload)?))),
             (Runtime, 205) => Collection(CollectionEvent::History(Box::new(history(payload)?))),
             (Runtime, 204) => Collection(CollectionEvent::Heap(heap_history(payload, pointer)?)),
-            (Runtime | Rundown, 187) => Event::Version {
-                major: payload.skip(INSTANCE + 10)?.u16()?,
-                minor: payload.u16()?,
-                patch: payload.u16()?,
-            },
+            (Runtime | Rundown, 187) => {
+                Event::Version { major: payload.skip(INSTANCE + 10)?.u16()?, minor: payload.u16()? }
+            }
             (Rundown, 10) => Event::Settings {
                 hard_limit: payload.u64()?,
                 gen0_size: payload.skip(16)?.u64()?,
@@ -178,21 +166,20 @@ fn heap_stats(mut payload: Cursor<'_>) -> Option<HeapStats> {
 fn history(mut payload: Cursor<'_>) -> Option<History> {
     const CONCURRENT: u32 = 1;
     const MOST_TIMES: u32 = 8;
-    let (gen0_budget, heaps) = (payload.u64()?, payload.u32()?);
+    let heaps = payload.skip(8)?.u32()?;
     let is_background = payload.skip(12)?.u32()? & CONCURRENT != 0;
     let mut times = || {
         let count = payload.skip(INSTANCE + 16)?.u32().filter(|&count| count <= MOST_TIMES)?;
         (0..count).map(|_| Some(Nanos::from_micros(payload.u32()?.into()))).collect()
     };
-    Some(History { gen0_budget, heaps, is_background, times: times().unwrap_or_default() })
+    Some(History { heaps, is_background, times: times().unwrap_or_default() })
 }
 
 fn heap_history(mut payload: Cursor<'_>, pointer: usize) -> Option<HeapHistory> {
     let count = payload.skip(INSTANCE + 7 * pointer + 24)?.u32()?;
-    let mut before = [0_u64; GENERATIONS];
+    let mut before = HeapHistory::default();
     for size in before.iter_mut().take(count as usize) {
         *size = payload.take(10 * pointer)?.pointer(pointer)?;
     }
-    let [gen0, gen1, gen2, large, pinned] = before;
-    Some(HeapHistory { gen0, gen1, gen2, large: large.saturating_add(pinned) })
+    Some(before)
 }

@@ -16,7 +16,7 @@ pub struct Process {
     pub suspensions: Vec<Suspension>,
     pub activities: Vec<Timed>,
     pub collection_events: Vec<(Nanos, CollectionEvent)>,
-    pub version: Option<[u16; 3]>,
+    pub version: Option<[u16; 2]>,
     pub hard_limit: u64,
     pub gen0_size: u64,
     pub gen0_max_budget: u64,
@@ -54,7 +54,7 @@ impl Process {
         match event {
             Event::Thread(event) => self.pair(event, thread, at),
             Event::Collection(event) => self.collection_events.push((at, event)),
-            Event::Version { major, minor, patch } => self.version = Some([major, minor, patch]),
+            Event::Version { major, minor } => self.version = Some([major, minor]),
             Event::Settings { hard_limit, gen0_size, gen0_max_budget } => {
                 (self.hard_limit, self.gen0_size) = (hard_limit, gen0_size);
                 self.gen0_max_budget = gen0_max_budget;
