@@ -11,6 +11,7 @@ mod plot;
 mod read;
 mod recording;
 mod runtimes;
+mod scheduler;
 mod server;
 mod store;
 mod table;

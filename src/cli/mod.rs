@@ -18,9 +18,10 @@ use crate::answers::ANSWERS;
 /// The exit status for bad usage or unreadable input, as clap's own is.
 const TROUBLE: u8 = 2;
 
-/// Shows what garbage collection costs a Go, Java, Node or Ark program.
+/// Shows what garbage collection costs a Go, Java, Node, .NET or Ark program.
 ///
-/// Given only files, it serves them and opens the browser.
+/// Given only files, it serves them and opens the browser. It keeps a copy of each in --store: delete
+/// the trace on the home page, or remove that folder.
 #[derive(Debug, Parser)]
 #[command(
     name = "mmuscope",

@@ -1,0 +1,1 @@
+//! Admits work by its memory and its queue.
