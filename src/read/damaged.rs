@@ -52,13 +52,13 @@ fn damage(whole: &[u8], trial: usize, random: &mut Random) -> Vec<u8> {
     bytes
 }
 
-/// The first of the model's promises that the track breaks.
-fn broken_promise(track: &Track) -> Option<&'static str> {
+/// The first of the model's invariants that the track breaks.
+fn broken_invariant(track: &Track) -> Option<&'static str> {
     let inside = |start: Nanos, end: Nanos| start <= end && end <= track.duration;
     let is_name = |id: usize| id < track.names.values().len();
     let is_collection = |id: usize| id < track.collections.len();
     let (mut spans, cycles) = (track.spans.iter(), track.collections.iter());
-    let promises = [
+    let invariants = [
         ("spans are in order", spans.clone().is_sorted_by_key(|span| span.start)),
         ("spans lie inside", spans.clone().all(|span| inside(span.start, span.end))),
         (
@@ -85,7 +85,7 @@ fn broken_promise(track: &Track) -> Option<&'static str> {
             }),
         ),
     ];
-    promises.into_iter().find(|(_, is_kept)| !is_kept).map(|(promise, _)| promise)
+    invariants.into_iter().find(|(_, is_kept)| !is_kept).map(|(invariant, _)| invariant)
 }
 
 fn recordings(runtime: &str) -> Vec<PathBuf> {
@@ -105,7 +105,7 @@ fn survives_damage(runtime: &str) {
             match std::panic::catch_unwind(|| read(bytes)).expect(&place) {
                 Ok(trace) => {
                     assert!(!trace.tracks.is_empty(), "{place}");
-                    assert_eq!(trace.tracks.iter().find_map(broken_promise), None, "{place}");
+                    assert_eq!(trace.tracks.iter().find_map(broken_invariant), None, "{place}");
                     read_in_part += 1;
                 }
                 Err(ReadError::Io(error)) => panic!("{place} blames the machine: {error}"),

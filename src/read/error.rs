@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::model::TooManyPhases;
+use crate::model::LimitExceeded;
 
 /// Each message says what was found, where, and what to do next.
 #[derive(Debug, thiserror::Error)]
@@ -18,8 +18,8 @@ pub enum ReadError {
     Io(#[from] io::Error),
 }
 
-impl From<TooManyPhases> for ReadError {
-    fn from(error: TooManyPhases) -> Self {
+impl From<LimitExceeded> for ReadError {
+    fn from(error: LimitExceeded) -> Self {
         Self::PastLimit(error.to_string())
     }
 }

@@ -1,7 +1,6 @@
 //! How much one upload may hold.
 
-/// Processes, isolates or runs in one trace.
-pub const MAX_TRACKS: usize = 10_000;
+pub use crate::model::MAX_TRACKS;
 
 /// Files and folders in an upload's archives, all levels together.
 pub const MAX_ENTRIES: usize = 10_000;

@@ -21,7 +21,7 @@ pub fn read(bytes: impl AsRef<[u8]>) -> Result<Trace, ReadError> {
 }
 
 pub fn codes(trace: &Trace) -> Vec<&str> {
-    trace.warnings.iter().map(|warning| &*warning.code).collect()
+    trace.warnings.iter().map(|warning| warning.code.as_str()).collect()
 }
 
 /// The count of pauses and their total in nanoseconds.

@@ -42,7 +42,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 ];
 
 /// Text that explains a file in which no GC line was found.
-const CLUES: &[(&str, &str, &str)] = &[
+const TEXT_SIGNATURES: &[(&str, &str, &str)] = &[
     ("<verbosegc", "an OpenJ9 GC log, and only HotSpot's are read", RECORD_ANY),
     ("Full thread dump", "a Java thread dump with no GC lines", RECORD_JVM),
     (" YGCT ", "jstat's table, which has only totals", RECORD_JVM),
@@ -67,9 +67,11 @@ impl UnsupportedFormat {
 
     /// A file that was searched to its end in vain, given its first bytes.
     pub fn without_gc_lines(head: &[u8]) -> Self {
-        let clue = CLUES.iter().find(|(clue, ..)| memmem::find(head, clue.as_bytes()).is_some());
+        let signature = TEXT_SIGNATURES
+            .iter()
+            .find(|(signature, ..)| memmem::find(head, signature.as_bytes()).is_some());
         let odd_bytes = head.iter().filter(|byte| matches!(byte, 0..=8 | 14..=26)).count();
-        let (what, advice) = match (clue, head.trim_ascii()) {
+        let (what, advice) = match (signature, head.trim_ascii()) {
             (Some(&(_, what, advice)), _) => (what, advice),
             (_, []) => {
                 ("empty", "check that the program wrote to it, and that it was copied whole")

@@ -9,8 +9,7 @@ mod tests;
 
 use super::ReadError;
 use super::format::LogFormat;
-use super::limits::MAX_TRACKS;
-use crate::model::{Nanos, Placement, Runtime, Trace, Track, Warning};
+use crate::model::{Nanos, Placement, Runtime, Trace, Track, TrackBuilder, Warning};
 
 pub const PANDA: LogFormat = LogFormat {
     recognises: panda::recognises,
@@ -31,20 +30,10 @@ const COARSE: Placement = Placement::Coarse { below: Nanos::from_millis(100) };
 const CLOCK_SET_BACK: Nanos = Nanos::from_secs(1);
 
 /// Closes a track around its work: neither log says when the program started or ended.
-fn close(mut track: Track) -> Track {
-    let start = track.spans.iter().map(|span| span.start).min().unwrap_or_default();
+fn close(track: TrackBuilder) -> Track {
+    let (start, _) = track.extent().unwrap_or_default();
     let end = track.collections.iter().map(|cycle| cycle.end).max().unwrap_or_default();
-    track.close(start, end);
-    track
-}
-
-fn make_room(tracks: usize) -> Result<(), ReadError> {
-    if tracks < MAX_TRACKS {
-        return Ok(());
-    }
-    Err(ReadError::PastLimit(format!(
-        "the log holds more than {MAX_TRACKS} threads or runs; filter it by process"
-    )))
+    track.finish(start, end)
 }
 
 fn trace(format: &str, tracks: Vec<Track>, warnings: Vec<Warning>) -> Result<Trace, ReadError> {

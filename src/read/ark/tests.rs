@@ -50,7 +50,9 @@ fn fixtures_have_their_known_pauses_and_phases() {
 #[test]
 fn metrics_and_details_fill_the_pause_model() {
     let trace = read(fixture("ark/synthetic-g1-detailed.log.gz")).unwrap();
-    let copying = |index: usize| *trace.tracks[0].collections[index].copying.clone().unwrap();
+    let track = &trace.tracks[0];
+    let copying = |index: usize| track.details(&track.collections[index]).copying.unwrap();
+    assert_eq!(track.settings.max_heap, Some(512 << 20));
     let micros = |micros| Some(Nanos::from_micros(micros));
     let second = Copying {
         region_size: Some(256 << 10),

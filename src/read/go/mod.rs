@@ -8,7 +8,7 @@ mod trace;
 mod tests;
 
 use super::format::{FileFormat, LogFormat};
-use crate::model::{Application, Collector, Track};
+use crate::model::{Application, Collector, Track, TrackBuilder};
 
 pub const TRACE: FileFormat = FileFormat { recognises: trace::recognises, read: trace::read };
 
@@ -20,10 +20,11 @@ const CYCLE: &str = "GC cycle";
 const SWEEP_TERMINATION: &str = "GC sweep termination";
 const MARK_TERMINATION: &str = "GC mark termination";
 const MARK_ASSIST: &str = "GC mark assist";
+const ASSIST_WAIT: &str = "GC mark assist wait for work";
 
 /// A cycle a second for three weeks.
 const MAX_CYCLES: usize = 2_000_000;
 
-fn new_track(name: impl Into<String>) -> Track {
-    Track::new(name, Collector::Go, Application::Processors)
+fn new_track(name: impl Into<String>) -> TrackBuilder {
+    Track::builder(name, Collector::Go, Application::Processors)
 }

@@ -1,7 +1,7 @@
 //! The phase tree of a Go cycle, which traces and logs fill alike.
 
 use crate::model::{
-    CollectionId, Nanos, PhaseId, PhaseRole, PhaseTiming, TooManyPhases, Track, Workers,
+    CollectionId, LimitExceeded, Nanos, PhaseId, PhaseRole, PhaseTiming, TrackBuilder, Workers,
 };
 
 /// A part of a cycle.
@@ -23,11 +23,11 @@ impl Phase {
     /// Notes that this phase of `collection` began `at` some time and took `duration`.
     pub fn record(
         self,
-        track: &mut Track,
+        track: &mut TrackBuilder,
         collection: CollectionId,
         (at, duration): (Nanos, Nanos),
         workers: Option<Workers>,
-    ) -> Result<(), TooManyPhases> {
+    ) -> Result<(), LimitExceeded> {
         if track.phases.nodes().is_empty() {
             // The tree keeps the order of first mention, and a trace can start inside a cycle.
             for root in [Self::SweepTermination, Self::ConcurrentMark, Self::MarkTermination] {
@@ -40,7 +40,7 @@ impl Phase {
         Ok(())
     }
 
-    fn node(self, track: &mut Track) -> Result<PhaseId, TooManyPhases> {
+    fn node(self, track: &mut TrackBuilder) -> Result<PhaseId, LimitExceeded> {
         let (name, role) = match self {
             Self::SweepTermination => ("Sweep termination", PhaseRole::Pause),
             Self::ConcurrentMark => ("Concurrent mark", PhaseRole::Concurrent),

@@ -1,6 +1,6 @@
-//! Makes one recording of an archive's files: rotated logs, JFR chunks, or one file among strays.
+//! Makes one recording of an archive's files: rotated logs, JFR chunks, or one file among others.
 
-mod ends;
+mod bounds;
 mod order;
 #[cfg(test)]
 mod tests;
@@ -8,12 +8,12 @@ mod tests;
 use std::io::{self, Read};
 use std::mem;
 
-use ends::Ends;
+use bounds::Bounds;
 
 use super::unpack::{Member, ReadWith, Stream, peek};
 use super::unsupported::{RECORD_ANY, UnsupportedFormat};
 use super::{FILE_FORMATS, HEAD, LOG_FORMATS, ReadError, jfr, plain_file, text};
-use crate::model::{Trace, Warning};
+use crate::model::{Trace, Warning, WarningCode};
 
 const NAMES_SHOWN: usize = 5;
 
@@ -22,8 +22,8 @@ const NAMES_SHOWN: usize = 5;
 struct Contents<'a> {
     /// Each with its first bytes.
     recordings: Vec<(Vec<u8>, Member<'a>)>,
-    logs: Vec<(Ends, Member<'a>)>,
-    strays: Vec<(UnsupportedFormat, String)>,
+    logs: Vec<(Bounds, Member<'a>)>,
+    skipped: Vec<(UnsupportedFormat, String)>,
 }
 
 pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
@@ -32,20 +32,22 @@ pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
     for member in members {
         contents.add(member)?;
     }
-    let Contents { recordings, logs, mut strays } = contents;
+    let Contents { recordings, logs, mut skipped } = contents;
     let mut trace = match (recordings.first(), logs.first()) {
-        (Some((_, recording)), Some((_, log))) => return Err(mixture(&recording.name, &log.name)),
+        (Some((_, recording)), Some((_, log))) => {
+            return Err(separate_recordings(&recording.name, &log.name));
+        }
         (Some(_), None) => read_recordings(recordings)?,
-        (None, _) => read_logs(logs)?.ok_or_else(|| nothing_usable(&strays))?,
+        (None, _) => read_logs(logs)?.ok_or_else(|| nothing_usable(&skipped))?,
     };
-    strays.retain(|(_, name)| !name.to_lowercase().contains("readme"));
-    if !strays.is_empty() {
-        let message = format!("Files with no GC records were skipped: {}.", described(&strays));
-        trace.warnings.push(Warning::new("files-skipped", message));
+    skipped.retain(|(_, name)| !name.to_lowercase().contains("readme"));
+    if !skipped.is_empty() {
+        let message = format!("Files with no GC records were skipped: {}.", described(&skipped));
+        trace.warnings.push(Warning::new(WarningCode::FilesSkipped, message));
     }
     if !copies.is_empty() {
         let message = format!("Files that repeat another were counted once: {}.", listed(copies));
-        trace.warnings.push(Warning::new("files-repeated", message));
+        trace.warnings.push(Warning::new(WarningCode::FilesRepeated, message));
     }
     Ok(trace)
 }
@@ -58,11 +60,11 @@ impl<'a> Contents<'a> {
             head.shrink_to_fit();
             self.recordings.push((head, member));
         } else if let Some(unsupported) = UnsupportedFormat::by_signature(&head) {
-            self.strays.push((unsupported, member.name));
-        } else if let Some(ends) = Ends::of(file, LOG_FORMATS)? {
-            self.logs.push((ends, member));
+            self.skipped.push((unsupported, member.name));
+        } else if let Some(bounds) = Bounds::of(file, LOG_FORMATS)? {
+            self.logs.push((bounds, member));
         } else {
-            self.strays.push((UnsupportedFormat::without_gc_lines(&head), member.name));
+            self.skipped.push((UnsupportedFormat::without_gc_lines(&head), member.name));
         }
         Ok(())
     }
@@ -109,16 +111,16 @@ fn starts_with(whole: &Member, start: &Member) -> io::Result<bool> {
 fn read_recordings(mut files: Vec<(Vec<u8>, Member)>) -> Result<Trace, ReadError> {
     let other = files.iter().position(|(head, _)| !(jfr::RECORDING.recognises)(head));
     if let Some(other) = other.filter(|_| files.len() > 1) {
-        return Err(mixture(&files[0].1.name, &files[other.max(1)].1.name));
+        return Err(separate_recordings(&files[0].1.name, &files[other.max(1)].1.name));
     }
     // A chunk's header has its start time here, in big-endian order.
     files.sort_by(|(a, _), (b, _)| a.get(32..40).cmp(&b.get(32..40)));
-    plain_file(end_to_end(files.into_iter().map(|(_, file)| Box::new(file.content) as Stream)))
+    plain_file(concatenate(files.into_iter().map(|(_, file)| Box::new(file.content) as Stream)))
 }
 
 /// The files of each format are one log. Formats of one runtime become tracks of one trace.
-fn read_logs(mut logs: Vec<(Ends, Member)>) -> Result<Option<Trace>, ReadError> {
-    logs.sort_by_key(|(ends, _)| ends.format);
+fn read_logs(mut logs: Vec<(Bounds, Member)>) -> Result<Option<Trace>, ReadError> {
+    logs.sort_by_key(|(bounds, _)| bounds.format);
     let mut results = Vec::new();
     let mut first_read = None;
     for files in logs.chunk_by(|a, b| a.0.format == b.0.format) {
@@ -127,7 +129,7 @@ fn read_logs(mut logs: Vec<(Ends, Member)>) -> Result<Option<Trace>, ReadError> 
             let name = &files[0].1.name;
             let (runtime, first_name) = *first_read.get_or_insert((trace.runtime, name));
             if trace.runtime != runtime {
-                return Err(mixture(first_name, name));
+                return Err(separate_recordings(first_name, name));
             }
         }
         results.extend(result.map(|result| (String::new(), result)));
@@ -135,23 +137,23 @@ fn read_logs(mut logs: Vec<(Ends, Member)>) -> Result<Option<Trace>, ReadError> 
     text::merge(results)
 }
 
-fn read_rotated(files: &[(Ends, Member)]) -> Result<Option<Trace>, ReadError> {
-    let parts: Vec<_> = files.iter().map(|(ends, member)| (&*member.name, ends)).collect();
+fn read_rotated(files: &[(Bounds, Member)]) -> Result<Option<Trace>, ReadError> {
+    let parts: Vec<_> = files.iter().map(|(bounds, member)| (&*member.name, bounds)).collect();
     let (steps, warnings) = order::order(&parts);
     let streams = steps.into_iter().map(|step| {
-        let (ends, member) = &files[step.part];
+        let (bounds, member) = &files[step.part];
         // A line that was divided between two files is whole again; one that was cut off is ended.
-        let joint: &[u8] = if step.continues && ends.starts_unmarked { b"" } else { b"\n" };
+        let joint: &[u8] = if step.continues && bounds.starts_unmarked { b"" } else { b"\n" };
         Box::new(joint.chain(text::decode(member.content.clone()))) as Stream
     });
-    let mut trace = text::read(end_to_end(streams), LOG_FORMATS)?;
+    let mut trace = text::read(concatenate(streams), LOG_FORMATS)?;
     if let Some(trace) = &mut trace {
         trace.warnings.splice(..0, warnings);
     }
     Ok(trace)
 }
 
-fn end_to_end<'a>(mut streams: impl Iterator<Item = Stream<'a>> + Send) -> impl Read + Send {
+fn concatenate<'a>(mut streams: impl Iterator<Item = Stream<'a>> + Send) -> impl Read + Send {
     let mut current = streams.next();
     ReadWith(move |buffer| {
         while let Some(stream) = &mut current {
@@ -164,27 +166,30 @@ fn end_to_end<'a>(mut streams: impl Iterator<Item = Stream<'a>> + Send) -> impl 
     })
 }
 
-fn mixture(one: &str, other: &str) -> ReadError {
+fn separate_recordings(one: &str, other: &str) -> ReadError {
     ReadError::Unusable(format!(
         "{one} and {other} are separate recordings, not parts of one rotated log; \
          give each on its own"
     ))
 }
 
-fn nothing_usable(strays: &[(UnsupportedFormat, String)]) -> ReadError {
-    match strays {
+fn nothing_usable(skipped: &[(UnsupportedFormat, String)]) -> ReadError {
+    match skipped {
         [] => ReadError::Unusable(format!("there are no files, or only empty ones; {RECORD_ANY}")),
         [(unsupported, name)] => unsupported.refusal(name),
         _ => ReadError::Unusable(format!(
             "none of the files is a recording: {}; {RECORD_ANY}",
-            described(strays)
+            described(skipped)
         )),
     }
 }
 
-fn described(strays: &[(UnsupportedFormat, String)]) -> String {
+fn described(skipped: &[(UnsupportedFormat, String)]) -> String {
     listed(
-        strays.iter().map(|(unsupported, name)| format!("{name} ({})", unsupported.what)).collect(),
+        skipped
+            .iter()
+            .map(|(unsupported, name)| format!("{name} ({})", unsupported.what))
+            .collect(),
     )
 }
 

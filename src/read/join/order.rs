@@ -1,15 +1,15 @@
 //! Puts the files of a rotated log in order, by their content alone: rotation reuses names.
 //!
-//! Sorting by first stamp would shuffle two runs together, since uptime starts again at a restart
-//! and two processes share the wall clock. So files are linked like dominoes:
+//! Sorting by first timestamp would shuffle two runs together, since uptime starts again at a restart
+//! and two processes share the wall clock. So files are linked end to start:
 //!
 //! 1. List the pairs in which one file could continue the other.
 //! 2. Take the closest fits first, giving no file two successors, two predecessors or a loop.
 //! 3. Order the resulting chains by wall clock.
 
-use super::ends::Ends;
+use super::bounds::Bounds;
 use super::listed;
-use crate::model::{Nanos, Warning};
+use crate::model::{Nanos, Warning, WarningCode};
 use crate::read::format::Mark;
 
 /// Threads may write their lines slightly out of order.
@@ -25,7 +25,7 @@ const CANDIDATES: usize = 32;
 const FEW_LINES: usize = 12;
 
 /// A file's name and ends.
-type Part<'a> = (&'a str, &'a Ends);
+type Part<'a> = (&'a str, &'a Bounds);
 
 type Clock = fn(&Mark) -> Option<Nanos>;
 
@@ -65,7 +65,7 @@ pub fn order(parts: &[Part]) -> (Vec<Step>, Vec<Warning>) {
     });
     let warnings = [
         gaps(parts, &next),
-        doubts(parts, clock, &links, &next, &chains),
+        uncertain(parts, clock, &links, &next, &chains),
         overlaps(parts, &chains),
     ];
     let steps = chains.into_iter().flat_map(|chain| {
@@ -118,12 +118,13 @@ fn skipped(last: &Mark, first: &Mark) -> u64 {
 
 /// For each file, the link to its successor.
 fn best_links(count: usize, links: &[Link]) -> Vec<Option<Link>> {
-    let (mut next, mut is_led) = (vec![None; count], vec![false; count]);
+    let (mut next, mut has_predecessor) = (vec![None; count], vec![false; count]);
     // For the first and the last file of a chain, the file at its other end.
     let mut other_end: Vec<usize> = (0..count).collect();
     for &link in links {
-        if next[link.from].is_none() && !is_led[link.to] && other_end[link.from] != link.to {
-            (next[link.from], is_led[link.to]) = (Some(link), true);
+        if next[link.from].is_none() && !has_predecessor[link.to] && other_end[link.from] != link.to
+        {
+            (next[link.from], has_predecessor[link.to]) = (Some(link), true);
             let (head, tail) = (other_end[link.from], other_end[link.to]);
             (other_end[head], other_end[tail]) = (tail, head);
         }
@@ -140,7 +141,7 @@ fn chains(next: &[Option<Link>]) -> Vec<Vec<usize>> {
 
 /// Cycle numbers prove a gap. Without them, one as long as half a file suggests it.
 fn gaps(parts: &[Part], next: &[Option<Link>]) -> Option<Warning> {
-    let length = |ends: &Ends| {
+    let length = |ends: &Bounds| {
         let length = CLOCKS.iter().find_map(|clock| Some(clock(&ends.last)? - clock(&ends.first)?));
         length.filter(|_| ends.lines >= FEW_LINES && !ends.restarts)
     };
@@ -156,15 +157,15 @@ fn gaps(parts: &[Part], next: &[Option<Link>]) -> Option<Warning> {
         Some(format!("{size} between {from} and {to}"))
     };
     warning(
-        "file-missing",
+        "file-missing".into(),
         next.iter().flatten().filter_map(describe).collect(),
         "A file seems to be missing, or two runs were taken for one. Nothing is known of",
         "That time is shown as free of GC work.",
     )
 }
 
-/// Files with no stamps, and files that fit another run about as well as the one they were given.
-fn doubts(
+/// Files with no timestamps, and files that fit another run about as well as the one they were given.
+fn uncertain(
     parts: &[Part],
     clock: Clock,
     links: &[Link],
@@ -178,18 +179,18 @@ fn doubts(
     let mut taken = vec![None; parts.len()];
     next.iter().flatten().for_each(|link| taken[link.to] = Some(link));
     let is_unplaced = |(_, ends): &Part| clock(&ends.first).is_none() && ends.lines >= FEW_LINES;
-    let mut is_doubtful: Vec<bool> =
+    let mut is_uncertain: Vec<bool> =
         parts.iter().map(|p| parts.len() > 1 && is_unplaced(p)).collect();
     for rival in links.iter().filter(|link| chain_of[link.from] != chain_of[link.to]) {
-        is_doubtful[rival.to] |= taken[rival.to].is_some_and(|taken| {
+        is_uncertain[rival.to] |= taken[rival.to].is_some_and(|taken| {
             rival.cycles_off <= taken.cycles_off && rival.gap <= taken.gap + taken.gap
         });
     }
-    let doubtful = parts.iter().zip(is_doubtful).filter(|(_, is_doubtful)| *is_doubtful);
+    let uncertain = parts.iter().zip(is_uncertain).filter(|(_, is_uncertain)| *is_uncertain);
     warning(
-        "order-unsure",
-        doubtful.map(|(part, _)| part.0.to_owned()).collect(),
-        "The stamps do not settle where these files belong:",
+        WarningCode::OrderUnsure,
+        uncertain.map(|(part, _)| part.0.to_owned()).collect(),
+        "The timestamps do not settle where these files belong:",
         "Totals hold, but the order may be wrong. Log both the time of day and the uptime.",
     )
 }
@@ -201,13 +202,13 @@ fn overlaps(parts: &[Part], chains: &[Vec<usize>]) -> Option<Warning> {
             .then(|| format!("{one} and {other}"))
     };
     warning(
-        "files-overlap",
+        WarningCode::FilesOverlap,
         chains.windows(2).filter_map(describe).collect(),
         "Some files cover the same time:",
         "If they come from one process, some of its collections are counted twice.",
     )
 }
 
-fn warning(code: &str, cases: Vec<String>, before: &str, after: &str) -> Option<Warning> {
+fn warning(code: WarningCode, cases: Vec<String>, before: &str, after: &str) -> Option<Warning> {
     (!cases.is_empty()).then(|| Warning::new(code, format!("{before} {}. {after}", listed(cases))))
 }

@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::clean::Cleaner;
-use crate::model::Warning;
+use crate::model::{Warning, WarningCode};
 use crate::read::fill::fill;
 use crate::read::limits::MAX_LINE;
 
@@ -96,7 +96,7 @@ impl<R: Read> Blocks<R> {
             "{lines} longer than {} KiB, which no GC line is. Only the start and the end were read.",
             MAX_LINE >> 10
         );
-        Some(Warning::new("long-lines", message))
+        Some(Warning::new(WarningCode::LongLines, message))
     }
 
     /// Writes over whatever is in `bytes`.

@@ -14,7 +14,6 @@ use super::merge::merge;
 use crate::model::Trace;
 use crate::read::ReadError;
 use crate::read::format::{LogFormat, LogReader};
-use crate::read::limits::MAX_TRACKS;
 
 /// No shorter line gives a format away: `Using G1`.
 const SHORTEST_LINE: usize = 8;
@@ -110,9 +109,7 @@ impl<'a> Dispatch<'a> {
         let found = self.new_formats(self.writers.get(label), text);
         if !found.is_empty() {
             let rank = self.writers.len();
-            if rank >= MAX_TRACKS {
-                return Err(super::merge::too_many_tracks());
-            }
+            crate::model::check_track_count(rank + 1)?;
             let new_writer = Writer { rank, readers: Vec::new() };
             let writer = self.writers.entry(label.to_owned()).or_insert(new_writer);
             let earlier = earlier();

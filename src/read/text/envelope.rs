@@ -34,9 +34,9 @@ impl<'a> Envelope<'a> {
             return None;
         }
         if let Some((label, rest)) = label(line) {
-            return Some(Self { label, ..stamped(rest).unwrap_or(Self::around(rest)) });
+            return Some(Self { label, ..timestamped(rest).unwrap_or(Self::around(rest)) });
         }
-        let envelope = stamped(line)?;
+        let envelope = timestamped(line)?;
         match label(envelope.message) {
             Some((label, message)) if envelope == Self::around(envelope.message) => {
                 Some(Self { label, piece: None, message })
@@ -66,7 +66,7 @@ fn label(line: &str) -> Option<(&str, &str)> {
 /// 2026-03-14T09:26:53+00:00 app-1 java[812]:      journalctl -o short-iso, rsyslog
 /// Mar 14 09:26:53 app-1 java[812]:                journalctl, syslog
 /// ```
-fn stamped(line: &str) -> Option<Envelope<'_>> {
+fn timestamped(line: &str) -> Option<Envelope<'_>> {
     if let Some(rest) = after_iso_time(line) {
         // Without a process id, `CommandLine flags: ` would pass for a host and a program.
         let with_pid = || syslog(rest).filter(|envelope| envelope.label.ends_with(']'));
@@ -100,7 +100,7 @@ fn syslog(text: &str) -> Option<Envelope<'_>> {
     Some(Envelope { label, piece: None, message: after_space(rest.strip_prefix(':')?)? })
 }
 
-/// JDK 8's own date stamp is not taken for one, since a colon follows it.
+/// JDK 8's own date timestamp is not taken for one, since a colon follows it.
 fn after_iso_time(line: &str) -> Option<&str> {
     let rest = after_shape(line, b"0000-00-00T00:00:00")?;
     let length = rest.bytes().take_while(|byte| b"0123456789.,Z+-:".contains(byte)).count();

@@ -4,9 +4,8 @@
 
 use std::cmp::Reverse;
 
-use crate::model::{Runtime, Trace, Warning};
+use crate::model::{Runtime, Trace, Warning, WarningCode, check_track_count};
 use crate::read::ReadError;
-use crate::read::limits::MAX_TRACKS;
 
 /// A thousand containers with the same fault need not each say so.
 const MAX_WARNINGS: usize = 50;
@@ -36,19 +35,16 @@ pub fn merge(
     }
     merged.warnings.extend(refusals.iter().map(|(label, reason)| {
         let message = format!("Some GC lines{} could not be used: {reason}", from(label));
-        Warning::new("lines-not-used", message)
+        Warning::new(WarningCode::LinesNotUsed, message)
     }));
     if merged.warnings.len() > MAX_WARNINGS {
         let more = merged.warnings.drain(MAX_WARNINGS..).count();
-        merged.warnings.push(Warning::new("more-warnings", format!("{more} more are not shown.")));
+        merged
+            .warnings
+            .push(Warning::new(WarningCode::MoreWarnings, format!("{more} more are not shown.")));
     }
-    if merged.tracks.len() > MAX_TRACKS { Err(too_many_tracks()) } else { Ok(Some(merged)) }
-}
-
-pub(super) fn too_many_tracks() -> ReadError {
-    ReadError::PastLimit(format!(
-        "the log holds more than {MAX_TRACKS} processes, containers or runs; give a part of it"
-    ))
+    check_track_count(merged.tracks.len())?;
+    Ok(Some(merged))
 }
 
 fn busiest_runtime(traces: &[(String, Trace)]) -> Option<Runtime> {
@@ -89,7 +85,7 @@ fn left_out(label: &str, other: &Trace, kept: Runtime) -> Warning {
         from(label),
         other.format,
     );
-    Warning::new("other-runtime", message)
+    Warning::new(WarningCode::OtherRuntime, message)
 }
 
 fn from(label: &str) -> String {

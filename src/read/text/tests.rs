@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::model::{Application, Collector, Runtime, Track};
+use crate::model::{Application, Collector, Nanos, Runtime, Track};
 use crate::read::format::LogReader;
 use crate::read::limits::MAX_LINE;
 use crate::read::testing::codes;
@@ -19,7 +19,9 @@ impl LogReader for Echo {
     }
 
     fn finish(self: Box<Self>) -> Result<Trace, ReadError> {
-        let tracks = vec![Track::new(self.1, Collector::Go, Application::Threads)];
+        let tracks = Track::builder("", Collector::Go, Application::Threads);
+        let mut tracks = vec![tracks.finish(Nanos::ZERO, Nanos::ZERO)];
+        tracks[0].name = self.1;
         Ok(Trace { runtime: self.0, format: "echo".to_owned(), tracks, warnings: Vec::new() })
     }
 }

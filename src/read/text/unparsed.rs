@@ -1,6 +1,6 @@
 //! Lines that look like GC lines but were not understood. A lost pause would flatter the curve.
 
-use crate::model::Warning;
+use crate::model::{Warning, WarningCode};
 
 const EXCERPT_CHARS: usize = 160;
 
@@ -30,6 +30,6 @@ impl UnparsedLines {
             "{lines} cut short or not understood, so GC work may be missing. The first: {}",
             self.first
         );
-        Some(Warning::new("lines-not-understood", message))
+        Some(Warning::new(WarningCode::LinesNotUnderstood, message))
     }
 }

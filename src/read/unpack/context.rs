@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytesize::ByteSize;
 
 use super::ReadWith;
-use crate::model::Warning;
+use crate::model::{Warning, WarningCode};
 use crate::read::{Limits, ReadError};
 
 /// A decoder that meets damage drops what it made in the same call, so calls are kept small.
@@ -50,9 +50,9 @@ impl Damage {
 
     fn warning(&self) -> Warning {
         let (code, effect) = match self.error {
-            None => ("cut-off", "What comes before the cut was read."),
+            None => (WarningCode::CutOff, "What comes before the cut was read."),
             Some(_) => (
-                "damaged",
+                WarningCode::Damaged,
                 "What could be unpacked was read, but some of it may be missing or wrong.",
             ),
         };

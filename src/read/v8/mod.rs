@@ -7,11 +7,10 @@ mod log;
 mod nvp;
 mod report;
 
-use super::ReadError;
 use super::format::{FileFormat, LogFormat};
-use super::limits::MAX_TRACKS;
 use crate::model::{
-    Affects, Application, Category, Collector, Coverage, LaneId, Nanos, Span, Track,
+    Affects, Application, AssistKind, Category, Collector, Coverage, LaneId, Nanos, Span, Track,
+    TrackBuilder,
 };
 
 pub const TRACE_EVENTS: FileFormat =
@@ -32,8 +31,8 @@ const CONCURRENT_MARKING: &str = "Concurrent marking";
 const CONCURRENT_SWEEPING: &str = "Concurrent sweeping";
 
 /// An isolate's track, with its own thread as the first lane.
-fn isolate_track(name: String) -> Track {
-    let mut track = Track::new(name, Collector::V8, Application::OneThread);
+fn isolate_track(name: String) -> TrackBuilder {
+    let mut track = Track::builder(name, Collector::V8, Application::OneThread);
     track.lanes.intern("JavaScript thread");
     track.coverage.stw = Coverage::MEASURED;
     track.coverage.safepoint = Coverage::NOT_APPLICABLE;
@@ -41,18 +40,16 @@ fn isolate_track(name: String) -> Track {
 }
 
 /// GC work that the isolate's own thread did between pauses.
-fn own_work(track: &mut Track, category: Category, label: &str, start: Nanos, end: Nanos) -> Span {
+fn own_work(
+    track: &mut TrackBuilder,
+    category: Category,
+    label: &str,
+    start: Nanos,
+    end: Nanos,
+) -> Span {
     let span = Span::new(category, Affects::Lane, track.names.intern(label), start, end);
-    Span { lane: Some(LaneId::from(0)), ..span }
-}
-
-fn check_isolate_count(count: usize) -> Result<(), ReadError> {
-    if count > MAX_TRACKS {
-        return Err(ReadError::PastLimit(format!(
-            "the file holds more than {MAX_TRACKS} V8 isolates; split it by process"
-        )));
-    }
-    Ok(())
+    let assist = (category == Category::Assist).then_some(AssistKind::IncrementalStep);
+    Span { lane: Some(LaneId::from(0)), assist, ..span }
 }
 
 #[cfg(test)]

@@ -13,11 +13,13 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::report::{Figures, Report, Scope, printed_marking};
-use crate::model::{Copying, HeapChange, IncrementalMarking, Nanos, PhaseRole, Speed};
+use crate::model::{
+    Copying, Details, Generations, HeapChange, IncrementalMarking, Nanos, PhaseRole, Speed,
+};
 use crate::read::text::Decimal;
 
 const SPEEDS: [(&str, Speed); 5] = [
-    ("scavenge_throughput", Speed::Scavenge),
+    ("scavenge_throughput", Speed::YoungCollection),
     ("incremental_marking_throughput", Speed::Marking),
     ("compaction_speed", Speed::Compaction),
     ("new_space_allocation_throughput", Speed::YoungAllocation),
@@ -132,11 +134,13 @@ impl<'a> Record<'a> {
             self.number(&[key]).filter(|&value| value > 0.0).map(|value| (speed, value))
         };
         let copying = if is_young { self.scavenge(heap) } else { self.compaction() };
+        let generations =
+            copying.as_ref().and_then(|it| generations(it, heap?)).unwrap_or_default();
         Figures {
             heap,
             committed: change(&["start_memory_size"], &["end_memory_size"]),
             allocated: self.count(&["allocated"]),
-            copying: copying.map(Box::new),
+            details: Details { copying, generations },
             speeds: SPEEDS.iter().filter_map(speed).collect(),
         }
     }
@@ -199,6 +203,15 @@ impl<'a> Record<'a> {
     fn time(&self, keys: &[&str]) -> Option<Nanos> {
         self.number(keys).map(from_millis)
     }
+}
+
+/// What a scavenge copied and did not promote is young. The rest of the heap is old.
+fn generations(scavenge: &Copying, heap: HeapChange) -> Option<Generations> {
+    let before = scavenge.young_before?.min(heap.before);
+    let after = scavenge.copied?.saturating_sub(scavenge.promoted?).min(heap.after);
+    let old = HeapChange { before: heap.before - before, after: heap.after - after };
+    let young = HeapChange { before, after };
+    Some(Generations { young: Some(young), old: Some(old), ..Generations::default() })
 }
 
 fn from_millis(millis: f64) -> Nanos {

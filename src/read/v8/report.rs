@@ -1,8 +1,8 @@
 //! What V8 says of one collection, whichever form it says it in.
 
 use crate::model::{
-    Collection, CollectionKind, Copying, HeapChange, HeapSample, IncrementalMarking, Nanos,
-    OwnSpeed, PhaseRole, Speed, Track, Trigger,
+    Collection, CollectionKind, Details, HeapChange, HeapSample, IncrementalMarking, Nanos,
+    OwnSpeed, PhaseRole, Speed, TrackBuilder, Trigger,
 };
 
 /// One plain line or one name-value record.
@@ -32,7 +32,7 @@ pub struct Figures {
     pub heap: Option<HeapChange>,
     pub committed: Option<HeapChange>,
     pub allocated: Option<u64>,
-    pub copying: Option<Box<Copying>>,
+    pub details: Details,
     pub speeds: Vec<(Speed, f64)>,
 }
 
@@ -58,12 +58,12 @@ impl Report<'_> {
 
 impl Figures {
     /// Fills in `collection`, and gives `track` the heap samples and speeds.
-    pub fn describe(self, collection: &mut Collection, track: &mut Track) {
+    pub fn describe(self, collection: &mut Collection, track: &mut TrackBuilder) {
         let (start, end) = (collection.start, collection.end);
         if let Some(HeapChange { before, after }) = self.heap {
             track.heap.extend([
-                HeapSample { at: start, used: before, goal: self.committed.map(|it| it.before) },
-                HeapSample { at: end, used: after, goal: self.committed.map(|it| it.after) },
+                HeapSample::new(start, before, self.committed.map(|it| it.before)),
+                HeapSample::new(end, after, self.committed.map(|it| it.after)),
             ]);
         }
         let speeds = self.speeds.into_iter();
@@ -73,15 +73,36 @@ impl Figures {
             bytes_per_ms,
         }));
         collection.heap = self.heap;
-        collection.allocated = self.allocated;
-        collection.copying = self.copying;
+        // A scavenge that follows the start of marking reports the whole heap as newly allocated.
+        let previous = track.collections.last().and_then(|previous| previous.heap);
+        collection.allocated = match self.heap.zip(previous) {
+            Some((heap, previous)) if self.allocated == Some(heap.before) => {
+                Some(heap.before.saturating_sub(previous.after))
+            }
+            _ => self.allocated,
+        };
+        collection.details = track.details.add(&self.details);
     }
 }
 
-/// `gc()` goes through V8's interface for tests, and is reported under that name.
+/// From the words of V8's `GarbageCollectionReason`, and of the versions that had free text.
 pub fn trigger(cause: Option<&str>) -> Trigger {
-    match cause {
-        Some("testing" | "Isolate::RequestGarbageCollection") => Trigger::Explicit,
+    match cause.unwrap_or_default() {
+        // `gc()` goes through V8's interface for tests.
+        "testing" | "Isolate::RequestGarbageCollection" => Trigger::Explicit,
+        "heap profiler"
+        | "sampling profiler"
+        | "debugger"
+        | "make heap iterable"
+        | "measure memory"
+        | "snapshot creator"
+        | "HeapSnapshotGenerator::GenerateSnapshot"
+        | "HeapObjectsMap::UpdateHeapObjectsMap"
+        | "Heap::MakeHeapIterable" => Trigger::Inspection,
+        "memory reducer" | "idle task" => Trigger::Periodic,
+        "low memory notification" | "memory pressure" => Trigger::MemoryPressure,
+        cause if cause.starts_with("external memory") => Trigger::ExternalMemory,
+        cause if cause.starts_with("last resort") => Trigger::LastResort,
         _ => Trigger::Ordinary,
     }
 }

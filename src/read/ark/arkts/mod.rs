@@ -10,7 +10,7 @@ use thread::Thread;
 
 use super::calendar::Calendar;
 use super::hilog::Hilog;
-use crate::model::{Nanos, Trace, Warning};
+use crate::model::{Nanos, Trace, Warning, WarningCode, check_track_count};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
 use crate::read::text::UnparsedLines;
@@ -91,7 +91,7 @@ impl Reader {
         let index = match self.indexes.get(&key) {
             Some(&index) if self.threads[index].goes_on_at(end) => index,
             _ => {
-                super::make_room(self.threads.len())?;
+                check_track_count(self.threads.len() + 1)?;
                 self.indexes.insert(key, self.threads.len());
                 self.threads.push(Thread::new(hilog));
                 self.threads.len() - 1
@@ -118,7 +118,7 @@ impl Reader {
                  {LONG_PAUSE}), so the results look far better than the truth. To log them all, \
                  run `hdc shell param set persist.ark.properties 0x905d` and reboot."
             );
-            Warning::new("only-long-pauses", message)
+            Warning::new(WarningCode::OnlyLongPauses, message)
         })
     }
 }

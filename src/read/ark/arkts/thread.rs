@@ -5,9 +5,9 @@
 
 use super::line::{Row, Summary};
 use crate::model::{
-    Affects, Application, Category, Collection, CollectionId, CollectionKind, Collector, Coverage,
-    HeapSample, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Placement, Span, Track,
-    Trigger,
+    Affects, Application, AssistKind, Category, Collection, CollectionId, CollectionKind,
+    Collector, Coverage, HeapSample, IncrementalMarking, Nanos, PerCategory, PhaseId, PhaseRole,
+    PhaseTiming, Placement, Span, Track, TrackBuilder, Trigger,
 };
 use crate::read::ReadError;
 use crate::read::ark::hilog::Hilog;
@@ -17,7 +17,7 @@ const TOTAL: &str = "TotalGC";
 const MARKING_STOP: &str = "ConcurrentMark pause";
 
 pub struct Thread {
-    track: Track,
+    track: TrackBuilder,
     /// While the latest collection's rows may still come.
     rows: Option<Rows>,
 }
@@ -39,7 +39,7 @@ impl Thread {
             Some((process, thread)) => format!("process {process}, thread {thread}"),
             None => "ArkTS".to_owned(),
         };
-        let mut track = Track::new(name, Collector::ArkTs, Application::OneThread);
+        let mut track = Track::builder(name, Collector::ArkTs, Application::OneThread);
         let advice = "Save the log with its times, as `hdc hilog` prints it.".to_owned();
         track.placement =
             if hilog.timestamp.is_some() { COARSE } else { Placement::Unplaced { advice } };
@@ -77,10 +77,25 @@ impl Thread {
         let (number, track) = (self.collections() as u64, &mut self.track);
         let name = track.names.intern(summary.name);
         let cause = (!summary.reason.is_empty()).then(|| track.names.intern(summary.reason));
-        let is_explicit = summary.reason == "Externally triggered";
+        let trigger = match summary.reason {
+            "Externally triggered" => Trigger::Explicit,
+            "Idle time task" => Trigger::Periodic,
+            _ => Trigger::Ordinary,
+        };
+        let stop = summary.marking_stop;
+        let marking = (stop > Nanos::ZERO).then(|| {
+            let (steps, longest_step) = (Some(1), Some(stop));
+            Box::new(IncrementalMarking {
+                duration: stop,
+                steps,
+                longest_step,
+                ..Default::default()
+            })
+        });
         let id = track.add_collection(Collection {
             cause,
-            trigger: if is_explicit { Trigger::Explicit } else { Trigger::Ordinary },
+            trigger,
+            marking,
             heap: Some(summary.used),
             ..Collection::new(number, kind(summary), name, start, end)
         });
@@ -88,16 +103,17 @@ impl Thread {
             let since = (start - summary.marking_stop).min(last_end.unwrap_or(start));
             let label = track.names.intern(MARKING_STOP);
             let span = Span::new(Category::Assist, Affects::Spread, label, since, start);
-            track.spans.push(Span { collection: Some(id), ..span.holding(summary.marking_stop) });
+            let assist = Some(AssistKind::IncrementalStep);
+            track.spans.push(Span {
+                collection: Some(id),
+                assist,
+                ..span.holding(summary.marking_stop)
+            });
         }
         track.spans.push(Span { collection: Some(id), ..Span::pause(name, start, end) });
         track.heap.extend([
-            HeapSample {
-                at: start,
-                used: summary.used.before,
-                goal: Some(summary.committed.before),
-            },
-            HeapSample { at: end, used: summary.used.after, goal: Some(summary.committed.after) },
+            HeapSample::new(start, summary.used.before, Some(summary.committed.before)),
+            HeapSample::new(end, summary.used.after, Some(summary.committed.after)),
         ]);
         let parent = self.record(id, None, &Row { name: summary.name, duration: summary.pause })?;
         self.rows = Some(Rows { collection: id, parent, has_total: false });

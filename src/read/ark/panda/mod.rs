@@ -13,7 +13,7 @@ use run::Run;
 
 use super::calendar::Calendar;
 use super::hilog::Hilog;
-use crate::model::{Trace, Warning};
+use crate::model::{Trace, Warning, WarningCode, check_track_count};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
 use crate::read::text::UnparsedLines;
@@ -61,7 +61,7 @@ impl LogReader for Reader {
                 "The cycle numbers skip {}, so lines were lost and pauses are missing.",
                 self.lost_cycles
             );
-            Warning::new("cycles-missing", message)
+            Warning::new(WarningCode::CyclesMissing, message)
         });
         let warnings = lost.into_iter().chain(self.unparsed.warning()).collect();
         let tracks = self.runs.into_iter().map(Run::finish).collect::<Result<_, _>>()?;
@@ -110,7 +110,7 @@ impl Reader {
 
     fn start_run(&mut self, pid: Option<u64>, summary: &Summary) -> Result<usize, ReadError> {
         let run = self.runs.len();
-        super::make_room(run)?;
+        check_track_count(run + 1)?;
         self.runs.push(Run::new(match pid {
             Some(pid) => format!("{}, process {pid}", summary.collector),
             None if run > 0 => format!("{}, run {}", summary.collector, run + 1),
@@ -122,7 +122,7 @@ impl Reader {
 
     fn process(&mut self, pid: Option<u64>) -> Result<&mut Process, ReadError> {
         if !self.processes.contains_key(&pid) {
-            super::make_room(self.processes.len())?;
+            check_track_count(self.processes.len() + 1)?;
         }
         Ok(self.processes.entry(pid).or_default())
     }

@@ -7,7 +7,8 @@ use super::inputs::Inputs;
 use super::line::{Row, Summary, Young};
 use crate::model::{
     Affects, Application, Category, Collection, CollectionId, CollectionKind, Collector, Coverage,
-    HeapSample, NameId, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Span, Track, Trigger,
+    Details, HeapSample, NameId, Nanos, PerCategory, PhaseId, PhaseRole, PhaseTiming, Span, Track,
+    TrackBuilder, Trigger,
 };
 use crate::read::ReadError;
 use crate::read::ark::{CLOCK_SET_BACK, COARSE, close};
@@ -15,7 +16,7 @@ use crate::read::ark::{CLOCK_SET_BACK, COARSE, close};
 const REMARK: &str = "REMARK_PAUSE";
 
 pub struct Run {
-    track: Track,
+    track: TrackBuilder,
     /// The latest cycle, while its details may still come.
     cycle: Option<Cycle>,
 }
@@ -32,7 +33,7 @@ struct Cycle {
 
 impl Run {
     pub fn new(name: String) -> Self {
-        let mut track = Track::new(name, Collector::Panda, Application::Threads);
+        let mut track = Track::builder(name, Collector::Panda, Application::Threads);
         track.placement = COARSE;
         track.background_is_wall_time = true;
         track.coverage = PerCategory {
@@ -64,15 +65,17 @@ impl Run {
         let cause = Some(self.track.names.intern(summary.cause));
         let id = self.track.add_collection(Collection {
             cause,
-            trigger: if summary.cause == "Explicit" {
-                Trigger::Explicit
-            } else {
-                Trigger::Ordinary
+            trigger: match summary.cause {
+                "Explicit" => Trigger::Explicit,
+                "NativeAlloc" => Trigger::ExternalMemory,
+                "OOM" => Trigger::LastResort,
+                _ => Trigger::Ordinary,
             },
             heap: Some(summary.heap),
             ..Collection::new(summary.number, kind, name, start, end)
         });
-        let sample = |at, used| HeapSample { at, used, goal: Some(summary.heap_limit) };
+        self.track.settings.max_heap = Some(summary.heap_limit);
+        let sample = |at, used| HeapSample::new(at, used, Some(summary.heap_limit));
         self.track
             .heap
             .extend([sample(start, summary.heap.before), sample(end, summary.heap.after)]);
@@ -133,11 +136,12 @@ impl Run {
     pub fn end_cycle(&mut self) -> Result<(), ReadError> {
         let Some(cycle) = self.cycle.take() else { return Ok(()) };
         let collection = &mut self.track.collections[cycle.id.index()];
-        collection.copying = cycle.inputs.finish().map(Box::new);
+        let details = Details { copying: cycle.inputs.finish(), ..Details::default() };
+        collection.details = self.track.details.add(&details);
         // The summary's sizes are whole megabytes, too coarse to take differences of.
-        collection.allocated = collection.copying.as_ref().and_then(|copying| copying.eden);
+        collection.allocated = details.copying.and_then(|copying| copying.eden);
         if cycle.branch.is_empty() {
-            let Track { spans, phases, .. } = &mut self.track;
+            let TrackBuilder { spans, phases, .. } = &mut self.track;
             for pause in spans[cycle.spans..].iter().filter(|span| span.category == Category::Stw) {
                 let phase = phases.node(Some(cycle.root), pause.label, PhaseRole::Pause)?;
                 let (at, duration) = (pause.start, pause.length());

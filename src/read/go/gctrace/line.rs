@@ -24,6 +24,8 @@ pub struct Line {
     pub marking: Option<Marking>,
     pub heap: Option<Heap>,
     pub goal: Option<u64>,
+    /// Stacks and globals, which count toward the goal. Printed from Go 1.18.
+    pub roots: Option<u64>,
     pub processors: Option<u32>,
     pub forced: bool,
 }
@@ -72,6 +74,7 @@ impl Line {
             marking: marking(line),
             heap: heap(line),
             goal: line.word(", ").and_then(|line| megabytes(line, " MB goal")),
+            roots: line.attempt(roots),
             processors: processors(line),
             forced: line.word(" (forced)").is_some(),
         })
@@ -97,12 +100,13 @@ fn heap(line: &mut Scanner) -> Option<Heap> {
     Some(Heap { start, peak: megabytes(line, "->")?, live: megabytes(line, " MB")? })
 }
 
+fn roots(line: &mut Scanner) -> Option<u64> {
+    let stacks = megabytes(line.word(", ")?, " MB stacks, ")?;
+    Some(stacks.saturating_add(megabytes(line, " MB globals")?))
+}
+
 fn processors(line: &mut Scanner) -> Option<u32> {
-    line.word(", ")?;
-    // Go 1.16 prints neither of these.
-    megabytes(line, " MB stacks, ");
-    megabytes(line, " MB globals, ");
-    let count = u32::try_from(line.integer_then(" P")?).ok()?;
+    let count = u32::try_from(line.word(", ")?.integer_then(" P")?).ok()?;
     (1..=ProcessorCount::MAX).contains(&count).then_some(count)
 }
 

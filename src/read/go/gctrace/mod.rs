@@ -9,10 +9,9 @@ mod tests;
 use line::Line;
 
 use super::MAX_CYCLES;
-use crate::model::{Runtime, Trace, Warning};
+use crate::model::{Runtime, Trace, Warning, WarningCode, check_track_count};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
-use crate::read::limits::MAX_TRACKS;
 use crate::read::text::UnparsedLines;
 
 /// How many processes may be writing to one log at once, as under `go test ./...`.
@@ -82,9 +81,10 @@ impl Log {
             None => self.runs.push(vec![line]),
         }
         self.cycles += 1;
-        if self.runs.len() > MAX_TRACKS || self.cycles > MAX_CYCLES {
+        check_track_count(self.runs.len())?;
+        if self.cycles > MAX_CYCLES {
             return Err(ReadError::PastLimit(format!(
-                "the log has more than {MAX_TRACKS} runs or {MAX_CYCLES} cycles; split it"
+                "the log has more than {MAX_CYCLES} cycles; split it"
             )));
         }
         Ok(())
@@ -111,6 +111,6 @@ impl Log {
         };
         let message =
             format!("The numbering skips {cycles}, whose work is missing from the answers.");
-        Some(Warning::new("cycles-missing", message))
+        Some(Warning::new(WarningCode::CyclesMissing, message))
     }
 }

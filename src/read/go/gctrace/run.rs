@@ -5,8 +5,9 @@
 
 use super::line::{Heap, Line, Marking};
 use crate::model::{
-    Affects, Category, Collection, CollectionId, CollectionKind, Coverage, HeapChange, HeapSample,
-    Nanos, PerCategory, Placement, ProcessorCount, Span, TooManyPhases, Track, Trigger, Workers,
+    Affects, AssistKind, Category, Collection, CollectionId, CollectionKind, Coverage, HeapChange,
+    HeapSample, LimitExceeded, Nanos, PerCategory, Placement, ProcessorCount, Span, Track,
+    TrackBuilder, Trigger, Workers,
 };
 use crate::read::go::phases::Phase;
 use crate::read::go::{CYCLE, MARK_ASSIST, MARK_TERMINATION, SWEEP_TERMINATION, new_track};
@@ -16,33 +17,37 @@ const ADVICE: &str = "Record an execution trace with runtime/trace or /debug/ppr
 /// Starts are cut to whole milliseconds, and so are lengths from this one up.
 const COARSE_BELOW: Nanos = Nanos::from_millis(10);
 
+/// The runtime starts a cycle when there has been none for this long.
+const TIMER: Nanos = Nanos::from_secs(120);
+
 /// The track of `cycles`, which are in order.
-pub fn track(name: String, cycles: &[Line]) -> Result<Track, TooManyPhases> {
+pub fn track(name: String, cycles: &[Line]) -> Result<Track, LimitExceeded> {
     let mut track = new_track(name);
     let mut previous = None;
     for line in cycles {
         add_cycle(&mut track, line, previous.replace(line))?;
     }
-    let marking = if cycles.iter().any(|line| line.marking.is_some()) {
-        Coverage::estimated(ADVICE)
-    } else {
-        Coverage::absent(ADVICE)
+    let has_totals = cycles.iter().any(|line| line.marking.is_some());
+    let totals = |advice: &str| match has_totals {
+        true => Coverage::estimated(advice),
+        false => Coverage::absent(advice),
     };
+    track.settings.root_bytes = cycles.iter().rev().find_map(|line| line.roots);
     track.coverage = PerCategory {
         stw: Coverage::MEASURED,
-        background: marking.clone(),
-        assist: marking,
+        background: totals(ADVICE),
+        assist: totals(&format!("The log omits the time that assists spend waiting. {ADVICE}")),
         sweep: Coverage::absent(ADVICE),
         safepoint: Coverage::absent(ADVICE),
     };
     track.placement = Placement::Coarse { below: COARSE_BELOW };
     // Only before the process's first cycle is it certain that the collector did nothing.
     let start = cycles.first().filter(|line| line.number > 1).map(|line| line.uptime);
-    track.close(start.unwrap_or_default(), end_so_far(&track));
-    Ok(track)
+    let end = end_so_far(&track);
+    Ok(track.finish(start.unwrap_or_default(), end))
 }
 
-fn end_so_far(track: &Track) -> Nanos {
+fn end_so_far(track: &TrackBuilder) -> Nanos {
     track.collections.last().map_or(Nanos::ZERO, |cycle| cycle.end)
 }
 
@@ -55,7 +60,11 @@ struct Times {
     end: Nanos,
 }
 
-fn add_cycle(track: &mut Track, line: &Line, previous: Option<&Line>) -> Result<(), TooManyPhases> {
+fn add_cycle(
+    track: &mut TrackBuilder,
+    line: &Line,
+    previous: Option<&Line>,
+) -> Result<(), LimitExceeded> {
     // A start that was rounded down can seem to lie inside the cycle before.
     let start = line.uptime.max(end_so_far(track));
     let mark_start = start + line.sweep_termination;
@@ -76,7 +85,7 @@ fn add_cycle(track: &mut Track, line: &Line, previous: Option<&Line>) -> Result<
 }
 
 fn add_collection(
-    track: &mut Track,
+    track: &mut TrackBuilder,
     line: &Line,
     previous: Option<&Line>,
     times: Times,
@@ -84,9 +93,14 @@ fn add_collection(
     let name = track.names.intern(CYCLE);
     let just_before = previous.filter(|previous| previous.number + 1 == line.number);
     let heaps = line.heap.zip(just_before.and_then(|previous| previous.heap));
+    let cause = match just_before {
+        _ if line.forced => Some(("forced", Trigger::Explicit)),
+        Some(_) if times.start >= end_so_far(track) + TIMER => Some(("timer", Trigger::Periodic)),
+        _ => None,
+    };
     let collection = Collection {
-        cause: line.forced.then(|| track.names.intern("forced")),
-        trigger: if line.forced { Trigger::Explicit } else { Trigger::Ordinary },
+        cause: cause.map(|(cause, _)| track.names.intern(cause)),
+        trigger: cause.map_or(Trigger::Ordinary, |(_, trigger)| trigger),
         heap: line.heap.map(|heap| HeapChange { before: heap.peak, after: heap.live }),
         live: line.heap.map(|heap| heap.live),
         allocated: heaps.map(|(heap, before)| heap.peak.saturating_sub(before.live)),
@@ -96,23 +110,23 @@ fn add_collection(
 }
 
 fn add_pause(
-    track: &mut Track,
+    track: &mut TrackBuilder,
     id: CollectionId,
     phase: Phase,
     label: &str,
     (start, end): (Nanos, Nanos),
-) -> Result<(), TooManyPhases> {
+) -> Result<(), LimitExceeded> {
     let pause = Span::pause(track.names.intern(label), start, end);
     track.spans.push(Span { collection: Some(id), ..pause });
     phase.record(track, id, (start, end - start), None)
 }
 
 fn add_marking(
-    track: &mut Track,
+    track: &mut TrackBuilder,
     id: CollectionId,
     marking: Option<Marking>,
     Times { mark_start: start, mark_end: end, .. }: Times,
-) -> Result<(), TooManyPhases> {
+) -> Result<(), LimitExceeded> {
     let busy = marking.map(|sums| sums.assist + sums.background + sums.idle);
     let workers = busy.map(|busy| Workers::Together { busy });
     Phase::ConcurrentMark.record(track, id, (start, end - start), workers)?;
@@ -124,7 +138,8 @@ fn add_marking(
     ] {
         if total > Nanos::ZERO {
             let span = Span::new(category, Affects::Spread, track.names.intern(label), start, end);
-            track.spans.push(Span { collection: Some(id), ..span.holding(total) });
+            let assist = (category == Category::Assist).then_some(AssistKind::Mark);
+            track.spans.push(Span { collection: Some(id), assist, ..span.holding(total) });
         }
     }
     Phase::DedicatedAndFractionalWorkers.record(track, id, (start, background), None)?;
@@ -132,14 +147,14 @@ fn add_marking(
     Phase::Assists.record(track, id, (start, assist), None)
 }
 
-fn add_heap(track: &mut Track, heap: Heap, goal: Option<u64>, times: Times) {
+fn add_heap(track: &mut TrackBuilder, heap: Heap, goal: Option<u64>, times: Times) {
     // The goal that a cycle sets is printed only by the next one.
     if let Some(after_previous) = track.heap.last_mut() {
-        after_previous.goal = goal;
+        *after_previous = HeapSample::new(after_previous.at, after_previous.used, goal);
     }
     track.heap.extend([
-        HeapSample { at: times.start, used: heap.start, goal },
-        HeapSample { at: times.mark_end, used: heap.peak, goal },
-        HeapSample { at: times.end, used: heap.live, goal: None },
+        HeapSample::new(times.start, heap.start, goal),
+        HeapSample::new(times.mark_end, heap.peak, goal),
+        HeapSample::new(times.end, heap.live, None),
     ]);
 }

@@ -53,7 +53,7 @@ fn follows_the_heap() {
     assert_eq!(forced.trigger, Trigger::Explicit);
     assert_eq!(forced.heap, Some(HeapChange { before: 10 << 20, after: 9 << 20 }));
     assert_eq!(forced.allocated, Some(2 << 20));
-    let samples = track.heap.iter().map(|it| (it.used >> 20, it.goal.unwrap_or(0) >> 20));
+    let samples = track.heap.iter().map(|it| (it.used >> 20, it.goal().unwrap_or(0) >> 20));
     assert_eq!(
         samples.collect::<Vec<_>>(),
         [(16, 19), (17, 19), (8, 17), (9, 17), (10, 17), (9, 0)]
@@ -61,13 +61,21 @@ fn follows_the_heap() {
 }
 
 #[test]
-fn the_way_a_line_is_dressed_changes_nothing() {
+fn stacks_and_globals_are_kept_where_they_are_printed() {
+    let track =
+        |roots| read(&TWO_CYCLES.replace("0 MB stacks, 0 MB globals, ", roots)).tracks.remove(0);
+    let (new, old) = (track("2 MB stacks, 1 MB globals, "), track(""));
+    assert_eq!((new.settings.root_bytes, old.settings.root_bytes), (Some(3 << 20), None));
+    assert_eq!((new.processors, new.collections), (old.processors, old.collections));
+}
+
+#[test]
+fn variations_of_a_line_change_nothing() {
     for text in [
         TWO_CYCLES.replace('.', ","),
         TWO_CYCLES.replace("gc ", "héllo; gc 3 pending gc "),
         TWO_CYCLES.replacen('\n', "", 1),
         TWO_CYCLES.replace("%:", "% (checking for goroutine leaks):"),
-        TWO_CYCLES.replace("0 MB stacks, 0 MB globals, ", ""),
         TWO_CYCLES.lines().map(|line| format!("{line}\n{line}\n")).collect(),
     ] {
         assert_eq!(read(&text), read(TWO_CYCLES), "{text}");

@@ -3,9 +3,9 @@
 //! A batch is decoded knowing nothing of any other, so any number can be decoded at once. Ids and
 //! arguments are those of `internal/trace/tracev2/events.go`.
 
-use super::event::{Event, Kind, Sieve};
+use super::event::{Event, EventFilter, Kind};
 use super::generation::{Call, Clock, Tables, read_stack, read_string};
-use super::wire::{Cursor, Flaw};
+use super::wire::{Cursor, WireError};
 use crate::model::Nanos;
 
 pub const LONGEST_BATCH: usize = 64 << 10;
@@ -77,7 +77,7 @@ pub const WAITS_OUTSIDE_ASSISTS: [(u32, &str); 6] = [
     (19, "sleep"),
 ];
 
-/// Whether it was right to sieve a generation's events by [`WAITS_OUTSIDE_ASSISTS`].
+/// Whether it was right to filter a generation's events by [`WAITS_OUTSIDE_ASSISTS`].
 pub fn has_usual_reasons(tables: &Tables) -> bool {
     WAITS_OUTSIDE_ASSISTS.iter().all(|&(id, usual)| tables.string(id).is_none_or(|it| it == usual))
 }
@@ -103,7 +103,7 @@ pub enum Contents {
 }
 
 /// Decodes the `bytes` of a batch that `thread` began at `ticks`.
-pub fn decode(bytes: &[u8], thread: u64, ticks: u64) -> Result<Contents, Flaw> {
+pub fn decode(bytes: &[u8], thread: u64, ticks: u64) -> Result<Contents, WireError> {
     let mut cursor = Cursor(bytes);
     match cursor.byte().ok() {
         Some(STACKS) => table(cursor, STACK, read_stack).map(Contents::Stacks),
@@ -123,19 +123,19 @@ pub fn decode(bytes: &[u8], thread: u64, ticks: u64) -> Result<Contents, Flaw> {
 fn table<Entry>(
     mut cursor: Cursor,
     tag: u8,
-    read: fn(&mut Cursor) -> Result<Entry, Flaw>,
-) -> Result<Vec<Entry>, Flaw> {
+    read: fn(&mut Cursor) -> Result<Entry, WireError>,
+) -> Result<Vec<Entry>, WireError> {
     let mut entries = Vec::new();
     while let Ok(found) = cursor.byte() {
         if found != tag {
-            return Err(Flaw::UnknownType(found));
+            return Err(WireError::UnknownType(found));
         }
         entries.push(read(&mut cursor)?);
     }
     Ok(entries)
 }
 
-fn clocks(mut cursor: Cursor, ticks: u64) -> Result<Contents, Flaw> {
+fn clocks(mut cursor: Cursor, ticks: u64) -> Result<Contents, WireError> {
     let (mut clock, mut wall_clock) = (None, None);
     while let Ok(id) = cursor.byte() {
         match id {
@@ -146,57 +146,56 @@ fn clocks(mut cursor: Cursor, ticks: u64) -> Result<Contents, Flaw> {
                 let since_epoch = Nanos::from_secs(cursor.number()?) + Nanos(cursor.number()?);
                 wall_clock = Some((at, since_epoch));
             }
-            _ => return Err(Flaw::UnknownType(id)),
+            _ => return Err(WireError::UnknownType(id)),
         }
     }
-    Ok(Contents::Clock { clock: clock.ok_or(Flaw::Frequency)?, wall_clock })
+    Ok(Contents::Clock { clock: clock.ok_or(WireError::Frequency)?, wall_clock })
 }
 
-fn events(mut cursor: Cursor, thread: u64, mut ticks: u64) -> Result<Contents, Flaw> {
-    let mut sieve = Sieve::default();
+fn events(mut cursor: Cursor, thread: u64, mut ticks: u64) -> Result<Contents, WireError> {
+    let mut filter = EventFilter::default();
     while let Ok(id) = cursor.byte() {
         ticks = ticks.wrapping_add(cursor.number()?);
         match id {
             GO_START => {
-                sieve.run(ticks, cursor.number()?);
+                filter.run(ticks, cursor.number()?);
                 cursor.skip_numbers(1)?;
             }
             GO_BLOCK => {
-                let reason = cursor.id()?;
-                cursor.skip_numbers(1)?;
+                let (reason, stack) = (cursor.id()?, cursor.id()?);
                 if WAITS_OUTSIDE_ASSISTS.iter().any(|&(id, _)| id == reason) {
-                    sieve.stop_outside_assist(ticks);
+                    filter.stop_outside_assist(ticks);
                 } else {
-                    sieve.keep(ticks, Kind::Stop);
+                    filter.keep(ticks, Kind::Block { reason, stack });
                 }
             }
             GO_UNBLOCK | GO_CREATE | GO_CREATE_BLOCKED => cursor.skip_numbers(3)?,
             GO_DESTROY | GO_DESTROY_SYSCALL | GO_SYSCALL_END_BLOCKED => {
-                sieve.stop_outside_assist(ticks);
+                filter.stop_outside_assist(ticks);
             }
             GO_SYSCALL_BEGIN => {
-                sieve.syscall(ticks);
+                filter.syscall(ticks);
                 cursor.skip_numbers(2)?;
             }
             GO_SYSCALL_END | PROC_STOP => {}
             GO_SWITCH | GO_SWITCH_DESTROY => {
-                sieve.stop_outside_assist(ticks);
-                sieve.run(ticks, cursor.number()?);
+                filter.stop_outside_assist(ticks);
+                filter.run(ticks, cursor.number()?);
                 cursor.skip_numbers(1)?;
             }
             _ => {
                 let kind;
                 (kind, cursor) = other_event(id, cursor, thread)?;
-                kind.into_iter().for_each(|kind| sieve.keep(ticks, kind));
+                kind.into_iter().for_each(|kind| filter.keep(ticks, kind));
             }
         }
     }
-    Ok(Contents::Events { events: sieve.finish(), last_ticks: ticks })
+    Ok(Contents::Events { events: filter.finish(), last_ticks: ticks })
 }
 
 /// What an event means to us, if anything, and the bytes after it.
 #[inline(always)]
-fn other_event(id: u8, mut args: Cursor, thread: u64) -> Result<(Option<Kind>, Cursor), Flaw> {
+fn other_event(id: u8, mut args: Cursor, thread: u64) -> Result<(Option<Kind>, Cursor), WireError> {
     let (kind, unread) = match id {
         PROCS_CHANGE => (Some(Kind::ProcessorCount(args.processor_count()?)), 1),
         PROC_START => (Some(Kind::OnProcessor(args.processor()?)), 1),
@@ -236,7 +235,7 @@ fn other_event(id: u8, mut args: Cursor, thread: u64) -> Result<(Option<Kind>, C
         128 | 129 => (None, 3),
         131 | 132 | 134 | 135 => (None, 2),
         130 | 133 | 136 => (None, 1),
-        _ => return Err(Flaw::UnknownType(id)),
+        _ => return Err(WireError::UnknownType(id)),
     };
     args.skip_numbers(unread)?;
     Ok((kind, args))
@@ -244,14 +243,14 @@ fn other_event(id: u8, mut args: Cursor, thread: u64) -> Result<(Option<Kind>, C
 
 /// A processor's status concerns this thread only if it is at work.
 #[inline(always)]
-fn processor_status(args: &mut Cursor) -> Result<Option<Kind>, Flaw> {
+fn processor_status(args: &mut Cursor) -> Result<Option<Kind>, WireError> {
     let (processor, status) = (args.processor()?, args.number()?);
     Ok(matches!(status, PROC_RUNNING | PROC_IN_SYSCALL).then_some(Kind::OnProcessor(processor)))
 }
 
 /// A thread also reports on goroutines that it merely mentions.
 #[inline(always)]
-fn goroutine_status(args: &mut Cursor, thread: u64) -> Result<Option<Kind>, Flaw> {
+fn goroutine_status(args: &mut Cursor, thread: u64) -> Result<Option<Kind>, WireError> {
     let (goroutine, its_thread, status) = (args.number()?, args.number()?, args.number()?);
     let is_here = status == GO_RUNNING || (status == GO_IN_SYSCALL && its_thread == thread);
     Ok(is_here.then_some(Kind::Run { goroutine }))

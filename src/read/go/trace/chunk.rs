@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::batch::{self, Contents, LONGEST_BATCH};
-use super::wire::{Cursor, Flaw, Source};
+use super::wire::{Cursor, Source, WireError};
 
 const BATCH: u8 = 1;
 const EXPERIMENTAL_BATCH: u8 = 49;
@@ -20,7 +20,7 @@ const MAX_RECORDS: usize = 4096;
 pub enum Record<Body> {
     Batch { generation: u64, thread: u64, body: Body },
     EndOfGeneration,
-    Flawed(Flaw),
+    Invalid(WireError),
 }
 
 /// A decoded record, and its offset in the file.
@@ -47,6 +47,11 @@ impl Chunk {
         Self { offset, ..Self::default() }
     }
 
+    /// How far the file has been read.
+    pub fn end(&self) -> u64 {
+        self.offset + self.bytes.len() as u64
+    }
+
     pub fn is_last(&self) -> bool {
         self.is_last
     }
@@ -69,9 +74,9 @@ impl Chunk {
             let offset = self.offset + self.used as u64;
             match next_record(&self.bytes, &mut self.used) {
                 Ok(record) => self.records.push((offset, record)),
-                Err(Flaw::Short) if more_to_come => break,
-                Err(flaw) => {
-                    self.records.push((offset, Record::Flawed(flaw)));
+                Err(WireError::Short) if more_to_come => break,
+                Err(error) => {
+                    self.records.push((offset, Record::Invalid(error)));
                     self.is_last = true;
                     return;
                 }
@@ -85,18 +90,18 @@ impl Chunk {
             Record::Batch { generation, thread, body: (ticks, ref place) } => {
                 match batch::decode(&self.bytes[place.clone()], thread, ticks) {
                     Ok(body) => Record::Batch { generation, thread, body },
-                    Err(flaw) => Record::Flawed(flaw.within_record()),
+                    Err(error) => Record::Invalid(error.within_record()),
                 }
             }
             Record::EndOfGeneration => Record::EndOfGeneration,
-            Record::Flawed(flaw) => Record::Flawed(flaw),
+            Record::Invalid(error) => Record::Invalid(error),
         };
         self.records.par_iter().map(|(offset, record)| (*offset, decode(record))).collect()
     }
 }
 
 /// The record at `position` in `bytes`. Moves `position` past it, if it is whole.
-fn next_record(bytes: &[u8], position: &mut usize) -> Result<Record<Undecoded>, Flaw> {
+fn next_record(bytes: &[u8], position: &mut usize) -> Result<Record<Undecoded>, WireError> {
     let mut cursor = Cursor(&bytes[*position..]);
     let id = cursor.byte()?;
     match id {
@@ -106,7 +111,7 @@ fn next_record(bytes: &[u8], position: &mut usize) -> Result<Record<Undecoded>, 
             *position += 1;
             return Ok(Record::EndOfGeneration);
         }
-        _ => return Err(Flaw::UnknownType(id)),
+        _ => return Err(WireError::UnknownType(id)),
     }
     let (generation, thread, ticks) = (cursor.number()?, cursor.number()?, cursor.number()?);
     let length = cursor.bytes(LONGEST_BATCH)?.len();

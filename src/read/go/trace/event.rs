@@ -3,7 +3,7 @@
 //! Most of a trace is goroutines starting and stopping. A run matters only if GC work or a task
 //! event happens in it, or if it may be the middle of an assist: a goroutine that was suspended
 //! in one resumes it, and can be suspended again, without any event saying so. But no assist ever
-//! waits for a channel, the network or a timer, or ends its goroutine. So the [`Sieve`] forgets
+//! waits for a channel, the network or a timer, or ends its goroutine. So the [`EventFilter`] forgets
 //! each uneventful run that ends in such a way, which leaves a few percent of a busy trace.
 
 /// Something that happened on a thread.
@@ -23,6 +23,11 @@ pub enum Kind {
         goroutine: u64,
     },
     Stop,
+    /// A stop in order to wait.
+    Block {
+        reason: u32,
+        stack: u32,
+    },
     Syscall,
     Worker {
         label: u32,
@@ -80,16 +85,17 @@ impl Kind {
                 | Self::RegionEnd { .. }
                 | Self::Run { .. }
                 | Self::Stop
+                | Self::Block { .. }
         )
     }
 }
 
 /// Collects the events of one batch, less the runs that cannot matter.
 #[derive(Debug, Default)]
-pub struct Sieve {
+pub struct EventFilter {
     events: Vec<Event>,
     /// The current run, as long as nothing depends on it.
-    uneventful_run: Option<Run>,
+    pending_run: Option<Run>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,7 +106,7 @@ struct Run {
     place: usize,
 }
 
-impl Sieve {
+impl EventFilter {
     #[inline(always)]
     pub fn keep(&mut self, ticks: u64, kind: Kind) {
         if kind.concerns_goroutine() {
@@ -111,20 +117,20 @@ impl Sieve {
 
     #[inline(always)]
     fn keep_run(&mut self) {
-        if let Some(Run { ticks, goroutine, place }) = self.uneventful_run.take() {
+        if let Some(Run { ticks, goroutine, place }) = self.pending_run.take() {
             self.events.insert(place, Event { ticks, kind: Kind::Run { goroutine } });
         }
     }
 
     #[inline(always)]
     pub fn run(&mut self, ticks: u64, goroutine: u64) {
-        self.uneventful_run = Some(Run { ticks, goroutine, place: self.events.len() });
+        self.pending_run = Some(Run { ticks, goroutine, place: self.events.len() });
     }
 
     /// Ends the run in a way that no assist does.
     #[inline(always)]
     pub fn stop_outside_assist(&mut self, ticks: u64) {
-        if self.uneventful_run.take().is_none() {
+        if self.pending_run.take().is_none() {
             self.keep(ticks, Kind::Stop);
         }
     }
@@ -132,7 +138,7 @@ impl Sieve {
     /// A syscall ends any GC work, and an uneventful run has begun none.
     #[inline(always)]
     pub fn syscall(&mut self, ticks: u64) {
-        if self.uneventful_run.is_none() {
+        if self.pending_run.is_none() {
             self.keep(ticks, Kind::Syscall);
         }
     }

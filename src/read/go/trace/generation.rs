@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use rustc_hash::FxHashMap;
 
 use super::event::Event;
-use super::wire::{Cursor, Flaw};
+use super::wire::{Cursor, WireError};
 use crate::model::Nanos;
 use crate::read::ReadError;
 
@@ -116,12 +116,12 @@ pub struct Call {
 }
 
 /// An entry of the string table, which every format writes alike.
-pub fn read_string(cursor: &mut Cursor, longest: usize) -> Result<(u32, Box<str>), Flaw> {
+pub fn read_string(cursor: &mut Cursor, longest: usize) -> Result<(u32, Box<str>), WireError> {
     Ok((cursor.id()?, String::from_utf8_lossy(cursor.bytes(longest)?).into()))
 }
 
 /// An entry of the stack table, which every format writes alike.
-pub fn read_stack(cursor: &mut Cursor) -> Result<(u32, Box<[Call]>), Flaw> {
+pub fn read_stack(cursor: &mut Cursor) -> Result<(u32, Box<[Call]>), WireError> {
     let id = cursor.id()?;
     let calls = (0..cursor.number()?).map(|_| {
         let _program_counter = cursor.number()?;
@@ -139,9 +139,9 @@ pub struct Clock {
 
 impl Clock {
     /// From a number of ticks a second.
-    pub fn read(cursor: &mut Cursor) -> Result<Self, Flaw> {
+    pub fn read(cursor: &mut Cursor) -> Result<Self, WireError> {
         let nanos_per_tick = (1_000_000_000_u128 << 32).checked_div(cursor.number()?.into());
-        Ok(Self { nanos_per_tick: nanos_per_tick.ok_or(Flaw::Frequency)? })
+        Ok(Self { nanos_per_tick: nanos_per_tick.ok_or(WireError::Frequency)? })
     }
 
     pub fn time(self, ticks: u64) -> Nanos {

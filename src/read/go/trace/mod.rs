@@ -25,7 +25,7 @@ use std::io::Read;
 use replay::Replay;
 use wire::Source;
 
-use crate::model::{Coverage, PerCategory, Runtime, Trace};
+use crate::model::{Coverage, PerCategory, Runtime, Trace, Version};
 use crate::read::ReadError;
 
 /// `go 1.26 trace`, padded with zeros.
@@ -71,6 +71,7 @@ pub(super) fn read_in_chunks(input: &mut dyn Read, chunk_size: usize) -> Result<
     if version < old::FIRST_WITH_ALL_STOPS {
         track.coverage.safepoint = Coverage::absent("Record with Go 1.21 or later.");
     }
+    track.settings.version = Version::parse(releases);
     let format = format!("Go {releases} execution trace");
     Ok(Trace { runtime: Runtime::Go, format, tracks: vec![track], warnings })
 }

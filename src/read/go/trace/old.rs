@@ -7,13 +7,13 @@
 use std::mem;
 
 use super::HEADER_LENGTH;
-use super::event::{Kind, Sieve};
+use super::event::{EventFilter, Kind};
 use super::generation::{Clock, Generation, read_stack, read_string};
 use super::replay::Replay;
-use super::wire::{Break, Cursor, Flaw, Source};
+use super::wire::{Cursor, Damage, Source, WireError};
 use crate::model::{ProcessorCount, Warning};
 use crate::read::ReadError;
-use crate::read::go::{MARK_TERMINATION, SWEEP_TERMINATION};
+use crate::read::go::{ASSIST_WAIT, MARK_TERMINATION, SWEEP_TERMINATION};
 
 /// The first format that also records the stops of the world that are not the collector's.
 pub const FIRST_WITH_ALL_STOPS: u32 = 21;
@@ -79,6 +79,7 @@ const STOP_REASONS: [&str; 12] = [
 
 /// The reasons join the string table from this id on, far above the trace's own.
 const FIRST_REASON_ID: u32 = u32::MAX - STOP_REASONS.len() as u32;
+const ASSIST_WAIT_ID: u32 = FIRST_REASON_ID - 1;
 
 pub fn read(
     mut source: Source,
@@ -93,12 +94,13 @@ pub fn read(
     for (reason, id) in STOP_REASONS.into_iter().zip(FIRST_REASON_ID..) {
         generation.add_string((id, reason.into()));
     }
+    generation.add_string((ASSIST_WAIT_ID, ASSIST_WAIT.into()));
     replay.play(generation, clock)?;
     let consequence = "Its events are whole, but some stacks may be missing.";
     Ok(broken.iter().map(|broken| broken.warning(consequence)).collect())
 }
 
-fn no_clock(broken: Option<Break>) -> ReadError {
+fn no_clock(broken: Option<Damage>) -> ReadError {
     let found = broken.map_or("ends too soon".to_owned(), |broken| broken.to_string());
     ReadError::Unusable(format!(
         "this Go trace {found}. Go 1.21 and earlier write the clock's frequency last, so none of \
@@ -113,28 +115,28 @@ struct Decoder {
     /// The current batch's processor, time and events.
     processor: u64,
     ticks: u64,
-    sieve: Sieve,
+    filter: EventFilter,
     /// The time of its latest event. A batch of stacks has a time, but no events.
     last_ticks: u64,
 }
 
 impl Decoder {
-    fn decode_all(&mut self, source: &mut Source) -> Result<Option<Break>, ReadError> {
+    fn decode_all(&mut self, source: &mut Source) -> Result<Option<Damage>, ReadError> {
         let (mut bytes, mut offset) = (Vec::new(), HEADER_LENGTH as u64);
         loop {
             let more_to_come = source.append_to(&mut bytes)?;
             let mut cursor = Cursor(&bytes);
-            let mut flaw = None;
-            while flaw.is_none() && !cursor.is_empty() {
+            let mut error = None;
+            while error.is_none() && !cursor.is_empty() {
                 match self.record(cursor) {
                     Ok(rest) => cursor = rest,
-                    Err(found) => flaw = Some(found),
+                    Err(found) => error = Some(found),
                 }
             }
             let used = bytes.len() - cursor.0.len();
             offset += used as u64;
-            if !more_to_come || flaw.is_some_and(|flaw| flaw != Flaw::Short) {
-                return Ok(flaw.map(|flaw| Break { offset, flaw }));
+            if !more_to_come || error.is_some_and(|error| error != WireError::Short) {
+                return Ok(error.map(|error| Damage { offset, error }));
             }
             bytes.drain(..used);
             self.end_batch(); // and go on with it, so that an endless one counts toward the limit
@@ -142,12 +144,12 @@ impl Decoder {
         }
     }
 
-    /// Takes in one record and returns what follows. After [`Flaw::Short`] it can be tried again.
-    fn record<'a>(&mut self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>, Flaw> {
+    /// Takes in one record and returns what follows. After [`WireError::Short`] it can be tried again.
+    fn record<'a>(&mut self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>, WireError> {
         let first = cursor.byte()?;
         let (id, count) = (first & 0x3f, (first >> 6) + 1);
         if !(BATCH..=CPU_SAMPLE).contains(&id) {
-            return Err(Flaw::UnknownType(id));
+            return Err(WireError::UnknownType(id));
         }
         if id == STRING {
             self.generation.add_string(read_string(&mut cursor, LONGEST_RECORD)?);
@@ -164,11 +166,11 @@ impl Decoder {
         if id == USER_LOG {
             cursor.bytes(LONGEST_RECORD)?;
         }
-        self.interpret(id, Cursor(args)).map_err(Flaw::within_record)?;
+        self.interpret(id, Cursor(args)).map_err(WireError::within_record)?;
         Ok(cursor)
     }
 
-    fn interpret(&mut self, id: u8, mut args: Cursor) -> Result<(), Flaw> {
+    fn interpret(&mut self, id: u8, mut args: Cursor) -> Result<(), WireError> {
         match id {
             BATCH => self.begin_batch(args.number()?, args.number()?),
             FREQUENCY => self.generation.clock = Some(Clock::read(&mut args)?),
@@ -189,38 +191,39 @@ impl Decoder {
         (self.processor, self.ticks) = (processor, ticks);
         // Events that happen on no processor have a batch of their own.
         if let Ok(processor @ ..ProcessorCount::MAX) = u32::try_from(processor) {
-            self.sieve.keep(ticks, Kind::OnProcessor(processor));
+            self.filter.keep(ticks, Kind::OnProcessor(processor));
         }
     }
 
     fn end_batch(&mut self) {
-        let events = mem::take(&mut self.sieve).finish();
+        let events = mem::take(&mut self.filter).finish();
         self.generation.add_events(self.processor, events, self.last_ticks);
     }
 
-    fn event(&mut self, id: u8, mut args: Cursor) -> Result<(), Flaw> {
+    fn event(&mut self, id: u8, mut args: Cursor) -> Result<(), WireError> {
         match id {
-            GO_START | GO_START_LOCAL => self.sieve.run(self.ticks, args.number()?),
+            GO_START | GO_START_LOCAL => self.filter.run(self.ticks, args.number()?),
             GO_START_LABEL => {
-                self.sieve.run(self.ticks, args.number()?);
+                self.filter.run(self.ticks, args.number()?);
                 args.skip_numbers(1)?;
-                self.sieve.keep(self.ticks, Kind::Worker { label: args.id()? });
+                self.filter.keep(self.ticks, Kind::Worker { label: args.id()? });
             }
             GO_END | GO_SLEEP | GO_BLOCK_SEND | GO_BLOCK_RECV | GO_BLOCK_SELECT | GO_BLOCK_COND
-            | GO_BLOCK_NET | GO_SYS_BLOCK => self.sieve.stop_outside_assist(self.ticks),
+            | GO_BLOCK_NET | GO_SYS_BLOCK => self.filter.stop_outside_assist(self.ticks),
             _ => {
                 if let Some(kind) = self.other_event(id, args)? {
-                    self.sieve.keep(self.ticks, kind);
+                    self.filter.keep(self.ticks, kind);
                 }
             }
         }
         Ok(())
     }
 
-    fn other_event(&self, id: u8, mut args: Cursor) -> Result<Option<Kind>, Flaw> {
+    fn other_event(&self, id: u8, mut args: Cursor) -> Result<Option<Kind>, WireError> {
         Ok(Some(match id {
             GOMAXPROCS => Kind::ProcessorCount(args.processor_count()?),
-            GO_STOP | GO_SCHED | GO_PREEMPT | GO_BLOCK | GO_BLOCK_SYNC | GO_BLOCK_GC => Kind::Stop,
+            GO_STOP | GO_SCHED | GO_PREEMPT | GO_BLOCK | GO_BLOCK_SYNC => Kind::Stop,
+            GO_BLOCK_GC => Kind::Block { reason: ASSIST_WAIT_ID, stack: args.id()? },
             GC_START => {
                 args.skip_numbers(1)?;
                 Kind::CycleBegin { stack: args.id()? }

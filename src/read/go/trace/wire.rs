@@ -3,14 +3,14 @@
 use std::fmt;
 use std::io::{self, Read};
 
-use crate::model::{ProcessorCount, Warning};
+use crate::model::{ProcessorCount, Warning, WarningCode};
 
 /// The bytes that a 64-bit number can take. The runtime pads some numbers to this length.
 const LONGEST_NUMBER: usize = 10;
 
 /// Something that no runtime writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Flaw {
+pub enum WireError {
     #[error("a record that ends too soon")]
     Short,
     #[error("an event that runs past its stated length")]
@@ -31,34 +31,35 @@ pub enum Flaw {
     NoTables,
 }
 
-impl Flaw {
-    /// This flaw, found in a record that is all there: running out of bytes is then no cut.
+impl WireError {
+    /// This error, found in a record that is all there: running out of bytes is then no cut.
     pub fn within_record(self) -> Self {
         if self == Self::Short { Self::Overrun } else { self }
     }
 }
 
-/// Where a file stops making sense.
+/// Where a file is cut off or damaged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Break {
+pub struct Damage {
     pub offset: u64,
-    pub flaw: Flaw,
+    pub error: WireError,
 }
 
-impl Break {
-    /// A warning of this break, and of its `consequence`.
+impl Damage {
+    /// A warning of this damage, and of its `consequence`.
     pub fn warning(self, consequence: &str) -> Warning {
-        let code = if self.flaw == Flaw::Short { "cut-off" } else { "damaged" };
+        let code =
+            if self.error == WireError::Short { WarningCode::CutOff } else { WarningCode::Damaged };
         Warning::new(code, format!("The trace {self}. {consequence}"))
     }
 }
 
 /// Completes "the trace …".
-impl fmt::Display for Break {
+impl fmt::Display for Damage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.flaw {
-            Flaw::Short => write!(f, "is cut off after byte {}", self.offset),
-            flaw => write!(f, "is damaged at byte {} ({flaw})", self.offset),
+        match self.error {
+            WireError::Short => write!(f, "is cut off after byte {}", self.offset),
+            error => write!(f, "is damaged at byte {} ({error})", self.offset),
         }
     }
 }
@@ -73,13 +74,13 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn byte(&mut self) -> Result<u8, Flaw> {
-        self.0.split_off_first().copied().ok_or(Flaw::Short)
+    pub fn byte(&mut self) -> Result<u8, WireError> {
+        self.0.split_off_first().copied().ok_or(WireError::Short)
     }
 
-    /// Reading a trace is mostly this, so the short cases are spelled out.
+    /// Totals a trace is mostly this, so the short cases are spelled out.
     #[inline(always)]
-    pub fn number(&mut self) -> Result<u64, Flaw> {
+    pub fn number(&mut self) -> Result<u64, WireError> {
         let low = |byte: &u8| u64::from(byte & 0x7f);
         let number;
         (number, self.0) = match self.0 {
@@ -92,7 +93,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn skip_numbers(&mut self, count: u8) -> Result<(), Flaw> {
+    pub fn skip_numbers(&mut self, count: u8) -> Result<(), WireError> {
         for _ in 0..count {
             self.number()?;
         }
@@ -101,30 +102,30 @@ impl<'a> Cursor<'a> {
 
     /// The id of a string or a stack. They count up from 1, so one past 32 bits names nothing.
     #[inline(always)]
-    pub fn id(&mut self) -> Result<u32, Flaw> {
+    pub fn id(&mut self) -> Result<u32, WireError> {
         Ok(u32::try_from(self.number()?).unwrap_or(0))
     }
 
     #[inline(always)]
-    pub fn processor(&mut self) -> Result<u32, Flaw> {
+    pub fn processor(&mut self) -> Result<u32, WireError> {
         let processor = u32::try_from(self.number()?).ok();
-        processor.filter(|&index| index < ProcessorCount::MAX).ok_or(Flaw::Processors)
+        processor.filter(|&index| index < ProcessorCount::MAX).ok_or(WireError::Processors)
     }
 
     #[inline(always)]
-    pub fn processor_count(&mut self) -> Result<u32, Flaw> {
+    pub fn processor_count(&mut self) -> Result<u32, WireError> {
         let count = u32::try_from(self.number()?).ok();
-        count.filter(|count| (1..=ProcessorCount::MAX).contains(count)).ok_or(Flaw::Processors)
+        count.filter(|count| (1..=ProcessorCount::MAX).contains(count)).ok_or(WireError::Processors)
     }
 
     /// A length of at most `longest`, and then that many bytes.
-    pub fn bytes(&mut self, longest: usize) -> Result<&'a [u8], Flaw> {
+    pub fn bytes(&mut self, longest: usize) -> Result<&'a [u8], WireError> {
         let length = usize::try_from(self.number()?).ok().filter(|&length| length <= longest);
-        self.0.split_off(..length.ok_or(Flaw::LongRecord)?).ok_or(Flaw::Short)
+        self.0.split_off(..length.ok_or(WireError::LongRecord)?).ok_or(WireError::Short)
     }
 }
 
-fn long_number(bytes: &[u8]) -> Result<(u64, &[u8]), Flaw> {
+fn long_number(bytes: &[u8]) -> Result<(u64, &[u8]), WireError> {
     let mut number = 0;
     for (index, &byte) in bytes.iter().enumerate().take(LONGEST_NUMBER) {
         number |= u64::from(byte & 0x7f) << (7 * index);
@@ -132,7 +133,7 @@ fn long_number(bytes: &[u8]) -> Result<(u64, &[u8]), Flaw> {
             return Ok((number, &bytes[index + 1..]));
         }
     }
-    Err(if bytes.len() < LONGEST_NUMBER { Flaw::Short } else { Flaw::LongNumber })
+    Err(if bytes.len() < LONGEST_NUMBER { WireError::Short } else { WireError::LongNumber })
 }
 
 /// A file, read a chunk at a time.

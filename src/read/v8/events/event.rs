@@ -8,10 +8,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use memchr::memmem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::model::Nanos;
+use crate::read::text::Scanner;
 
 #[derive(Debug, Deserialize)]
 pub struct Event<'a> {
@@ -100,11 +102,14 @@ pub struct Args<'a> {
     pub number: Option<u32>,
 }
 
-impl Args<'_> {
-    /// A figure near the start of the heap statistics, which run to kilobytes.
-    pub fn statistic(&self, name: &str) -> Option<u64> {
-        let (_, rest) = self.stats?.get().split_once(name)?;
-        Some(crate::read::text::take_integer(rest.strip_prefix(r#"\":"#)?)?.0)
+impl<'a> Args<'a> {
+    /// The figure that follows these `keys`, in turn, in the heap statistics. They run to
+    /// kilobytes, so they are searched and not parsed.
+    pub fn statistic(&self, keys: &[&str]) -> Option<u64> {
+        let after = |text: &'a str, key: &&str| {
+            Some(&text[memmem::find(text.as_bytes(), key.as_bytes())? + key.len()..])
+        };
+        Scanner(keys.iter().try_fold(self.stats?.get(), after)?).word(r#"\":"#)?.integer()
     }
 }
 

@@ -3,8 +3,8 @@
 //! A thread with at least one pause is an isolate's, and becomes a track. The process's other
 //! threads are its helpers.
 
-mod ahead;
 mod event;
+mod parallel;
 mod pauses;
 mod scope;
 mod stream;
@@ -22,8 +22,11 @@ use self::event::Id;
 use self::pauses::Pauses;
 use self::threads::{Thread, Threads};
 use self::work::Work;
-use super::{RECORD_EVENTS, check_isolate_count, isolate_track};
-use crate::model::{Coverage, Nanos, ProcessorCount, Runtime, Trace, Track, Warning};
+use super::{RECORD_EVENTS, isolate_track};
+use crate::model::{
+    Coverage, Nanos, ProcessorCount, Runtime, Trace, Track, TrackBuilder, Version, Warning,
+    WarningCode, check_track_count,
+};
 use crate::read::ReadError;
 
 /// Members that come before `traceEvents` in some files, and can be long.
@@ -63,10 +66,10 @@ pub fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
     for thread in std::mem::take(&mut file.threads) {
         processes.entry(thread.pid.clone()).or_default().add(thread, &file);
     }
-    check_isolate_count(processes.values().map(|process| process.isolates.len()).sum())?;
+    check_track_count(processes.values().map(|process| process.isolates.len()).sum())?;
     if processes.values().any(Process::shares_helpers) {
         warnings.push(Warning::new(
-            "shared-helper-threads",
+            WarningCode::SharedHelperThreads,
             "Helper threads serve all the isolates of a process, and the file does not say which \
              they worked for. Each isolate's background work is the whole process's, and its \
              phases are listed under the isolate that paused longest.",
@@ -102,14 +105,14 @@ fn warnings(outcome: &stream::Outcome, has_unfinished_work: bool) -> Vec<Warning
              --trace-event-file-pattern '${{pid}}-${{rotation}}.json'.",
             outcome.first_break
         );
-        warnings.push(Warning::new("damaged", message));
+        warnings.push(Warning::new(WarningCode::Damaged, message));
     }
     if outcome.cut_at.is_some() {
         let message = "The file ends before its list of events does. Every whole event was kept.";
-        warnings.push(Warning::new("cut-off", message));
+        warnings.push(Warning::new(WarningCode::CutOff, message));
     } else if has_unfinished_work {
         let message = "Some GC work has a start but no end in the file, and was left out.";
-        warnings.push(Warning::new("unfinished-events", message));
+        warnings.push(Warning::new(WarningCode::UnfinishedEvents, message));
     }
     warnings
 }
@@ -118,16 +121,16 @@ fn warnings(outcome: &stream::Outcome, has_unfinished_work: bool) -> Vec<Warning
 struct Process {
     isolates: Vec<(Thread, Pauses)>,
     helpers: Vec<Thread>,
-    life: Option<(Nanos, Nanos)>,
+    lifetime: Option<(Nanos, Nanos)>,
 }
 
 impl Process {
     fn add(&mut self, mut thread: Thread, file: &Threads) {
-        let Some((start, end)) = thread.life else { return };
-        let (first, last) = self.life.unwrap_or((start, end));
-        self.life = Some((first.min(start), last.max(end)));
+        let Some((start, end)) = thread.lifetime else { return };
+        let (first, last) = self.lifetime.unwrap_or((start, end));
+        self.lifetime = Some((first.min(start), last.max(end)));
         thread.scopes.sort_by_key(|scope| {
-            (scope.start, Reverse(scope.end), !file.names.meaning(scope.name).is_wrapper())
+            (scope.start, Reverse(scope.end), !file.names.kind(scope.name).is_wrapper())
         });
         let pauses = Pauses::find(&thread.scopes, &file.names);
         if !pauses.is_empty() {
@@ -150,7 +153,7 @@ impl Process {
 
         for (index, (thread, pauses)) in self.isolates.into_iter().enumerate() {
             let mut track = new_track(&thread, file);
-            pauses.add_to(&mut track, thread.notes, &file.names);
+            pauses.add_to(&mut track, thread.annotations, &file.names);
             let mut work = Work { track: &mut track, pauses: &pauses, names: &file.names };
             work.add_own(&thread.scopes)?;
             if Some(index) == busiest {
@@ -164,19 +167,20 @@ impl Process {
             }
             // A worker comes and goes, but the main thread lives as long as its process.
             let is_main = count == 1 || thread.tid == thread.pid;
-            let (start, end) = if is_main { self.life } else { thread.life }.unwrap_or_default();
-            track.close(start, end);
-            tracks.push(track);
+            let (start, end) =
+                if is_main { self.lifetime } else { thread.lifetime }.unwrap_or_default();
+            tracks.push(track.finish(start, end));
         }
         Ok(())
     }
 }
 
-fn new_track(thread: &Thread, file: &Threads) -> Track {
+fn new_track(thread: &Thread, file: &Threads) -> TrackBuilder {
     let process = file.process_names.get(&thread.pid).map_or("pid", String::as_str);
     let name = thread.name.clone().unwrap_or_else(|| format!("thread {}", thread.tid));
     let mut track = isolate_track(format!("{process} {}, {name}", thread.pid));
     track.processors.extend(file.cpus.map(|count| ProcessorCount { at: Nanos::ZERO, count }));
+    track.settings.version = file.node_version.as_deref().and_then(Version::parse);
     track.background_is_wall_time = !file.has_cpu_times;
     let coverage = |given| if given { Coverage::MEASURED } else { Coverage::absent(RECORD_EVENTS) };
     track.coverage.assist = coverage(file.names.has_steps);

@@ -1,9 +1,10 @@
 //! Finds a thread's pauses among its scopes, and makes a collection of each.
 
-use super::scope::{Meaning, Names, Scope};
-use super::threads::Note;
+use super::scope::{Names, Scope, ScopeKind};
+use super::threads::{Annotation, HeapStatistics};
 use crate::model::{
-    Collection, CollectionId, CollectionKind, HeapChange, HeapSample, Nanos, Span, Speed, Track,
+    Collection, CollectionId, CollectionKind, Generations, HeapChange, HeapSample, Nanos, Span,
+    Speed, TrackBuilder,
 };
 use crate::read::v8::report::{Figures, trigger};
 
@@ -26,14 +27,14 @@ impl Pauses {
     pub fn find(mut scopes: &[Scope], names: &Names) -> Self {
         let mut pauses = Self::default();
         while let [scope, rest @ ..] = scopes {
-            let meaning = names.meaning(scope.name);
+            let kind = names.kind(scope.name);
             scopes = rest;
-            if meaning.is_wrapper() || meaning.is_collection() {
+            if kind.is_wrapper() || kind.is_collection() {
                 let inside;
                 let count = rest.iter().take_while(|it| it.start < scope.end).count();
                 (inside, scopes) = rest.split_at(count);
-                let inner = inside.iter().map(|scope| names.meaning(scope.name));
-                if let Some(kind) = kind_of(meaning, inner) {
+                let inner = inside.iter().map(|scope| names.kind(scope.name));
+                if let Some(kind) = kind_of(kind, inner) {
                     pauses
                         .full
                         .extend((kind != CollectionKind::Young).then_some(pauses.list.len()));
@@ -67,35 +68,24 @@ impl Pauses {
         })
     }
 
-    /// The parts of a stretch that no pause covers.
-    pub fn outside(&self, start: Nanos, end: Nanos) -> impl Iterator<Item = (Nanos, Nanos)> {
-        let first = self.list.partition_point(|pause| pause.scope.end <= start);
-        let holes = self.list[first..].iter().map(|pause| (pause.scope.start, pause.scope.end));
-        let holes = holes.take_while(move |hole| hole.0 < end).chain([(end, end)]);
-        let parts = holes.scan(start, |from, hole| Some((std::mem::replace(from, hole.1), hole.0)));
-        parts.filter(|(start, end)| start < end)
-    }
-
-    /// A stretch less whatever of its two ends lies in a pause.
-    pub fn trim(&self, start: Nanos, end: Nanos) -> Option<(Nanos, Nanos)> {
-        let start = self.during(start).map_or(start, |(_, pause_end)| pause_end);
-        let last = self.during(end - Nanos(1)).map(|(id, _)| self.list[id.index()].scope);
-        let end = last.map_or(end, |pause| pause.start);
-        (start < end).then_some((start, end))
-    }
-
-    /// Gives `track` its pauses and collections, with what `notes` say of them.
-    pub fn add_to(&self, track: &mut Track, mut notes: Vec<(Nanos, Note)>, names: &Names) {
-        notes.sort_by_key(|(at, _)| *at);
-        let mut notes = notes.into_iter().peekable();
+    /// Gives `track` its pauses and collections, with what `annotations` say of them.
+    pub fn add_to(
+        &self,
+        track: &mut TrackBuilder,
+        mut annotations: Vec<(Nanos, Annotation)>,
+        names: &Names,
+    ) {
+        annotations.sort_by_key(|(at, _)| *at);
+        let mut annotations = annotations.into_iter().peekable();
         for (index, &Pause { scope: Scope { start, end, name, .. }, kind }) in
             self.list.iter().enumerate()
         {
             let name = track.names.intern(names.text(name));
             let mut collection = Collection::new(index as u64, kind, name, start, end);
             let next = self.list.get(index + 1).map(|pause| pause.scope.start);
-            let own =
-                std::iter::from_fn(|| notes.next_if(|(at, _)| next.is_none_or(|it| *at < it)));
+            let own = std::iter::from_fn(|| {
+                annotations.next_if(|(at, _)| next.is_none_or(|it| *at < it))
+            });
             let own = own.filter(|(at, _)| *at >= start).map(|(_, note)| note);
             describe(&mut collection, track, own, names);
             let collection = Some(track.add_collection(collection));
@@ -109,50 +99,78 @@ impl Pauses {
 }
 
 /// `None` for Node 16's `MajorGC` around a mere step of marking.
-fn kind_of(outer: Meaning, inner: impl Iterator<Item = Meaning> + Clone) -> Option<CollectionKind> {
+fn kind_of(
+    outer: ScopeKind,
+    inner: impl Iterator<Item = ScopeKind> + Clone,
+) -> Option<CollectionKind> {
     let collection = [outer].into_iter().chain(inner.clone()).find(|it| it.is_collection());
     match collection.unwrap_or(outer) {
-        Meaning::Scavenge => Some(CollectionKind::Young),
-        Meaning::FinalPause => Some(CollectionKind::Concurrent),
-        Meaning::FullPause => Some(CollectionKind::Full),
-        _ if inner.into_iter().any(|it| it == Meaning::FinalizationStep) => None,
-        Meaning::Wrapper { is_young: true } => Some(CollectionKind::Young),
+        ScopeKind::Scavenge => Some(CollectionKind::Young),
+        ScopeKind::FinalPause => Some(CollectionKind::Concurrent),
+        ScopeKind::FullPause => Some(CollectionKind::Full),
+        _ if inner.into_iter().any(|it| it == ScopeKind::FinalizationStep) => None,
+        ScopeKind::Wrapper { is_young: true } => Some(CollectionKind::Young),
         _ => Some(CollectionKind::Full),
     }
 }
 
 fn describe(
     collection: &mut Collection,
-    track: &mut Track,
-    notes: impl Iterator<Item = Note>,
+    track: &mut TrackBuilder,
+    annotations: impl Iterator<Item = Annotation>,
     names: &Names,
 ) {
     let (mut figures, mut heap, mut after, mut speed) = (Figures::default(), None, None, None);
-    for note in notes {
+    for note in annotations {
         match note {
             // A later summary is that of a marking step.
-            Note::Summary { .. } if heap.is_some() => {}
-            Note::Summary { cause, heap: change } => {
+            Annotation::Summary { .. } if heap.is_some() => {}
+            Annotation::Summary { cause, heap: change } => {
                 let cause = cause.map(|cause| names.cause(cause));
                 collection.cause = cause.map(|cause| track.names.intern(cause));
                 collection.trigger = trigger(cause);
                 heap = change;
             }
-            Note::Figures(printed) => figures = *printed,
-            Note::HeapAfter { used, committed } => after = Some((used, committed)),
-            Note::MarkCompactSpeed(value) => speed = Some((Speed::MarkCompact, value)),
+            Annotation::Figures(printed) => figures = *printed,
+            Annotation::HeapAfter(statistics) => after = Some(*statistics),
+            Annotation::MarkCompactSpeed(value) => speed = Some((Speed::FullCollection, value)),
         }
     }
     figures.heap = figures.heap.or(heap);
     figures.speeds.extend(speed);
-    if let Some((used, goal)) = after {
+    if let Some(HeapStatistics { used, committed: goal, limit, young, large_objects }) = after {
+        track.settings.max_heap = limit.or(track.settings.max_heap);
+        if let (Some(heap), Some(young), Some(large)) = (figures.heap, young, large_objects) {
+            let previous = track.collections.last().map(|it| track.details(it).generations);
+            figures.details.generations = generations(heap, young, large, previous);
+        }
         if figures.heap.is_none() {
-            track.heap.push(HeapSample { at: collection.end, used, goal });
+            track.heap.push(HeapSample::new(collection.end, used, goal));
             collection.live = (collection.kind != CollectionKind::Young).then_some(used);
         }
-        let before = track.heap.last().and_then(|sample| sample.goal).or(goal);
+        let before = track.heap.last().and_then(|sample| sample.goal()).or(goal);
         let committed = before.zip(goal).map(|(before, after)| HeapChange { before, after });
         figures.committed = figures.committed.or(committed);
     }
     figures.describe(collection, track);
+}
+
+/// V8 gives the spaces' sizes only after a collection. Before it, the old ones are taken to be as
+/// the previous collection left them, and the rest of the heap to be young.
+fn generations(
+    heap: HeapChange,
+    young: u64,
+    large: u64,
+    previous: Option<Generations>,
+) -> Generations {
+    let change = |previous: Option<HeapChange>, after| HeapChange {
+        before: previous.map_or(after, |previous| previous.after),
+        after,
+    };
+    let previous = previous.unwrap_or_default();
+    let old = change(previous.old, heap.after.saturating_sub(young).saturating_sub(large));
+    let large = change(previous.large_objects, large);
+    let before = heap.before.saturating_sub(old.before).saturating_sub(large.before);
+    let young = HeapChange { before, after: young };
+    Generations { young: Some(young), old: Some(old), large_objects: Some(large), metadata: None }
 }

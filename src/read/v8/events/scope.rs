@@ -22,7 +22,7 @@ impl Scope {
 
 /// What a scope is, going by its name alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum ScopeKind {
     /// `MinorGC` and `MajorGC`, which enclose a collection from Node 16 on.
     Wrapper {
         is_young: bool,
@@ -40,7 +40,7 @@ pub enum Meaning {
     Other,
 }
 
-impl Meaning {
+impl ScopeKind {
     fn of(name: &str) -> Self {
         match name {
             "MinorGC" => Self::Wrapper { is_young: true },
@@ -75,7 +75,7 @@ impl Meaning {
 #[derive(Default)]
 pub struct Names {
     texts: Interner<NameId>,
-    meanings: Vec<(Meaning, Option<&'static str>)>,
+    kinds: Vec<(ScopeKind, Option<&'static str>)>,
     causes: Interner<NameId>,
     /// Whether the category `v8` was recorded, which has the marking steps.
     pub has_steps: bool,
@@ -91,8 +91,8 @@ impl Names {
             return None;
         }
         let id = self.texts.intern(name);
-        if id.index() == self.meanings.len() {
-            self.meanings.push((Meaning::of(name), helper_group(name)));
+        if id.index() == self.kinds.len() {
+            self.kinds.push((ScopeKind::of(name), helper_group(name)));
             self.has_steps |= name.starts_with("V8.GC");
             self.has_phases |= name.starts_with("V8.GC_");
         }
@@ -111,13 +111,13 @@ impl Names {
         &self.texts[id]
     }
 
-    pub fn meaning(&self, id: NameId) -> Meaning {
-        self.meanings[id.index()].0
+    pub fn kind(&self, id: NameId) -> ScopeKind {
+        self.kinds[id.index()].0
     }
 
     /// The kind of work that this is on a helper thread, unless it is none.
     pub fn helper_group(&self, id: NameId) -> Option<&'static str> {
-        self.meanings[id.index()].1
+        self.kinds[id.index()].1
     }
 }
 

@@ -9,8 +9,8 @@ use std::io::Read;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::ahead;
 use super::event::{Event, Metadata};
+use super::parallel;
 use super::value::{self, MAX_NESTING, Parsed};
 use crate::read::ReadError;
 
@@ -51,35 +51,35 @@ pub fn read(input: impl Read, mut each: impl FnMut(&Event, u64)) -> Result<Outco
         reread: 0,
         outcome: Outcome::default(),
     };
-    let mut place = Place::Between;
+    let mut state = State::Between;
     while let Some(byte) = stream.peek()? {
-        place = match (place, byte) {
-            (Place::Between, b'{') => stream.step(Place::Object),
-            (Place::Between, b'[') => stream.step(Place::Array { is_bare: true }),
-            (Place::Object | Place::Array { .. }, b',') => stream.step(place),
-            (Place::Object, b'"') => stream.member()?,
-            (Place::Object, b'}') | (Place::Array { is_bare: true }, b']') => {
-                stream.step(Place::Between)
+        state = match (state, byte) {
+            (State::Between, b'{') => stream.step(State::Object),
+            (State::Between, b'[') => stream.step(State::Array { is_bare: true }),
+            (State::Object | State::Array { .. }, b',') => stream.step(state),
+            (State::Object, b'"') => stream.member()?,
+            (State::Object, b'}') | (State::Array { is_bare: true }, b']') => {
+                stream.step(State::Between)
             }
-            (Place::Array { .. }, b']') => stream.step(Place::Object),
-            (Place::Array { .. }, b'{') if stream.is_fresh => {
+            (State::Array { .. }, b']') => stream.step(State::Object),
+            (State::Array { .. }, b'{') if stream.is_fresh => {
                 let (block, breaks) = (&stream.buffer[stream.at..], stream.outcome.breaks);
-                stream.at += ahead::read(block, |event| each(event, breaks));
+                stream.at += parallel::read(block, |event| each(event, breaks));
                 stream.is_fresh = false;
-                place
+                state
             }
-            (Place::Array { .. } | Place::Lost, b'{') => stream.event(place, &mut each)?,
-            _ => stream.lose(place),
+            (State::Array { .. } | State::Searching, b'{') => stream.event(state, &mut each)?,
+            _ => stream.resynchronize(state),
         };
     }
-    if matches!(place, Place::Array { .. }) {
+    if matches!(state, State::Array { .. }) {
         stream.outcome.cut_at = Some(stream.position());
     }
     Ok(stream.outcome)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum State {
     /// Outside any document.
     Between,
     /// Among the members of the outer object.
@@ -88,7 +88,7 @@ enum Place {
         is_bare: bool,
     },
     /// After a break.
-    Lost,
+    Searching,
 }
 
 struct Stream<R> {
@@ -107,23 +107,23 @@ struct Stream<R> {
 impl<R: Read> Stream<R> {
     fn event(
         &mut self,
-        place: Place,
+        state: State,
         each: &mut impl FnMut(&Event, u64),
-    ) -> Result<Place, ReadError> {
+    ) -> Result<State, ReadError> {
         loop {
             match self.parse::<Event>(0)? {
                 Parsed::Whole(event, length) => {
-                    let is_found = place == Place::Lost && !event.ph.is_empty();
+                    let is_found = state == State::Searching && !event.ph.is_empty();
                     each(&event, self.outcome.breaks);
                     self.at += length;
                     if let Some(at) = self.outcome.cut_at.take_if(|_| is_found) {
                         self.outcome.note_break(at);
                     }
-                    return Ok(if is_found { Place::Array { is_bare: false } } else { place });
+                    return Ok(if is_found { State::Array { is_bare: false } } else { state });
                 }
                 Parsed::Broken(length) => {
                     self.count_rereading(length)?;
-                    return Ok(self.lose(place));
+                    return Ok(self.resynchronize(state));
                 }
                 Parsed::Unfinished => {}
             }
@@ -134,17 +134,17 @@ impl<R: Read> Stream<R> {
     }
 
     /// Reads a member of the outer object, or enters it if it holds the events.
-    fn member(&mut self) -> Result<Place, ReadError> {
+    fn member(&mut self) -> Result<State, ReadError> {
         loop {
             match self.parse_member()? {
-                Parsed::Whole((place, cpus), length) => {
+                Parsed::Whole((state, cpus), length) => {
                     self.outcome.cpus = self.outcome.cpus.or(cpus);
                     self.at += length;
-                    return Ok(place);
+                    return Ok(state);
                 }
                 Parsed::Broken(length) => {
                     self.count_rereading(length)?;
-                    return Ok(self.lose(Place::Object));
+                    return Ok(self.resynchronize(State::Object));
                 }
                 Parsed::Unfinished if self.read_more()? => {}
                 Parsed::Unfinished => return self.cut(),
@@ -153,7 +153,7 @@ impl<R: Read> Stream<R> {
     }
 
     /// Where the member leaves the reader, and the CPU count if it gives one.
-    fn parse_member(&self) -> Result<Parsed<(Place, Option<u32>)>, ReadError> {
+    fn parse_member(&self) -> Result<Parsed<(State, Option<u32>)>, ReadError> {
         let (key, length) = match self.parse::<Cow<str>>(0)? {
             Parsed::Whole(key, length) => (key, length),
             Parsed::Unfinished => return Ok(Parsed::Unfinished),
@@ -167,14 +167,14 @@ impl<R: Read> Stream<R> {
         };
         let offset = rest.len() - value.len();
         if key == "traceEvents" && value.starts_with(b"[") {
-            return Ok(Parsed::Whole((Place::Array { is_bare: false }, None), offset + 1));
+            return Ok(Parsed::Whole((State::Array { is_bare: false }, None), offset + 1));
         }
         Ok(match self.parse::<IgnoredAny>(offset)? {
             // A number that touches the buffer's end may go on.
             Parsed::Whole(_, length) if length == value.len() && !self.ended => Parsed::Unfinished,
             Parsed::Whole(_, length) => {
                 let cpus = (key == "metadata").then(|| Metadata::cpus(&value[..length])).flatten();
-                Parsed::Whole((Place::Object, cpus), offset + length)
+                Parsed::Whole((State::Object, cpus), offset + length)
             }
             Parsed::Unfinished => Parsed::Unfinished,
             Parsed::Broken(length) => Parsed::Broken(offset + length),
@@ -201,30 +201,30 @@ impl<R: Read> Stream<R> {
         }
     }
 
-    fn step(&mut self, to: Place) -> Place {
+    fn step(&mut self, to: State) -> State {
         self.at += 1;
         to
     }
 
     /// Notes a break, and moves on to the next `{`.
-    fn lose(&mut self, from: Place) -> Place {
-        if from != Place::Lost {
+    fn resynchronize(&mut self, from: State) -> State {
+        if from != State::Searching {
             self.outcome.note_break(self.position());
         }
         self.search()
     }
 
     /// The file ends inside a value. That is a cut, unless events turn up in the value.
-    fn cut(&mut self) -> Result<Place, ReadError> {
+    fn cut(&mut self) -> Result<State, ReadError> {
         self.outcome.cut_at = self.outcome.cut_at.or(Some(self.position()));
         self.count_rereading(self.buffer.len() - self.at)?;
         Ok(self.search())
     }
 
-    fn search(&mut self) -> Place {
+    fn search(&mut self) -> State {
         let rest = &self.buffer[self.at + 1..];
         self.at += 1 + memchr::memchr(b'{', rest).unwrap_or(rest.len());
-        Place::Lost
+        State::Searching
     }
 
     /// At least doubles what is at hand, so that a long value is parsed only a few times.

@@ -29,22 +29,31 @@ pub struct Thread {
     pub tid: Id,
     pub name: Option<String>,
     /// From its first event to its last, the collector's or not.
-    pub life: Option<(Nanos, Nanos)>,
+    pub lifetime: Option<(Nanos, Nanos)>,
     pub scopes: Vec<Scope>,
-    pub notes: Vec<(Nanos, Note)>,
-    begun: Vec<Begun>,
+    pub annotations: Vec<(Nanos, Annotation)>,
+    begun: Vec<OpenScope>,
 }
 
 /// What an event's arguments say of the collection under way or just over.
-pub enum Note {
+pub enum Annotation {
     Summary { cause: Option<NameId>, heap: Option<HeapChange> },
     Figures(Box<Figures>),
-    HeapAfter { used: u64, committed: Option<u64> },
+    HeapAfter(Box<HeapStatistics>),
     MarkCompactSpeed(f64),
 }
 
+/// What `V8.GC_Heap_Stats` says of the heap after a collection, in bytes.
+pub struct HeapStatistics {
+    pub used: u64,
+    pub committed: Option<u64>,
+    pub limit: Option<u64>,
+    pub young: Option<u64>,
+    pub large_objects: Option<u64>,
+}
+
 /// A `B` that awaits its `E`.
-struct Begun {
+struct OpenScope {
     name: Option<NameId>,
     start: Nanos,
     cause: Option<NameId>,
@@ -65,7 +74,9 @@ impl Threads {
             }
             ("E", Some(at)) => self.end(event, at, breaks),
             ("I" | "i", Some(at)) => {
-                self.thread_alive(event, at, at).notes.extend(note(event).map(|note| (at, note)));
+                self.thread_alive(event, at, at)
+                    .annotations
+                    .extend(note(event).map(|note| (at, note)));
             }
             // Asynchronous and flow events only repeat the spans.
             _ => {}
@@ -101,10 +112,10 @@ impl Threads {
         self.close(event, &begun, start + length, busy as f32);
     }
 
-    fn begin(&mut self, event: &Event, start: Nanos, breaks: u64) -> Begun {
+    fn begin(&mut self, event: &Event, start: Nanos, breaks: u64) -> OpenScope {
         let name = self.names.intern(&event.name);
-        let mut begun = Begun { name, start, cause: None, before: None, breaks };
-        if name.is_some_and(|name| self.names.meaning(name).is_wrapper()) {
+        let mut begun = OpenScope { name, start, cause: None, before: None, breaks };
+        if name.is_some_and(|name| self.names.kind(name).is_wrapper()) {
             let args = event.args();
             begun.cause = self.names.intern_cause(&args.cause);
             begun.before = args.before;
@@ -127,23 +138,23 @@ impl Threads {
         }
     }
 
-    fn close(&mut self, event: &Event, begun: &Begun, end: Nanos, busy: f32) {
-        let is_wrapper = begun.name.is_some_and(|name| self.names.meaning(name).is_wrapper());
+    fn close(&mut self, event: &Event, begun: &OpenScope, end: Nanos, busy: f32) {
+        let is_wrapper = begun.name.is_some_and(|name| self.names.kind(name).is_wrapper());
         let start = begun.start;
         let thread = self.thread_alive(event, start, end);
         thread.scopes.extend(begun.name.map(|name| Scope { start, end, name, busy }));
         if is_wrapper {
             let sizes = begun.before.zip(event.args().after);
             let heap = sizes.map(|(before, after)| HeapChange { before, after });
-            thread.notes.push((start, Note::Summary { cause: begun.cause, heap }));
+            thread.annotations.push((start, Annotation::Summary { cause: begun.cause, heap }));
         }
     }
 
     /// The event's thread, now known to have lived from `start` to `end`.
     fn thread_alive(&mut self, event: &Event, start: Nanos, end: Nanos) -> &mut Thread {
         let thread = self.thread(event);
-        let (first, last) = thread.life.unwrap_or((start, end));
-        thread.life = Some((first.min(start), last.max(end)));
+        let (first, last) = thread.lifetime.unwrap_or((start, end));
+        thread.lifetime = Some((first.min(start), last.max(end)));
         thread
     }
 
@@ -157,17 +168,23 @@ impl Threads {
     }
 }
 
-fn note(event: &Event) -> Option<Note> {
+fn note(event: &Event) -> Option<Annotation> {
     match &*event.name {
         "V8.GCTraceGCNVP" => {
-            Some(Note::Figures(Box::new(nvp::from_json(&event.args().value?)?.figures)))
+            Some(Annotation::Figures(Box::new(nvp::from_json(&event.args().value?)?.figures)))
         }
         "V8.GC_Heap_Stats" => {
             let args = event.args();
-            let used = args.statistic("used_heap_size")?;
-            Some(Note::HeapAfter { used, committed: args.statistic("total_heap_size") })
+            let used_in = |space| args.statistic(&[space, "used_size"]);
+            Some(Annotation::HeapAfter(Box::new(HeapStatistics {
+                used: args.statistic(&["used_heap_size"])?,
+                committed: args.statistic(&["total_heap_size"]),
+                limit: args.statistic(&["heap_size_limit"]),
+                young: used_in("\"new_space"),
+                large_objects: used_in("\"large_object_space"),
+            })))
         }
-        "V8.GCSpeedSummary" => event.args().old_generation_speed.map(Note::MarkCompactSpeed),
+        "V8.GCSpeedSummary" => event.args().old_generation_speed.map(Annotation::MarkCompactSpeed),
         _ => None,
     }
 }

@@ -4,11 +4,11 @@
 //! means something decides the category.
 
 use super::pauses::Pauses;
-use super::scope::{Meaning, Names, Scope};
+use super::scope::{Names, Scope, ScopeKind};
 use super::threads::Thread;
 use crate::model::{
     Affects, Category, CollectionId, CollectionKind, IncrementalMarking, Nanos, PhaseId, PhaseRole,
-    PhaseTiming, Span, Track,
+    PhaseTiming, Span, TrackBuilder,
 };
 use crate::read::ReadError;
 use crate::read::v8::own_work;
@@ -18,7 +18,7 @@ const WRAPPED_STEP: &str = "MajorGC (marking step)";
 
 /// Adds threads' work to one isolate's track.
 pub struct Work<'a> {
-    pub track: &'a mut Track,
+    pub track: &'a mut TrackBuilder,
     pub pauses: &'a Pauses,
     pub names: &'a Names,
 }
@@ -38,29 +38,27 @@ impl Work<'_> {
         let mut open = Vec::new();
         let mut counted_until = Nanos::ZERO;
         for scope in scopes {
-            let (meaning, name) = (self.names.meaning(scope.name), self.names.text(scope.name));
+            let (kind, name) = (self.names.kind(scope.name), self.names.text(scope.name));
             if let Some((id, _)) = self.pauses.during(scope.start) {
                 self.add_phase(&mut open, scope, name, PhaseRole::Pause, Some(id))?;
                 continue;
             }
-            let category = match meaning {
-                Meaning::Sweeping => Some(Category::Sweep),
-                _ if meaning.is_marking() || meaning.is_wrapper() => Some(Category::Assist),
+            let category = match kind {
+                ScopeKind::Sweeping => Some(Category::Sweep),
+                _ if kind.is_marking() || kind.is_wrapper() => Some(Category::Assist),
                 _ => None,
             };
             let served = |category| self.pauses.served(scope.start, category == Category::Sweep);
             let collection = category.and_then(served);
-            let name = if meaning.is_wrapper() { WRAPPED_STEP } else { name };
+            let name = if kind.is_wrapper() { WRAPPED_STEP } else { name };
             self.add_phase(&mut open, scope, name, PhaseRole::Application, collection)?;
-            if let Some(id) = collection.filter(|_| meaning.is_marking()) {
-                self.count_step(id, scope, meaning);
+            if let Some(id) = collection.filter(|_| kind.is_marking()) {
+                self.count_step(id, scope, kind);
             }
             if let Some(category) = category.filter(|_| scope.start >= counted_until) {
                 counted_until = scope.end;
-                for (start, end) in self.pauses.outside(scope.start, scope.end) {
-                    let span = own_work(self.track, category, name, start, end);
-                    self.track.spans.push(Span { collection, ..span });
-                }
+                let span = own_work(self.track, category, name, scope.start, scope.end);
+                self.track.add_outside_pauses(Span { collection, ..span });
             }
         }
         Ok(())
@@ -86,9 +84,9 @@ impl Work<'_> {
                 continue;
             }
             counted_until = scope.end;
-            let group = self.names.helper_group(scope.name);
-            let Some((group, (start, end))) = group.zip(self.pauses.trim(scope.start, scope.end))
-            else {
+            let (start, end) = (scope.start, scope.end);
+            let is_in_pause = self.pauses.during(start).is_some_and(|(_, until)| end <= until);
+            let Some(group) = self.names.helper_group(scope.name).filter(|_| !is_in_pause) else {
                 continue;
             };
             let label = self.track.names.intern(group);
@@ -99,12 +97,12 @@ impl Work<'_> {
                 collection: self.served_by_helper(scope),
                 ..Span::new(Category::Background, Affects::Machine, label, start, end)
             };
-            self.track.spans.push(span);
+            self.track.add_outside_pauses(span);
         }
     }
 
     fn served_by_helper(&self, scope: &Scope) -> Option<CollectionId> {
-        self.pauses.served(scope.start, self.names.meaning(scope.name) == Meaning::Sweeping)
+        self.pauses.served(scope.start, self.names.kind(scope.name) == ScopeKind::Sweeping)
     }
 
     fn add_phase(
@@ -128,18 +126,18 @@ impl Work<'_> {
     }
 
     /// Counts a scope of marking towards the collection that ends its cycle.
-    fn count_step(&mut self, id: CollectionId, scope: &Scope, meaning: Meaning) {
+    fn count_step(&mut self, id: CollectionId, scope: &Scope, kind: ScopeKind) {
         let collection = &mut self.track.collections[id.index()];
         let wall_time = Some(collection.end - scope.start);
         collection.kind = CollectionKind::Concurrent;
         let marking = collection.marking.get_or_insert_with(|| {
             Box::new(IncrementalMarking { steps: Some(0), wall_time, ..Default::default() })
         });
-        if meaning == Meaning::MarkingStep {
+        if kind == ScopeKind::MarkingStep {
             marking.duration += scope.length();
             *marking.steps.get_or_insert(0) += 1;
             marking.longest_step = marking.longest_step.max(Some(scope.length()));
-        } else if meaning == Meaning::FinalizationStep {
+        } else if kind == ScopeKind::FinalizationStep {
             *marking.finalization_steps.get_or_insert(0) += 1;
             *marking.finalization_duration.get_or_insert_default() += scope.length();
         }

@@ -1,7 +1,7 @@
 //! Tells an isolate's next record from a repeated one, and from the first of a new run.
 //!
 //! A crash block repeats the last records, on standard error, so it may even arrive before them.
-//! And in a container a restarted process can have the same pid and address. Both turn the stamps
+//! And in a container a restarted process can have the same pid and address. Both turn the timestamps
 //! back, but only the repeat says again what has been said.
 
 use std::collections::VecDeque;
@@ -11,7 +11,7 @@ use crate::read::v8::report::Report;
 
 /// More records than a crash block holds.
 const REMEMBERED: usize = 16;
-const STAMP_STEP: Nanos = Nanos::from_millis(1);
+const TIMESTAMP_STEP: Nanos = Nanos::from_millis(1);
 
 pub enum Arrival {
     Next,
@@ -22,7 +22,7 @@ pub enum Arrival {
 #[derive(Default)]
 pub struct History {
     recent: VecDeque<(Nanos, Nanos, Option<HeapChange>)>,
-    /// The latest stamp outside a crash block.
+    /// The latest timestamp outside a crash block.
     logged_until: Option<Nanos>,
     /// The number of the crash block that ended this run.
     crash: Option<u64>,
@@ -32,13 +32,13 @@ pub struct History {
 
 impl History {
     /// `crash` is the number of the crash block that holds the record, if one does.
-    pub fn place(&mut self, stamp: Nanos, report: &Report, crash: Option<u64>) -> Arrival {
-        let goes_back = self.logged_until.is_some_and(|latest| stamp < latest);
+    pub fn place(&mut self, timestamp: Nanos, report: &Report, crash: Option<u64>) -> Arrival {
+        let goes_back = self.logged_until.is_some_and(|latest| timestamp < latest);
         // Two brief scavenges within one millisecond can print the very same line.
-        let may_be_twin = report.pause < STAMP_STEP
+        let may_be_twin = report.pause < TIMESTAMP_STEP
             && !(goes_back || self.repeating || crash.or(self.crash).is_some());
         self.repeating =
-            !may_be_twin && self.recent.contains(&(stamp, report.pause, report.figures.heap));
+            !may_be_twin && self.recent.contains(&(timestamp, report.pause, report.figures.heap));
         let crashes_again = crash.zip(self.crash).is_some_and(|(this, earlier)| this != earlier);
         if self.repeating {
             self.crash = self.crash.or(crash);
@@ -50,14 +50,14 @@ impl History {
         }
     }
 
-    pub fn note(&mut self, stamp: Nanos, report: &Report, crash: Option<u64>) {
+    pub fn note(&mut self, timestamp: Nanos, report: &Report, crash: Option<u64>) {
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
         }
-        self.recent.push_back((stamp, report.pause, report.figures.heap));
+        self.recent.push_back((timestamp, report.pause, report.figures.heap));
         match crash {
             Some(_) => self.crash = crash,
-            None => self.logged_until = Some(stamp),
+            None => self.logged_until = Some(timestamp),
         }
     }
 

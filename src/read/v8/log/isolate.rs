@@ -1,13 +1,13 @@
 //! One isolate's records to its track.
 //!
-//! A pause ends at its stamp. Marking and sweeping come only as totals on the line of a full
+//! A pause ends at its timestamp. Marking and sweeping come only as totals on the line of a full
 //! collection, and are spread over the time between the pauses before it: work spread under a
 //! pause would vanish from the curve.
 
 use super::history::History;
 use crate::model::{
-    Affects, Category, Collection, CollectionId, CollectionKind, Coverage, IncrementalMarking,
-    Nanos, PhaseId, PhaseRole, PhaseTiming, Placement, Span, Track,
+    Affects, Category, Collection, CollectionId, CollectionKind, Coverage, Nanos, PhaseId,
+    PhaseRole, PhaseTiming, Placement, Span, Track, TrackBuilder,
 };
 use crate::read::ReadError;
 use crate::read::v8::report::{Report, Scope, trigger};
@@ -16,23 +16,20 @@ use crate::read::v8::{
 };
 
 const MARKING: &str = "Incremental marking";
-/// Stamps are whole milliseconds, which is a hundredth of this.
+/// Timestamps are whole milliseconds, which is a hundredth of this.
 const APPROXIMATE_BELOW: Nanos = Nanos::from_millis(100);
 /// An isolate that does any work collects for the first time within this.
 const START_UP: Nanos = Nanos::from_secs(1);
-
-/// From one instant to another.
-type Stretch = (Nanos, Nanos);
 
 pub struct Isolate {
     /// Counts the runs that have had this pid and address, from 1.
     pub run: u64,
     pub history: History,
-    track: Track,
+    track: TrackBuilder,
     /// The end of the latest pause.
     latest: Option<Nanos>,
-    /// The time between pauses since the last full collection.
-    gaps: Vec<Stretch>,
+    /// The end of the latest full collection, or else the earliest time that the log tells of.
+    cycle_start: Option<Nanos>,
     longest_gap: Nanos,
     /// The gap in which a scavenge first reported marking steps, as Node 6's do.
     marking_since: Option<Nanos>,
@@ -55,16 +52,14 @@ impl Isolate {
             history: History::default(),
             track,
             latest: None,
-            gaps: Vec::new(),
+            cycle_start: None,
             longest_gap: Nanos::ZERO,
             marking_since: None,
         }
     }
 
-    pub fn add(&mut self, stamp: Nanos, mut report: Report) -> Result<(), ReadError> {
-        // Rounded stamps can put pauses on top of each other, where they would count as one.
-        let start = (stamp - report.pause).max(self.latest.unwrap_or_default());
-        let end = start + report.pause;
+    pub fn add(&mut self, timestamp: Nanos, mut report: Report) -> Result<(), ReadError> {
+        let (start, end) = (timestamp - report.pause, timestamp.max(report.pause));
         let previous_end = self.note_gap(start, end, &report);
 
         let id = CollectionId::from(self.track.collections.len());
@@ -84,14 +79,18 @@ impl Isolate {
             if let Some(marking) = &report.marking {
                 // V8's wall time runs to the end of the pause.
                 let since = marking.wall_time.map_or(since, |wall_time| end - wall_time);
-                self.spread_marking(id, since, marking, report.scope("background.mark"));
+                let since = self.marking_start(since, start, marking.duration);
+                let own = own_work(&mut self.track, Category::Assist, MARKING, since, start);
+                self.spread(own, id, Some(marking.duration));
+                let helpers = helper_work(&mut self.track, CONCURRENT_MARKING, since, start);
+                self.spread(helpers, id, report.scope("background.mark"));
                 if report.scope("incremental").is_none() {
                     let (role, duration) = (PhaseRole::Application, marking.duration);
                     report.scopes.push(Scope { name: MARKING, role, duration });
                 }
             }
-            self.spread_sweeping(id, &report);
-            self.gaps.clear();
+            self.spread_sweeping(id, start, &report);
+            self.cycle_start = Some(end);
             collection.marking = report.marking.take().map(Box::new);
         }
         self.track.add_collection(collection);
@@ -104,42 +103,44 @@ impl Isolate {
         let marked_for = report.marking.as_ref().map_or(Nanos::ZERO, |marking| marking.duration);
         let first_known = (start - marked_for).min(end - wall_time.unwrap_or_default());
         let since = self.latest.unwrap_or(first_known);
-        if since < start {
-            self.gaps.push((since, start));
-            self.longest_gap = self.longest_gap.max(start - since);
-        }
+        self.cycle_start.get_or_insert(since);
+        self.longest_gap = self.longest_gap.max(start - since);
         self.latest = Some(end.max(since));
         since
     }
 
-    fn spread_marking(
-        &mut self,
-        id: CollectionId,
-        since: Nanos,
-        marking: &IncrementalMarking,
-        by_helpers: Option<Nanos>,
-    ) {
-        let gaps = latest_gaps(&self.gaps, since, marking.duration);
-        let own = own_work(&mut self.track, Category::Assist, MARKING, since, since);
-        spread(&mut self.track, id, own, marking.duration, &gaps);
-        if let Some(total) = by_helpers {
-            let helpers = helper_work(&mut self.track, CONCURRENT_MARKING);
-            spread(&mut self.track, id, helpers, total, &gaps);
+    /// `since`, or earlier in the cycle if the time between the pauses could not hold `total`.
+    fn marking_start(&self, since: Nanos, mut until: Nanos, mut total: Nanos) -> Nanos {
+        let cycle_start = self.cycle_start.unwrap_or_default();
+        for pause in self.track.collections.iter().rev() {
+            if pause.end <= cycle_start || until - pause.end >= total {
+                break;
+            }
+            (total, until) = (total - (until - pause.end), pause.start);
         }
+        since.min(until - total).max(cycle_start)
     }
 
     /// A line's sweeping is what was done since the full collection before it.
-    fn spread_sweeping(&mut self, id: CollectionId, report: &Report) {
-        let track = &mut self.track;
-        if let Some(total) = report.scope("incremental.sweeping") {
-            let own = own_work(track, Category::Sweep, "Sweeping", Nanos::ZERO, Nanos::ZERO);
-            spread(track, id, own, total, &self.gaps);
+    fn spread_sweeping(&mut self, id: CollectionId, until: Nanos, report: &Report) {
+        let (track, since) = (&mut self.track, self.cycle_start.unwrap_or_default());
+        let (by_own, by_helpers) =
+            (report.scope("incremental.sweeping"), report.scope("background.sweep"));
+        if by_own.is_some() {
             track.coverage.sweep = Coverage::estimated(RECORD_EVENTS);
         }
-        if let Some(total) = report.scope("background.sweep") {
-            let helpers = helper_work(track, CONCURRENT_SWEEPING);
-            spread(track, id, helpers, total, &self.gaps);
+        if by_helpers.is_some() {
             track.coverage.background = Coverage::estimated(RECORD_EVENTS);
+        }
+        let own = own_work(track, Category::Sweep, "Sweeping", since, until);
+        let helpers = helper_work(track, CONCURRENT_SWEEPING, since, until);
+        self.spread(own, id, by_own);
+        self.spread(helpers, id, by_helpers);
+    }
+
+    fn spread(&mut self, work: Span, id: CollectionId, total: Option<Nanos>) {
+        if let Some(total) = total.filter(|&total| total > Nanos::ZERO) {
+            self.track.spread_outside_pauses(Span { collection: Some(id), ..work }, total);
         }
     }
 
@@ -149,7 +150,7 @@ impl Isolate {
         at: Nanos,
         report: &Report,
     ) -> Result<(), ReadError> {
-        let Track { phases, names, .. } = &mut self.track;
+        let TrackBuilder { phases, names, .. } = &mut self.track;
         let mut record = |parent, Scope { name, role, duration }| {
             let phase = phases.node(parent, names.intern(name), role)?;
             phases.record(PhaseTiming { phase, collection: Some(id), at, duration }, None);
@@ -169,37 +170,15 @@ impl Isolate {
 
     /// The track starts with the isolate, unless the log seems to begin later: time that it does
     /// not cover must not count as free of GC.
-    pub fn finish(mut self) -> Track {
-        let first = self.track.spans.iter().map(|span| span.start).min().unwrap_or_default();
+    pub fn finish(self) -> Track {
+        let first = self.track.extent().unwrap_or_default().0;
         let is_from_start =
             !self.history.is_only_a_crash() && first <= self.longest_gap.max(START_UP);
         let start = if is_from_start { Nanos::ZERO } else { first };
-        self.track.close(start, self.latest.unwrap_or(start));
-        self.track
+        self.track.finish(start, self.latest.unwrap_or(start))
     }
 }
 
-/// The parts of `gaps` from `since` on, and from earlier if they could not hold `total`.
-fn latest_gaps(gaps: &[Stretch], since: Nanos, total: Nanos) -> Vec<Stretch> {
-    let mut missing = total;
-    let parts = gaps.iter().rev().map_while(|&(start, end)| {
-        let start = start.max(since.min(end - missing));
-        missing = missing - (end - start);
-        (start < end).then_some((start, end))
-    });
-    parts.collect()
-}
-
-fn helper_work(track: &mut Track, group: &str) -> Span {
-    let label = track.names.intern(group);
-    Span::new(Category::Background, Affects::Machine, label, Nanos::ZERO, Nanos::ZERO)
-}
-
-/// Adds a span like `work` for each gap, so that together they hold `total`.
-fn spread(track: &mut Track, id: CollectionId, work: Span, total: Nanos, gaps: &[Stretch]) {
-    let room = gaps.iter().map(|&(start, end)| end - start).sum();
-    if let Some(intensity) = total.share_of(room).filter(|&share| share > 0.0) {
-        let work = Span { intensity: intensity as f32, collection: Some(id), ..work };
-        track.spans.extend(gaps.iter().map(|&(start, end)| Span { start, end, ..work }));
-    }
+fn helper_work(track: &mut TrackBuilder, group: &str, start: Nanos, end: Nanos) -> Span {
+    Span::new(Category::Background, Affects::Machine, track.names.intern(group), start, end)
 }

@@ -15,30 +15,30 @@ use memchr::memmem::Finder;
 use crate::model::Nanos;
 use crate::read::text::take_integer;
 
-const AFTER_STAMP: &str = " ms: ";
-/// V8 pads its stamps with spaces to this width.
-const STAMP_WIDTH: usize = 8;
+const AFTER_TIMESTAMP: &str = " ms: ";
+/// V8 pads its timestamps with spaces to this width.
+const TIMESTAMP_WIDTH: usize = 8;
 const LONGEST_PREFIX: usize = 48;
 
-static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(AFTER_STAMP));
+static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(AFTER_TIMESTAMP));
 
-/// Something that follows a stamp: a collection, another message of V8's, or a look-alike.
+/// Something that follows a timestamp: a collection, another message of V8's, or a look-alike.
 #[derive(Clone, Copy, Debug)]
 pub struct Record<'a> {
     pub writer: Writer<'a>,
     /// The end of the pause, since the isolate started.
-    pub stamp: Nanos,
+    pub timestamp: Nanos,
     pub body: &'a str,
     /// All of it, from the prefix on.
     pub text: &'a str,
 }
 
-/// What stands before the stamp.
+/// What stands before the timestamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Writer<'a> {
     /// `pid:address`.
     Isolate(&'a str),
-    /// Only the stamp's padding, as in Node 6's crash blocks.
+    /// Only the timestamp's padding, as in Node 6's crash blocks.
     Unnamed,
     Unknown,
 }
@@ -47,16 +47,16 @@ struct Header<'a> {
     start: usize,
     end: usize,
     writer: Writer<'a>,
-    stamp: Nanos,
+    timestamp: Nanos,
 }
 
 pub fn records(line: &str) -> impl Iterator<Item = Record<'_>> {
     let mut headers =
         FINDER.find_iter(line.as_bytes()).filter_map(move |at| header(line, at)).peekable();
     std::iter::from_fn(move || {
-        let Header { start, end, writer, stamp } = headers.next()?;
+        let Header { start, end, writer, timestamp } = headers.next()?;
         let stop = headers.peek().map_or(line.len(), |next| next.start.max(end));
-        Some(Record { writer, stamp, body: &line[end..stop], text: &line[start..stop] })
+        Some(Record { writer, timestamp, body: &line[end..stop], text: &line[start..stop] })
     })
 }
 
@@ -67,11 +67,11 @@ fn header(line: &str, at: usize) -> Option<Header<'_>> {
     let before = padded.trim_end_matches(' ');
     let (start, writer) = match prefix(before) {
         Some((start, isolate)) => (start, Writer::Isolate(isolate)),
-        None if before.is_empty() && at >= STAMP_WIDTH => (0, Writer::Unnamed),
+        None if before.is_empty() && at >= TIMESTAMP_WIDTH => (0, Writer::Unnamed),
         None => (padded.len(), Writer::Unknown),
     };
-    let stamp = Nanos::from_millis(millis).min(Nanos::LONGEST);
-    Some(Header { start, end: at + AFTER_STAMP.len(), writer, stamp })
+    let timestamp = Nanos::from_millis(millis).min(Nanos::LONGEST);
+    Some(Header { start, end: at + AFTER_TIMESTAMP.len(), writer, timestamp })
 }
 
 /// Where the prefix that ends `text` starts, and its `pid:address`.

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use self::history::Arrival;
 use self::isolate::Isolate;
 use self::line::{Record, Writer};
+use super::nvp;
 use super::report::Report;
-use super::{check_isolate_count, nvp};
-use crate::model::{Runtime, Trace, Warning};
+use crate::model::{Runtime, Trace, Warning, WarningCode, check_track_count};
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
 use crate::read::text::UnparsedLines;
@@ -32,7 +32,7 @@ pub fn mark(line: &str) -> Option<Mark> {
     let record = line::records(line).find(|record| {
         matches!(record.writer, Writer::Isolate(_)) && parse(record.body).is_some()
     })?;
-    Some(Mark { uptime: Some(record.stamp), ..Mark::default() })
+    Some(Mark { uptime: Some(record.timestamp), ..Mark::default() })
 }
 
 fn parse(body: &str) -> Option<Report<'_>> {
@@ -45,7 +45,7 @@ fn parse(body: &str) -> Option<Report<'_>> {
     }
 }
 
-/// Tells a damaged collection from the other messages that V8 stamps.
+/// Tells a damaged collection from the other messages that V8 timestamps.
 fn looks_like_a_collection(body: &str) -> bool {
     OPENINGS.iter().any(|opening| body.starts_with(opening) || opening.starts_with(body))
         || body.contains(") -> ") && body.contains(" / ")
@@ -88,7 +88,7 @@ impl LogReader for Reader {
         let mut warnings = Vec::from_iter(self.unparsed.warning());
         if self.isolates.iter().any(|isolate| isolate.history.is_only_a_crash()) {
             warnings.push(Warning::new(
-                "crash-block-only",
+                WarningCode::CrashBlockOnly,
                 "For at least one isolate there are only the last few collections, which V8 \
                  printed as it ran out of memory. Record with node --trace-gc to see the whole run.",
             ));
@@ -133,7 +133,7 @@ impl Reader {
         match (record.writer, crash) {
             (Writer::Isolate(id), _) => id.clone_into(&mut self.latest),
             (Writer::Unnamed, Some(_)) => {}
-            // The block is a ring buffer's content, so it begins in mid-record, perhaps mid-stamp.
+            // The block is a ring buffer's content, so it begins in mid-record, perhaps mid-timestamp.
             (_, Some(_)) if self.crash == Crash::AfterHeading => return Ok(()),
             _ => {
                 self.unparsed.add(record.text);
@@ -147,19 +147,19 @@ impl Reader {
 
         let known = self.running.get(&self.latest).copied();
         let arrival =
-            |index: usize| self.isolates[index].history.place(record.stamp, &report, crash);
+            |index: usize| self.isolates[index].history.place(record.timestamp, &report, crash);
         let index = match known.zip(known.map(arrival)) {
             Some((_, Arrival::Repeat)) => return Ok(()),
             Some((index, Arrival::Next)) => index,
             Some((_, Arrival::Restart)) | None => self.start_run(known)?,
         };
-        self.isolates[index].history.note(record.stamp, &report, crash);
-        self.isolates[index].add(record.stamp, report)
+        self.isolates[index].history.note(record.timestamp, &report, crash);
+        self.isolates[index].add(record.timestamp, report)
     }
 
     /// Adds a track for the latest `pid:address`, whose run before was `previous`.
     fn start_run(&mut self, previous: Option<usize>) -> Result<usize, ReadError> {
-        check_isolate_count(self.isolates.len() + 1)?;
+        check_track_count(self.isolates.len() + 1)?;
         let run = previous.map_or(1, |index| self.isolates[index].run + 1);
         self.running.insert(self.latest.clone(), self.isolates.len());
         self.isolates.push(Isolate::new(&self.latest, run));

@@ -50,7 +50,7 @@ fn each_microsecond_goes_to_one_category() {
         [(0, 10), (20, 50), (60, 70), (80, 100), (110, 120)]
     );
     assert_eq!(spans(&track, Category::Sweep), [(400, 405)]);
-    assert_eq!(spans(&track, Category::Background), [(10, 200), (340, 380)]);
+    assert_eq!(spans(&track, Category::Background), [(10, 70), (80, 200), (340, 380)]);
     assert!(track.spans_of(Category::Background).all(|span| span.intensity == 0.5));
     let paths = phase_paths(&track);
     for path in ["V8.GCScavenger", "MajorGC/V8.GCFinalizeMC/V8.GC_MC_SWEEP"] {
@@ -79,7 +79,7 @@ fn arguments_give_causes_and_sizes() {
     let track = read_events(fixture("node16-events.json")).unwrap().tracks.remove(0);
     let heap = track.collections[1].heap.unwrap();
     assert_eq!((heap.before, heap.after), (2_201_584, 1_648_592));
-    assert_eq!(track.heap[3].goal, Some(3_768_320));
+    assert_eq!(track.heap[3].goal(), Some(3_768_320));
     let explicit = track.collections.iter().filter(|it| it.trigger == Trigger::Explicit);
     assert_eq!(explicit.map(|it| it.kind).collect::<Vec<_>>(), [CollectionKind::Full]);
 }
@@ -92,7 +92,8 @@ fn a_name_value_record_in_an_event_gives_the_copying() {
         {"pid": 1, "tid": 1, "ts": 5, "ph": "I", "name": "V8.GCTraceGCNVP", "args": {"value": record}}
     );
     let trace = read_events(format!("[{},{event}]", events("1 X MinorGC 0 10"))).unwrap();
-    assert_eq!(trace.tracks[0].collections[0].copying.as_deref().unwrap().copied, Some(40));
+    let track = &trace.tracks[0];
+    assert_eq!(track.details(&track.collections[0]).copying.unwrap().copied, Some(40));
 }
 
 #[test]

@@ -4,13 +4,15 @@ use crate::model::{
 };
 use crate::read::ReadError;
 
-fn scavenge(stamp: u64, pause: &str) -> String {
-    format!("[1:0x5a] {stamp:8} ms: Scavenge 3.0 (4.0) -> 2.0 (4.0) MB, {pause} / 0.00 ms  task;\n")
+fn scavenge(timestamp: u64, pause: &str) -> String {
+    format!(
+        "[1:0x5a] {timestamp:8} ms: Scavenge 3.0 (4.0) -> 2.0 (4.0) MB, {pause} / 0.00 ms  task;\n"
+    )
 }
 
-fn full(stamp: u64, remarks: &str) -> String {
+fn full(timestamp: u64, remarks: &str) -> String {
     format!(
-        "[1:0x5a] {stamp:8} ms: Mark-Compact 9.0 (9.5) -> 4.0 (9.5) MB, 10.00 / 2.50 ms  {remarks}\n"
+        "[1:0x5a] {timestamp:8} ms: Mark-Compact 9.0 (9.5) -> 4.0 (9.5) MB, 10.00 / 2.50 ms  {remarks}\n"
     )
 }
 
@@ -32,7 +34,7 @@ fn held(track: &Track, category: Category) -> f64 {
 #[test]
 fn pauses_that_share_a_stamp_do_not_hide_each_other() {
     let pauses = [(5, "0.20"), (5, "0.30"), (5, "0.40"), (6, "0.50"), (8, "0.10")];
-    let track = track(&pauses.map(|(stamp, pause)| scavenge(stamp, pause)).concat());
+    let track = track(&pauses.map(|(timestamp, pause)| scavenge(timestamp, pause)).concat());
     let expected = [(4_800, 5_000), (5_000, 5_300), (5_300, 5_700), (5_700, 6_200), (7_900, 8_000)];
     assert_eq!(spans(&track, Category::Stw), expected);
 }
@@ -45,6 +47,29 @@ fn a_pause_ends_at_its_stamp_and_callbacks_are_not_added() {
     let collection = &track.collections[0];
     assert_eq!((collection.kind, collection.trigger), (CollectionKind::Full, Trigger::Explicit));
     assert_eq!(collection.heap.unwrap().after, 4 << 20);
+}
+
+#[test]
+fn outside_causes_are_not_blamed_on_the_heap() {
+    for (cause, trigger) in [
+        ("heap profiler", Trigger::Inspection),
+        ("external memory pressure", Trigger::ExternalMemory),
+        ("low memory notification", Trigger::MemoryPressure),
+        ("last resort", Trigger::LastResort),
+        ("allocation failure", Trigger::Ordinary),
+    ] {
+        let track = track(&full(100, &format!("{cause}; GC in old space requested")));
+        assert_eq!(track.collections[0].trigger, trigger, "{cause}");
+    }
+}
+
+/// The scavenge at 211 ms prints `allocated=14052912`, which is all of its heap.
+#[test]
+fn allocation_is_the_heaps_growth_where_v8_misprints_it() {
+    let track = track(&fixture("node20-nvp.log"));
+    let faulty = &track.collections[13];
+    assert_eq!(faulty.heap.unwrap().before, 14_052_912);
+    assert_eq!(faulty.allocated, Some(14_052_912 - 10_981_560));
 }
 
 #[test]
@@ -118,12 +143,15 @@ fn scopes_become_phases_and_other_figures_do_not() {
         "background.scavenge.parallel",
     ];
     assert_eq!(phase_paths(&track), expected);
-    let copying = track.collections[0].copying.as_deref().unwrap();
+    let copying = track.details(&track.collections[0]).copying.unwrap();
     assert_eq!((copying.eden, copying.copied, copying.promoted), (Some(800), Some(400), Some(100)));
     assert_eq!(track.collections[0].allocated, Some(700));
+    let sizes = track.details(&track.collections[0]).generations;
+    let sizes = [sizes.young, sizes.old].map(|it| it.map(|it| (it.before, it.after)));
+    assert_eq!(sizes, [Some((800, 300)), Some((100, 200))]);
     assert_eq!(
         (track.own_speeds[0].speed, track.own_speeds[0].bytes_per_ms),
-        (Speed::Scavenge, 2.5)
+        (Speed::YoungCollection, 2.5)
     );
 }
 
@@ -153,7 +181,7 @@ fn decimal_commas_and_windows_prefixes_change_no_span() {
 
 #[test]
 fn a_crash_block_never_counts_a_pause_twice() {
-    let [a, b, c] = [100, 200, 300].map(|stamp| scavenge(stamp, "0.50"));
+    let [a, b, c] = [100, 200, 300].map(|timestamp| scavenge(timestamp, "0.50"));
     let last_two = format!("{b}{c}");
     for text in [
         format!("{a}{b}{c}{}", crash(&last_two)),

@@ -38,7 +38,7 @@ fn pause_counts(trace: &Trace) -> Vec<usize> {
 }
 
 fn codes(trace: &Trace) -> Vec<&str> {
-    trace.warnings.iter().map(|warning| &*warning.code).collect()
+    trace.warnings.iter().map(|warning| warning.code.as_str()).collect()
 }
 
 /// Each phase's ancestry, joined by slashes.

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::work::Work;
 use crate::model::{
-    Collection, CollectionId, CollectionKind, HeapChange, LaneId, Nanos, TooManyPhases, Track,
-    Trigger, Workers,
+    Collection, CollectionId, CollectionKind, HeapChange, LaneId, LimitExceeded, Nanos,
+    TrackBuilder, Trigger, Workers,
 };
 use crate::read::go::CYCLE;
 use crate::read::go::phases::Phase;
@@ -25,7 +25,7 @@ pub struct Cycle {
 
 impl Cycle {
     /// A cycle that began before the trace did has no known `cause`.
-    pub fn begin(track: &mut Track, start: Nanos, cause: Option<(&str, Trigger)>) -> Self {
+    pub fn begin(track: &mut TrackBuilder, start: Nanos, cause: Option<(&str, Trigger)>) -> Self {
         let number = track.collections.len() as u64 + 1;
         let name = track.names.intern(CYCLE);
         let collection = Collection {
@@ -44,10 +44,10 @@ impl Cycle {
     /// Mark termination can come more than once, if it finds that marking is not done after all.
     pub fn add_pause(
         &mut self,
-        track: &mut Track,
+        track: &mut TrackBuilder,
         phase: Phase,
         (start, end): (Nanos, Nanos),
-    ) -> Result<(), TooManyPhases> {
+    ) -> Result<(), LimitExceeded> {
         match phase {
             Phase::SweepTermination => self.mark_start = Some(end),
             _ => self.mark_end = Some(start),
@@ -57,7 +57,12 @@ impl Cycle {
     }
 
     /// Marking is done: it found `live` bytes, of the `peak` that the heap had reached.
-    pub fn end(&mut self, track: &mut Track, now: Nanos, (peak, live): (Option<u64>, Option<u64>)) {
+    pub fn end(
+        &mut self,
+        track: &mut TrackBuilder,
+        now: Nanos,
+        (peak, live): (Option<u64>, Option<u64>),
+    ) {
         self.has_ended = true;
         let index = self.id.index();
         // The runtime counts the heap up from what was last marked, whatever has been swept.
@@ -72,7 +77,7 @@ impl Cycle {
 
     /// Records the phases beside the program. Marking that the trace holds only part of is left
     /// out, as it would pass for a short one.
-    pub fn finish(self, track: &mut Track, now: Nanos) -> Result<(), TooManyPhases> {
+    pub fn finish(self, track: &mut TrackBuilder, now: Nanos) -> Result<(), LimitExceeded> {
         if !self.has_ended {
             track.collections[self.id.index()].end = now;
             return Ok(());
@@ -87,7 +92,7 @@ impl Cycle {
         self.record(track, Work::Sweep, track.collection(self.id).end)
     }
 
-    fn record(&self, track: &mut Track, work: Work, at: Nanos) -> Result<(), TooManyPhases> {
+    fn record(&self, track: &mut TrackBuilder, work: Work, at: Nanos) -> Result<(), LimitExceeded> {
         let Some((shortest, longest)) = self.times(work).min().zip(self.times(work).max()) else {
             return Ok(());
         };

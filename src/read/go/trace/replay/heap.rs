@@ -25,7 +25,7 @@ impl Heap {
         if self.latest.as_ref().is_some_and(is_far) {
             self.keep_latest();
         }
-        self.before_latest = self.latest.replace(HeapSample { at, used, goal: self.goal });
+        self.before_latest = self.latest.replace(HeapSample::new(at, used, self.goal));
         if self.samples.last().is_none_or(is_far) {
             self.keep_latest();
         }
@@ -37,7 +37,7 @@ impl Heap {
         let has_changed = self.goal != goal;
         self.goal = goal;
         if let Some(latest) = self.latest.filter(|_| has_changed) {
-            self.latest = Some(HeapSample { at, goal, ..latest });
+            self.latest = Some(HeapSample::new(at, latest.used, goal));
             self.keep_latest();
         }
     }

@@ -14,7 +14,7 @@ mod work;
 
 use std::mem;
 
-use assists::Assists;
+use assists::{Assists, Origin, Suspension};
 use heap::Heap;
 use recorder::{OpenWork, Recorder};
 use rustc_hash::FxHashMap;
@@ -24,20 +24,24 @@ use work::Work;
 
 use super::event::Kind;
 use super::generation::{Clock, Generation};
-use crate::model::{Category, Nanos, StackId, TooManyPhases, Track, Warning};
+use crate::model::{Category, LimitExceeded, Nanos, StackId, Track, Warning, WarningCode};
 use crate::read::ReadError;
-use crate::read::go::MAX_CYCLES;
+use crate::read::go::{ASSIST_WAIT, MAX_CYCLES};
 
 /// Spans, tasks, samples and the like in one trace. A busy gigabyte holds about two million.
 const MAX_RECORDS: usize = 50_000_000;
 const EVENTS_BETWEEN_CHECKS: usize = 1 << 16;
+
+const ASSIST_PREEMPTED: &str = "GC mark assist preempted";
+/// From Go 1.23, reading a weak pointer blocks while the collector tries to end its marking.
+const WEAK_POINTER_WAIT: &str = "GC weak to strong wait";
 
 /// Only its beginning names a task.
 const UNNAMED_TASK: &str = "(began before the trace)";
 
 /// An instant on two clocks: the trace's, and one that stands still while the world is stopped.
 #[derive(Clone, Copy, Debug)]
-struct Moment {
+struct ClockReading {
     time: Nanos,
     unpaused: Nanos,
 }
@@ -57,6 +61,8 @@ pub struct Replay {
     /// By processor.
     sweeps: FxHashMap<u32, OpenWork>,
     assists: Assists,
+    /// Since when, and where, goroutines have been waiting to read a weak pointer.
+    weak_pointer_waits: Vec<(Nanos, Option<StackId>)>,
     tasks: Tasks,
     heap: Heap,
     /// The time since the Unix epoch, at some time on the trace's clock.
@@ -74,7 +80,7 @@ impl Replay {
             if index % EVENTS_BETWEEN_CHECKS == 0 {
                 self.check_size()?;
             }
-            let now = self.recorder.moment(clock.time(event.ticks));
+            let now = self.recorder.read_clocks(clock.time(event.ticks));
             self.apply(event.kind, threads.entry(thread).or_default(), &mut symbols, now)?;
         }
         self.threads = threads;
@@ -89,8 +95,8 @@ impl Replay {
         kind: Kind,
         thread: &mut Thread,
         symbols: &mut Symbols,
-        now: Moment,
-    ) -> Result<(), TooManyPhases> {
+        now: ClockReading,
+    ) -> Result<(), LimitExceeded> {
         // Later generations only repeat what is known to be under way.
         let is_first_generation = self.end.is_none();
         let recorder = &mut self.recorder;
@@ -98,7 +104,20 @@ impl Replay {
             Kind::ProcessorCount(count) => recorder.count_processors(count, now.time),
             Kind::OnProcessor(processor) => thread.processor = Some(processor),
             Kind::Run { goroutine } => self.run(thread, goroutine, now),
-            Kind::Stop => self.stop(thread, now),
+            Kind::Stop => self.stop(thread, Suspension::Preempted, now),
+            Kind::Block { reason, stack } => {
+                let reason = symbols.text(reason);
+                let is_parked = reason == ASSIST_WAIT;
+                if reason == WEAK_POINTER_WAIT {
+                    let stack = symbols.stack(stack, &mut recorder.track);
+                    self.weak_pointer_waits.push((now.time, stack));
+                }
+                self.stop(
+                    thread,
+                    if is_parked { Suspension::Parked } else { Suspension::Preempted },
+                    now,
+                );
+            }
             // Go 1.26 can label a goroutine that is no worker. Real ones make no traced syscall.
             Kind::Syscall => recorder.end_work(thread.worker.take(), now),
             Kind::Worker { label } => {
@@ -107,8 +126,9 @@ impl Replay {
                     .and_then(|work| recorder.begin_work(work, thread.processor, None, now));
             }
             Kind::AssistBegin { stack } => {
+                let is_runtime_only = symbols.is_runtime_only(stack, &mut recorder.track);
                 let stack = symbols.stack(stack, &mut recorder.track);
-                self.begin_assist(thread, stack, now);
+                self.begin_assist(thread, Origin { time: now.time, stack, is_runtime_only }, now);
             }
             Kind::AssistActive { goroutine } if is_first_generation => {
                 self.inherit_assist(thread, goroutine, now);
@@ -136,7 +156,10 @@ impl Replay {
                 self.joined_running_cycle |= is_first_generation && !recorder.has_stopped;
                 recorder.assume_cycle(now.time);
             }
-            Kind::CycleEnd => recorder.end_cycle(self.heap.end_cycle(), now.time),
+            Kind::CycleEnd => {
+                recorder.end_cycle(self.heap.end_cycle(), now.time);
+                self.end_weak_pointer_waits(now);
+            }
             Kind::HeapUsed(bytes) => self.heap.observe(now.time, bytes),
             Kind::HeapGoal(bytes) => self.heap.set_goal(now.time, bytes),
             Kind::TaskBegin { task, name } => {
@@ -158,70 +181,89 @@ impl Replay {
         Ok(())
     }
 
-    fn run(&mut self, thread: &mut Thread, goroutine: u64, now: Moment) {
+    fn run(&mut self, thread: &mut Thread, goroutine: u64, now: ClockReading) {
         // Each generation says again what is running.
         if thread.goroutine != Some(goroutine) {
-            self.stop(thread, now);
+            self.stop(thread, Suspension::Preempted, now);
             thread.goroutine = Some(goroutine);
             self.resume_assist(thread, goroutine, now);
         }
     }
 
-    fn stop(&mut self, thread: &mut Thread, now: Moment) {
+    fn stop(&mut self, thread: &mut Thread, reason: Suspension, now: ClockReading) {
         self.recorder.end_work(thread.worker.take(), now);
         let Some((goroutine, assist)) = thread.goroutine.take().zip(thread.assist.take()) else {
             return;
         };
-        if self.assists.set_running(goroutine, false, now.unpaused).is_some() {
+        if self.assists.set_state(goroutine, Some(reason), now.unpaused).is_some() {
             self.recorder.end_work(Some(assist), now);
         } else {
             // Another thread ended the assist before this run, though its clock said after.
-            self.recorder.contradictions += 1;
+            self.recorder.out_of_order += 1;
         }
     }
 
-    fn begin_assist(&mut self, thread: &mut Thread, stack: Option<StackId>, now: Moment) {
+    fn begin_assist(&mut self, thread: &mut Thread, origin: Origin, now: ClockReading) {
         if let Some(goroutine) = thread.goroutine.filter(|_| thread.assist.is_none()) {
-            self.assists.begin(goroutine, stack, now.unpaused);
+            self.assists.begin(goroutine, origin, now.unpaused);
             self.resume_assist(thread, goroutine, now);
         }
     }
 
     /// The goroutine was inside an assist as the trace began. Unless this thread has been running
     /// it all along, that takes no processor until it next runs.
-    fn inherit_assist(&mut self, thread: &mut Thread, goroutine: u64, now: Moment) {
+    fn inherit_assist(&mut self, thread: &mut Thread, goroutine: u64, now: ClockReading) {
         let beginning = self.recorder.beginning(now);
+        let origin = Origin { time: beginning.time, stack: None, is_runtime_only: false };
         if thread.goroutine == Some(goroutine) {
-            self.begin_assist(thread, None, beginning);
+            self.begin_assist(thread, origin, beginning);
         } else {
-            self.assists.begin(goroutine, None, beginning.unpaused);
+            self.assists.begin(goroutine, origin, beginning.unpaused);
+            self.assists.set_state(goroutine, Some(Suspension::Parked), beginning.unpaused);
         }
     }
 
-    fn resume_assist(&mut self, thread: &mut Thread, goroutine: u64, now: Moment) {
-        if let Some(assist) = self.assists.set_running(goroutine, true, now.unpaused) {
+    fn resume_assist(&mut self, thread: &mut Thread, goroutine: u64, now: ClockReading) {
+        if let Some(assist) = self.assists.set_state(goroutine, None, now.unpaused) {
             thread.assist =
                 self.recorder.begin_work(Work::Assist, thread.processor, assist.stack, now);
         }
     }
 
-    fn end_assist(&mut self, thread: &mut Thread, now: Moment) {
+    fn end_assist(&mut self, thread: &mut Thread, now: ClockReading) {
         self.recorder.end_work(thread.assist.take(), now);
-        match thread.goroutine {
-            Some(goroutine) if self.tasks.none_open() => self.assists.forget(goroutine),
-            Some(goroutine) => self.assists.end(goroutine, now.unpaused),
-            None => {}
+        let Some(goroutine) = thread.goroutine else { return };
+        self.add_assist_wait(goroutine, now);
+        if self.tasks.none_open() {
+            self.assists.forget(goroutine);
+        } else {
+            self.assists.end(goroutine, now.unpaused);
         }
     }
 
-    fn begin_sweep(&mut self, processor: Option<u32>, start: Moment) {
+    /// An assist that left its processor held its goroutine up for longer than its spans show.
+    fn add_assist_wait(&mut self, goroutine: u64, end: ClockReading) {
+        if let Some((origin, suspension)) = self.assists.delay(goroutine) {
+            let label =
+                if suspension == Suspension::Parked { ASSIST_WAIT } else { ASSIST_PREEMPTED };
+            self.recorder.add_wait(label, origin.stack, origin.time, end.time);
+        }
+    }
+
+    fn end_weak_pointer_waits(&mut self, end: ClockReading) {
+        for (start, stack) in self.weak_pointer_waits.drain(..) {
+            self.recorder.add_wait(WEAK_POINTER_WAIT, stack, start, end.time);
+        }
+    }
+
+    fn begin_sweep(&mut self, processor: Option<u32>, start: ClockReading) {
         if processor.is_none_or(|processor| !self.sweeps.contains_key(&processor)) {
             let sweep = self.recorder.begin_work(Work::Sweep, processor, None, start);
             self.sweeps.extend(processor.zip(sweep));
         }
     }
 
-    fn end_task(&mut self, task: u64, now: Moment) {
+    fn end_task(&mut self, task: u64, now: ClockReading) {
         if self.tasks.began_before_trace(task) {
             let name = self.recorder.track.names.intern(UNNAMED_TASK);
             self.tasks.add_partial(name, self.recorder.beginning(now).time, now.time);
@@ -234,8 +276,11 @@ impl Replay {
         let track = &self.recorder.track;
         let in_track = track.spans.len() + track.safepoints.len() + track.processors.len();
         let in_cycles = track.collections.len() + track.phases.timings.len();
-        let in_hand = self.tasks.len() + self.heap.len() + self.threads.len() + self.assists.len();
-        if in_track + in_cycles + in_hand <= MAX_RECORDS && track.collections.len() <= MAX_CYCLES {
+        let pending = self.tasks.len() + self.heap.len() + self.threads.len() + self.assists.len();
+        let waits = track.waits.len() + self.weak_pointer_waits.len();
+        if in_track + in_cycles + pending + waits <= MAX_RECORDS
+            && track.collections.len() <= MAX_CYCLES
+        {
             return Ok(());
         }
         Err(ReadError::PastLimit(format!(
@@ -244,22 +289,29 @@ impl Replay {
         )))
     }
 
+    /// How much time the generations so far cover.
+    pub fn duration(&self) -> Nanos {
+        self.end.unwrap_or_default() - self.recorder.start().unwrap_or_default()
+    }
+
     pub fn has_assists(&self) -> bool {
         self.recorder.track.spans_of(Category::Assist).next().is_some()
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        let count = self.recorder.contradictions;
+        let count = self.recorder.out_of_order;
         let out_of_order = format!(
             "{count} of the trace's events are out of order, as when the cores' clocks disagree. \
              The GC work that they time may be shown too short."
         );
         let unlabelled = "The snapshot begins inside a cycle. Workers that were already running \
                           have no label, so that cycle's background work is shown too low.";
-        let out_of_order = (count > 0).then(|| Warning::new("events-out-of-order", out_of_order));
-        out_of_order
-            .into_iter()
-            .chain(self.joined_running_cycle.then(|| Warning::new("cut-off", unlabelled)))
+        let out_of_order =
+            (count > 0).then(|| Warning::new(WarningCode::EventsOutOfOrder, out_of_order));
+        out_of_order.into_iter().chain(
+            self.joined_running_cycle
+                .then(|| Warning::new(WarningCode::BackgroundTooLow, unlabelled)),
+        )
     }
 
     /// Whatever is still under way lasts to the end.
@@ -268,7 +320,11 @@ impl Replay {
             let message = "this Go trace never says how many processors it had; record it again";
             ReadError::Unusable(message.to_owned())
         })?;
-        let end = self.recorder.moment(self.end.unwrap_or(start));
+        let end = self.recorder.read_clocks(self.end.unwrap_or(start));
+        for goroutine in self.assists.goroutines() {
+            self.add_assist_wait(goroutine, end);
+        }
+        self.end_weak_pointer_waits(end);
         let of_threads = self.threads.into_values().flat_map(|it| [it.worker, it.assist]);
         for open in of_threads.chain(self.sweeps.into_values().map(Some)) {
             self.recorder.end_work(open, end);
@@ -277,7 +333,6 @@ impl Replay {
         track.tasks = self.tasks.finish(&self.assists, end);
         track.heap = self.heap.finish();
         track.wall_clock_start = self.wall_clock.map(|(at, wall)| wall + start - at);
-        track.close(start, end.time);
-        Ok(track)
+        Ok(track.finish(start, end.time))
     }
 }

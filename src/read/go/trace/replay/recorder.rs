@@ -1,16 +1,17 @@
 //! Writes stretches of work, stops of the world and cycles into the track, as they begin and end.
 
-use super::Moment;
+use super::ClockReading;
 use super::cycle::Cycle;
 use super::work::Work;
 use crate::model::{
-    LaneId, NameId, Nanos, ProcessorCount, Safepoint, Span, StackId, TooManyPhases, Track, Trigger,
+    AssistKind, LaneId, LimitExceeded, NameId, Nanos, ProcessorCount, Safepoint, Span, StackId,
+    TrackBuilder, Trigger, Wait,
 };
 use crate::read::go::phases::Phase;
 use crate::read::go::{MARK_TERMINATION, SWEEP_TERMINATION, new_track};
 
 pub struct Recorder {
-    pub track: Track,
+    pub track: TrackBuilder,
     cycle: Option<Cycle>,
     stop: Option<OpenStop>,
     pub has_stopped: bool,
@@ -18,7 +19,7 @@ pub struct Recorder {
     paused: Nanos,
     labels: [Option<NameId>; Work::ALL.len()],
     /// How many events came at a time when they cannot have happened.
-    pub contradictions: u64,
+    pub out_of_order: u64,
 }
 
 /// Work that has begun.
@@ -26,7 +27,7 @@ pub struct Recorder {
 pub struct OpenWork {
     work: Work,
     lane: LaneId,
-    start: Moment,
+    start: ClockReading,
     /// Its place in the track. Spans are added as they begin, which leaves them sorted.
     span: Option<usize>,
 }
@@ -47,15 +48,15 @@ impl Default for Recorder {
             has_stopped: false,
             paused: Nanos::ZERO,
             labels: Default::default(),
-            contradictions: 0,
+            out_of_order: 0,
         }
     }
 }
 
 impl Recorder {
-    pub fn moment(&self, time: Nanos) -> Moment {
+    pub fn read_clocks(&self, time: Nanos) -> ClockReading {
         let unpaused = self.stop.as_ref().map_or(time, |stop| stop.start) - self.paused;
-        Moment { time, unpaused }
+        ClockReading { time, unpaused }
     }
 
     /// The first count of processors is where the track starts.
@@ -63,9 +64,9 @@ impl Recorder {
         self.track.processors.first().map(|count| count.at)
     }
 
-    /// The moment to which anything that was already under way goes back.
-    pub fn beginning(&self, now: Moment) -> Moment {
-        self.start().map_or(now, |time| Moment { time, unpaused: time })
+    /// The time to which anything that was already under way goes back.
+    pub fn beginning(&self, now: ClockReading) -> ClockReading {
+        self.start().map_or(now, |time| ClockReading { time, unpaused: time })
     }
 
     pub fn count_processors(&mut self, count: u32, at: Nanos) {
@@ -80,21 +81,22 @@ impl Recorder {
         work: Work,
         processor: Option<u32>,
         stack: Option<StackId>,
-        start: Moment,
+        start: ClockReading,
     ) -> Option<OpenWork> {
-        self.contradictions += u64::from(processor.is_none());
+        self.out_of_order += u64::from(processor.is_none());
         let lane = LaneId::from(processor? as usize);
         add_lanes(&mut self.track, lane.index() + 1);
         let span = work.cost().map(|(category, affects)| {
             let intern = || self.track.names.intern(work.label());
             let label = *self.labels[work as usize].get_or_insert_with(intern);
             let span = Span::new(category, affects, label, start.time, start.time);
-            self.add_span(Span { lane: Some(lane), stack, ..span })
+            let assist = (work == Work::Assist).then_some(AssistKind::Mark);
+            self.add_span(Span { lane: Some(lane), stack, assist, ..span })
         });
         Some(OpenWork { work, lane, start, span })
     }
 
-    pub fn end_work(&mut self, open: Option<OpenWork>, end: Moment) {
+    pub fn end_work(&mut self, open: Option<OpenWork>, end: ClockReading) {
         let Some(OpenWork { work, lane, start, span }) = open else { return };
         if let Some(span) = span {
             self.end_span(span, end.time);
@@ -102,6 +104,13 @@ impl Recorder {
         if let Some(cycle) = &mut self.cycle {
             cycle.add_work(work, lane, end.unpaused - start.unpaused);
         }
+    }
+
+    /// A goroutine was held up from `start` to `end`, in the cycle that is current.
+    pub fn add_wait(&mut self, label: &str, stack: Option<StackId>, start: Nanos, end: Nanos) {
+        let (label, assist) = (self.track.names.intern(label), Some(AssistKind::WaitForWork));
+        let collection = self.cycle.as_ref().map(|cycle| cycle.id);
+        self.track.waits.push(Wait { start, end, label, assist, collection, stack });
     }
 
     fn add_span(&mut self, span: Span) -> usize {
@@ -112,13 +121,13 @@ impl Recorder {
 
     fn end_span(&mut self, index: usize, end: Nanos) {
         let span = &mut self.track.spans[index];
-        self.contradictions += u64::from(end < span.start);
+        self.out_of_order += u64::from(end < span.start);
         span.end = end.max(span.start);
     }
 
-    pub fn stop_the_world(&mut self, label: NameId, start: Nanos) -> Result<(), TooManyPhases> {
+    pub fn stop_the_world(&mut self, label: NameId, start: Nanos) -> Result<(), LimitExceeded> {
         if self.stop.is_some() {
-            self.contradictions += 1;
+            self.out_of_order += 1;
             self.start_the_world(start)?;
         }
         let phase = match self.track.names[label].as_str() {
@@ -135,10 +144,10 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn start_the_world(&mut self, end: Nanos) -> Result<(), TooManyPhases> {
+    pub fn start_the_world(&mut self, end: Nanos) -> Result<(), LimitExceeded> {
         let Some(OpenStop { start, label, pause }) = self.stop.take() else {
             // The stop that started the trace may have begun unrecorded.
-            self.contradictions += u64::from(self.has_stopped);
+            self.out_of_order += u64::from(self.has_stopped);
             return Ok(());
         };
         self.paused += end - start;
@@ -152,7 +161,7 @@ impl Recorder {
         cycle.map_or(Ok(()), |cycle| cycle.add_pause(&mut self.track, phase, (start, end)))
     }
 
-    pub fn begin_cycle(&mut self, cause: (&str, Trigger), at: Nanos) -> Result<(), TooManyPhases> {
+    pub fn begin_cycle(&mut self, cause: (&str, Trigger), at: Nanos) -> Result<(), LimitExceeded> {
         self.finish_cycle(at)?;
         self.cycle = Some(Cycle::begin(&mut self.track, at, Some(cause)));
         Ok(())
@@ -170,11 +179,11 @@ impl Recorder {
         }
     }
 
-    fn finish_cycle(&mut self, now: Nanos) -> Result<(), TooManyPhases> {
+    fn finish_cycle(&mut self, now: Nanos) -> Result<(), LimitExceeded> {
         self.cycle.take().map_or(Ok(()), |cycle| cycle.finish(&mut self.track, now))
     }
 
-    pub fn finish(mut self, end: Nanos) -> Result<Track, TooManyPhases> {
+    pub fn finish(mut self, end: Nanos) -> Result<TrackBuilder, LimitExceeded> {
         if self.stop.is_some() {
             self.start_the_world(end)?;
         }
@@ -184,7 +193,7 @@ impl Recorder {
 }
 
 /// Names the first `count` processors, so that lane `n` is processor `n`.
-fn add_lanes(track: &mut Track, count: usize) {
+fn add_lanes(track: &mut TrackBuilder, count: usize) {
     for processor in track.lanes.values().len()..count {
         track.lanes.intern(format!("P{processor}").as_str());
     }

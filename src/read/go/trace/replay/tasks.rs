@@ -7,8 +7,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Moment;
-use super::assists::{Assist, Assists, Reading};
+use super::ClockReading;
+use super::assists::{Assist, Assists, Totals};
 use crate::model::{NameId, Nanos, Task};
 
 #[derive(Default)]
@@ -21,10 +21,10 @@ pub struct Tasks {
 
 struct OpenTask {
     index: usize,
-    start: Moment,
-    owner: Option<(u64, Reading)>,
-    /// The other goroutines: how deep each is in regions, and its reading on entering the first.
-    guests: FxHashMap<u64, (u64, Reading)>,
+    start: ClockReading,
+    owner: Option<(u64, Totals)>,
+    /// The other goroutines: how deep each is in regions, and its totals on entering the first.
+    others: FxHashMap<u64, (u64, Totals)>,
     loss: Loss,
 }
 
@@ -36,10 +36,10 @@ struct Loss {
 }
 
 impl Loss {
-    fn add(&mut self, goroutine: u64, since: Reading, assists: &Assists, now: Moment) {
-        let reading = assists.reading(goroutine, now.unpaused);
-        self.running += reading.running - since.running;
-        self.waiting += reading.waiting - since.waiting;
+    fn add(&mut self, goroutine: u64, since: Totals, assists: &Assists, now: ClockReading) {
+        let totals = assists.totals(goroutine, now.unpaused);
+        self.running += totals.running - since.running;
+        self.waiting += totals.waiting - since.waiting;
         self.longest = self.longest.max(assists.longest(goroutine, since, now.unpaused));
     }
 }
@@ -51,20 +51,19 @@ impl Tasks {
         name: NameId,
         goroutine: Option<u64>,
         assists: &Assists,
-        now: Moment,
+        now: ClockReading,
     ) {
-        let owner =
-            goroutine.map(|goroutine| (goroutine, assists.reading(goroutine, now.unpaused)));
-        let (guests, loss) = Default::default();
-        self.open.insert(id, OpenTask { index: self.tasks.len(), start: now, owner, guests, loss });
+        let owner = goroutine.map(|goroutine| (goroutine, assists.totals(goroutine, now.unpaused)));
+        let (others, loss) = Default::default();
+        self.open.insert(id, OpenTask { index: self.tasks.len(), start: now, owner, others, loss });
         self.lowest_id = Some(self.lowest_id.unwrap_or(id).min(id));
         self.add_partial(name, now.time, now.time);
     }
 
-    pub fn end(&mut self, id: u64, assists: &Assists, now: Moment) {
+    pub fn end(&mut self, id: u64, assists: &Assists, now: ClockReading) {
         if let Some(open) = self.open.remove(&id) {
             self.tasks[open.index].whole = true;
-            self.settle(open, assists, now);
+            self.close(open, assists, now);
         }
     }
 
@@ -79,26 +78,26 @@ impl Tasks {
         self.tasks.push(Task { name, start, end, whole: false, assist, assist_wait, assist_stack });
     }
 
-    pub fn enter_region(&mut self, id: u64, goroutine: u64, assists: &Assists, now: Moment) {
+    pub fn enter_region(&mut self, id: u64, goroutine: u64, assists: &Assists, now: ClockReading) {
         let Some(open) = self.open.get_mut(&id) else { return };
         if open.owner.is_none_or(|(owner, _)| owner != goroutine) {
-            let reading = assists.reading(goroutine, now.unpaused);
-            open.guests.entry(goroutine).or_insert((0, reading)).0 += 1;
+            let totals = assists.totals(goroutine, now.unpaused);
+            open.others.entry(goroutine).or_insert((0, totals)).0 += 1;
         }
     }
 
-    pub fn leave_region(&mut self, id: u64, goroutine: u64, assists: &Assists, now: Moment) {
+    pub fn leave_region(&mut self, id: u64, goroutine: u64, assists: &Assists, now: ClockReading) {
         let Some(open) = self.open.get_mut(&id) else { return };
-        let Entry::Occupied(mut guest) = open.guests.entry(goroutine) else { return };
-        match guest.get_mut() {
+        let Entry::Occupied(mut other) = open.others.entry(goroutine) else { return };
+        match other.get_mut() {
             (depth @ 2.., _) => *depth -= 1,
-            _ => open.loss.add(goroutine, guest.remove().1, assists, now),
+            _ => open.loss.add(goroutine, other.remove().1, assists, now),
         }
     }
 
-    fn settle(&mut self, mut open: OpenTask, assists: &Assists, now: Moment) {
-        let guests = open.guests.into_iter().map(|(guest, (_, since))| (guest, since));
-        for (goroutine, since) in guests.chain(open.owner) {
+    fn close(&mut self, mut open: OpenTask, assists: &Assists, now: ClockReading) {
+        let others = open.others.into_iter().map(|(other, (_, since))| (other, since));
+        for (goroutine, since) in others.chain(open.owner) {
             open.loss.add(goroutine, since, assists, now);
         }
         // Goroutines can assist side by side, but a task cannot lose more time than it took.
@@ -118,9 +117,9 @@ impl Tasks {
         self.tasks.len()
     }
 
-    pub fn finish(mut self, assists: &Assists, end: Moment) -> Vec<Task> {
+    pub fn finish(mut self, assists: &Assists, end: ClockReading) -> Vec<Task> {
         for open in std::mem::take(&mut self.open).into_values() {
-            self.settle(open, assists, end);
+            self.close(open, assists, end);
         }
         self.tasks.shrink_to_fit();
         self.tasks

@@ -56,7 +56,7 @@ fn strings_that_filled_a_batch_early_do_not_make_a_generation_whole() {
 #[test]
 fn damage_is_named_with_its_place() {
     let (one, _) = one_and_two(26);
-    for (tail, flaw) in [
+    for (tail, error) in [
         (b"panic: oops".to_vec(), "unknown type 112"),
         (batch(2, 1, &[77, 0]), "unknown type 77"),
         (batch(2, 1, &[16, 0, 1]), "past its stated length"),
@@ -68,7 +68,7 @@ fn damage_is_named_with_its_place() {
     ] {
         let message = warning_after_first_pause(&[&one[..], &tail].concat(), "damaged");
         assert!(message.contains(&format!("at byte {}", one.len())), "{message}");
-        assert!(message.contains(flaw), "{message}");
+        assert!(message.contains(error), "{message}");
     }
 }
 

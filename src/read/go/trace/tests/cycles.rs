@@ -103,7 +103,7 @@ fn thinning_keeps_the_peak_the_trough_and_the_goal() {
     }
     script += "1001 HeapAlloc 18000000\n1002 GCEnd 2\n1003 HeapGoal 0\n1004 HeapAlloc 18008192";
     let track = track_after_opening(&script);
-    let samples: Vec<_> = track.heap.iter().map(|it| (ticks(it.at), it.used, it.goal)).collect();
+    let samples: Vec<_> = track.heap.iter().map(|it| (ticks(it.at), it.used, it.goal())).collect();
     assert!((15..30).contains(&samples.len()), "{samples:?}");
     let last = [
         (1000, 18_192_000, Some(20_000_000)),

@@ -5,6 +5,7 @@ mod cycles;
 mod encode;
 mod spans;
 mod tasks;
+mod waits;
 
 use encode::encode;
 

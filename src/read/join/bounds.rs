@@ -7,7 +7,7 @@ use crate::read::text::{Block, Blocks, format_of};
 
 /// With a restart inside the file, `first` and `last` are of different runs.
 #[derive(Debug, Default)]
-pub struct Ends {
+pub struct Bounds {
     /// The index of its format.
     pub format: usize,
     pub first: Mark,
@@ -19,30 +19,30 @@ pub struct Ends {
     pub lines: usize,
 }
 
-impl Ends {
+impl Bounds {
     /// Reads decoded text to its end. `None` if no line of it is in any of the `formats`.
     pub fn of(text: impl Read, formats: &[LogFormat]) -> io::Result<Option<Self>> {
         let mut blocks = Blocks::new(text);
-        let (mut ends, mut opening, mut spare) = (None, None, Block::default());
+        let (mut bounds, mut opening, mut spare) = (None, None, Block::default());
         while let Some(block) = blocks.next(spare)? {
-            if ends.is_none() {
+            if bounds.is_none() {
                 let format = block.text.lines().find_map(|line| format_of(line, formats));
-                ends = format.map(|format| Self { format, ..Self::default() });
+                bounds = format.map(|format| Self { format, ..Self::default() });
             }
-            if let Some(ends) = &mut ends {
+            if let Some(bounds) = &mut bounds {
                 for line in block.text.lines() {
-                    let mark = (formats[ends.format].mark)(line).unwrap_or_default();
+                    let mark = (formats[bounds.format].mark)(line).unwrap_or_default();
                     opening.get_or_insert(mark);
-                    ends.add(mark);
+                    bounds.add(mark);
                 }
             }
             spare = block;
         }
-        Ok(ends.zip(opening).map(|(ends, opening)| {
+        Ok(bounds.zip(opening).map(|(bounds, opening)| {
             let clocks = |mark: Mark| (mark.wall_clock.is_some(), mark.uptime.is_some());
             let starts_unmarked =
-                opening == Mark::default() || clocks(opening) != clocks(ends.first);
-            Self { starts_unmarked, ..ends }
+                opening == Mark::default() || clocks(opening) != clocks(bounds.first);
+            Self { starts_unmarked, ..bounds }
         }))
     }
 
