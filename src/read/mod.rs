@@ -12,6 +12,7 @@ mod hotspot;
 mod jfr;
 mod join;
 mod limits;
+mod manifest;
 pub mod requests;
 #[cfg(test)]
 mod testing;
@@ -28,6 +29,7 @@ pub use bundle::{bundle, folder_files};
 pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
+pub use manifest::Manifest;
 pub use unpack::ReadWith;
 use unpack::Unpacked;
 use unsupported::UnsupportedFormat;
@@ -54,6 +56,7 @@ const HEAD: u64 = 64 << 10;
 pub fn trace(input: impl Read + Send, limits: Limits) -> Result<Trace, ReadError> {
     let (mut trace, damage) = unpack::unpack(input, limits, |unpacked| match unpacked {
         Unpacked::File(file) => plain_file(file),
+        Unpacked::Archive(members) if manifest::is_among(&members) => manifest::read(members),
         Unpacked::Archive(members) => join::read(members),
     })?;
     trace.warnings.splice(..0, damage);
