@@ -18,7 +18,7 @@ impl Plot for Comparison {
             }
             lines.push(Series::new(side.label(), colour, Shape::Line(points(&side.mmu))));
             lines.extend(side.quantiles.iter().map(|at| {
-                let name = format!("{} {}", side.letter, quantile_name(at.quantile));
+                let name = format!("{} {}", side.title, quantile_name(at.quantile));
                 Series::new(name, colour, Shape::Dashed(points(&at.utilization)))
             }));
         }

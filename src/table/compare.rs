@@ -8,8 +8,10 @@ impl Tabulate for Comparison {
     fn sheet(&self) -> Sheet {
         let mut columns = vec!["figure".to_owned()];
         for (index, side) in self.sides.iter().enumerate() {
-            columns.push(side.letter.to_string());
-            columns.extend((index > 0).then(|| format!("{} against A", side.letter)));
+            columns.push(side.title.clone());
+            columns.extend(
+                (index > 0).then(|| format!("{} against {}", side.title, self.sides[0].title)),
+            );
         }
         let row = |figure: &KeyFigure| {
             let mut row = vec![Cell::text(&figure.label)];
@@ -22,11 +24,7 @@ impl Tabulate for Comparison {
         };
         Sheet {
             lead: Some(self.conclusions.join(" ")),
-            figures: self
-                .sides
-                .iter()
-                .map(|it| (it.letter.to_string(), Cell::text(&it.name)))
-                .collect(),
+            figures: self.sides.iter().map(|it| (it.title.clone(), Cell::text(&it.name))).collect(),
             tables: vec![Table::new("", columns, self.figures.iter().map(row))],
             notes: self.notes(),
         }

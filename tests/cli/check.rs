@@ -23,6 +23,9 @@ fn limits_hold_up_to_their_very_edge() {
 #[test]
 fn a_regression_is_past_the_tolerance_and_outside_the_noise() {
     let shell = runs();
+    for millis in [50, 55, 90] {
+        shell.write(&millis.to_string(), crate::shell::pausing(millis));
+    }
     for (line, status) in [
         ("--baseline 10 20", 1),
         ("--baseline 20 10", 0),
@@ -32,6 +35,9 @@ fn a_regression_is_past_the_tolerance_and_outside_the_noise() {
         ("--baseline 10 20 --windows 1s", 0),
         ("--baseline 10 --baseline 12 --baseline 40 30", 0),
         ("--baseline 10 --baseline 12 --baseline 20 30 40", 1),
+        // From three runs a side the test decides, and not the ranges.
+        ("--baseline 10 --baseline 12 --baseline 20 30 40 90", 0),
+        ("--baseline 10 --baseline 12 --baseline 20 50 55 60", 1),
     ] {
         shell.run(&format!("check {line}")).exits(status);
     }

@@ -21,9 +21,30 @@ fn a_side_is_the_median_and_range_of_its_runs() {
         }
     }
     assert_near(&second(&both, "mmu")["difference"], 0.25);
-    assert_eq!(second(&both, "mmu")["outcome"], "better");
-    assert_eq!(second(&both, "longest-pause")["outcome"], "better");
+    // The ranges do not overlap, but so few runs this far apart prove nothing.
+    assert_eq!(second(&both, "mmu")["outcome"], "within-noise");
+    assert!(both["caveats"][0].as_str().unwrap().contains("runs a side would show it"));
+}
+
+#[test]
+fn a_difference_has_an_interval_that_decides_its_outcome() {
+    let shell = runs();
+    for millis in [11, 41, 42] {
+        shell.write(&millis.to_string(), pausing(millis));
+    }
+    let line = "compare --baseline 40 --baseline 41 --baseline 42 10 11 12 --windows 100ms";
+    let both = shell.json(&format!("{line} --titles Before,After"));
+    let (mmu, interval) = (second(&both, "mmu"), &second(&both, "mmu")["interval"]);
+    assert_eq!(mmu["outcome"], "better");
+    assert!((0.2..0.3).contains(&interval["low"].as_f64().unwrap()), "{interval}");
+    assert!((0.3..0.4).contains(&interval["high"].as_f64().unwrap()), "{interval}");
+    assert!(
+        both["conclusions"][0].as_str().unwrap().starts_with("Against Before, After is better")
+    );
     assert_eq!(both["caveats"], Value::Array(Vec::new()));
+    let one_against_three = shell.json("compare --baseline 40 10 11 12");
+    assert_eq!(second(&one_against_three, "longest-pause")["outcome"], "within-noise");
+    shell.run("compare 10 10").exits(0).prints("more than once");
 }
 
 #[test]

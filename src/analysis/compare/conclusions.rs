@@ -26,7 +26,7 @@ pub fn of(figures: &[KeyFigure], sides: &[Side]) -> Vec<String> {
         let heap = heap_paid(figures, index).unwrap_or_default();
         let is_thin = !parts.is_empty() && (side.runs.len() == 1 || sides[0].runs.len() == 1);
         let doubt = if is_thin { ", going by one run of each" } else { "" };
-        format!("Against A, {} is {standing}{doubt}.{heap}", side.letter)
+        format!("Against {}, {} is {standing}{doubt}.{heap}", sides[0].title, side.title)
     };
     sides.iter().enumerate().skip(1).map(conclude).collect()
 }

@@ -3,6 +3,7 @@
 //! A minimum varies a good deal between identical runs, so a side is the median and the range of
 //! its runs, and a difference counts only where a significance test says so.
 
+mod caveats;
 mod conclusions;
 mod figures;
 mod outcome;
@@ -19,15 +20,12 @@ pub use spread::Spread;
 use super::metadata::{poorest, what_is_included};
 use super::mmu::{Mmu, MmuQuery, QuantileCurve, default_windows};
 use super::{Answer, AnswerError, AnswerMetadata, Scope, Selection, Source, View};
-use crate::model::{Category, Fidelity, Nanos, PerCategory, Warning};
+use crate::model::{Category, Fidelity, Nanos, PerCategory, Warning, clean_name};
 
 /// As many as a plot has colours that can be told apart.
 pub const MAX_SIDES: usize = 6;
 /// In all sides together. They are all in memory at once.
 pub const MAX_RUNS: usize = 60;
-
-/// Where the longest run is this many times the shortest, their minima are not quite alike.
-const UNEQUAL_LENGTHS: f64 = 2.0;
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct CompareQuery {
@@ -35,6 +33,9 @@ pub struct CompareQuery {
     pub mmu: MmuQuery,
     #[command(flatten)]
     pub scope: Scope,
+    /// What to call the sides, such as Before,After [default: A,B and so on]
+    #[arg(long, value_name = "TITLES", value_delimiter = ',')]
+    pub titles: Vec<String>,
 }
 
 /// One run of a side.
@@ -64,6 +65,8 @@ pub struct Comparison {
 pub struct Side {
     /// `A`, `B` and so on.
     pub letter: char,
+    /// What the text calls it: its letter, unless `titles` says otherwise.
+    pub title: String,
     pub name: String,
     /// For each window length, the median of the runs' MMU, and their lowest and highest.
     pub mmu: Vec<f64>,
@@ -94,21 +97,20 @@ impl Comparison {
         Self::admit(&sides.iter().map(Vec::len).collect::<Vec<_>>())?;
         let selections = try_map(sides, |runs| try_map(runs, |run| run.select(query.scope)))?;
         let lengths = selections.iter().flatten().map(|selection| selection.range.length());
-        let shortest = lengths.clone().min().unwrap_or_default();
+        let shortest = lengths.min().unwrap_or_default();
         let mut curves = query.mmu.clone();
         if curves.windows.is_empty() {
             curves.windows = default_windows(shortest);
         }
         let lettered: Vec<_> = ('A'..).zip(&selections).collect();
-        let sides = try_map(&lettered, |&(letter, runs)| Side::of(letter, runs, &curves))?;
+        let sides = try_map(&lettered, |&(letter, runs)| {
+            Side::of(letter, query.title(letter), runs, &curves)
+        })?;
         let figures = figures::of(&selections, &sides, &query.mmu, shortest)?;
         let include: Vec<Category> = curves.flags.include().iter().collect();
         Ok(Self {
             conclusions: conclusions::of(&figures, &sides),
-            caveats: too_few_runs(&sides, &figures)
-                .into_iter()
-                .chain(caveats(&sides, &include, shortest, lengths.max().unwrap_or_default()))
-                .collect(),
+            caveats: caveats::of(&selections, &sides, &figures, &include),
             include,
             view: curves.flags.view,
             window_ns: curves.windows,
@@ -136,13 +138,21 @@ impl Comparison {
         notes.extend(self.caveats.iter().cloned());
         for side in &self.sides {
             for note in side.runs.iter().flat_map(AnswerMetadata::notes) {
-                let note = format!("{}: {note}", side.letter);
+                let note = format!("{}: {note}", side.title);
                 if !notes.contains(&note) {
                     notes.push(note);
                 }
             }
         }
         notes
+    }
+}
+
+impl CompareQuery {
+    fn title(&self, letter: char) -> String {
+        let given =
+            ('A'..).zip(&self.titles).find(|(own, title)| *own == letter && !title.is_empty());
+        given.map_or(letter.to_string(), |(_, title)| clean_name(title))
     }
 }
 
@@ -165,7 +175,12 @@ impl Run {
 
 impl Side {
     /// There is at least one run.
-    fn of(letter: char, runs: &[Selection<'_>], query: &MmuQuery) -> Result<Self, AnswerError> {
+    fn of(
+        letter: char,
+        title: String,
+        runs: &[Selection<'_>],
+        query: &MmuQuery,
+    ) -> Result<Self, AnswerError> {
         let curves = try_map(runs, |run| Mmu::compute(run, query))?;
         let across = |values: &dyn Fn(&Mmu) -> &[f64]| -> Vec<Spread> {
             let at = |window| Spread::of(curves.iter().map(|curve| values(curve)[window]));
@@ -179,6 +194,7 @@ impl Side {
         let mmu = across(&|curve| &curve.mmu);
         Ok(Self {
             letter,
+            title,
             name: match runs.len() - 1 {
                 0 => curves[0].metadata.title(),
                 more => format!("{} and {more} more", curves[0].metadata.title()),
@@ -199,55 +215,8 @@ impl Side {
 
     /// `A: before.trace`
     pub fn label(&self) -> String {
-        format!("{}: {}", self.letter, self.name)
+        format!("{}: {}", self.title, self.name)
     }
-}
-
-/// Says how many runs would do, where these cannot tell.
-fn too_few_runs(sides: &[Side], figures: &[KeyFigure]) -> Option<String> {
-    if sides.iter().any(|side| side.runs.len() == 1) {
-        let single = "A single run says nothing of the noise, so a difference may be only that. \
-                      Give each side three runs or more.";
-        return Some(single.to_owned());
-    }
-    let needs = figures.iter().flat_map(|figure| {
-        figure.values.iter().flatten().filter_map(|value| Some((value.runs_needed?, &figure.label)))
-    });
-    let are_pairs = sides.iter().any(|side| side.runs.len() == 2);
-    match needs.min() {
-        Some((runs, label)) => Some(format!(
-            "These runs are too few to tell every difference from noise. If the one in \"{label}\" \
-             is real, {runs} runs a side would show it."
-        )),
-        None => are_pairs.then(|| {
-            "Two runs tell only a large difference from noise. Give each side three runs or more."
-                .to_owned()
-        }),
-    }
-}
-
-fn caveats(sides: &[Side], include: &[Category], shortest: Nanos, longest: Nanos) -> Vec<String> {
-    let mut caveats = Vec::new();
-    for &category in include {
-        if sides
-            .iter()
-            .any(|it| it.fidelity[category].doubt() != sides[0].fidelity[category].doubt())
-        {
-            let each = sides.iter().map(|it| format!("{} in {}", it.fidelity[category], it.letter));
-            caveats.push(format!(
-                "The sides' fidelity differs: {category} is {}. The poorer file's curve looks \
-                 better than it is; leave {category} out to compare like with like.",
-                each.collect::<Vec<_>>().join(", ")
-            ));
-        }
-    }
-    if longest.as_f64() > UNEQUAL_LENGTHS * shortest.as_f64() {
-        caveats.push(format!(
-            "The runs last from {shortest} to {longest}. Shares and rates allow for that, but a \
-             longer run has more chances of a bad minimum or maximum."
-        ));
-    }
-    caveats
 }
 
 fn try_map<'a, T, U>(
