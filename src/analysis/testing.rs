@@ -8,6 +8,8 @@ use crate::model::{
     Runtime, Span, Trace, Track,
 };
 
+pub type TestTrack = Track;
+
 pub fn ms(millis: u64) -> Nanos {
     Nanos::from_millis(millis)
 }

@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::{DetailsId, HeapChange, Nanos};
 
 /// What detailed logs add to a collection.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Details {
     pub copying: Option<Copying>,
     pub generations: Generations,
 }
 
 /// Bytes in use in each part of the memory. No byte is in two of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Generations {
     /// Eden and the survivors.
     pub young: Option<HeapChange>,
@@ -50,20 +50,123 @@ pub struct Copying {
     pub predicted_pause: Option<Nanos>,
 }
 
-/// The details of a track's collections.
+/// The details of a track's collections, packed: a million of them must fit in a few megabytes.
+///
+/// An entry is a bit mask of the figures that it has, then each as a variable-length integer. Most
+/// are whole KiB or MiB, so the two low bits hold a power of 1024 that was divided out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct DetailsTable(Vec<Details>);
+pub struct DetailsTable(pub(super) Vec<u8>);
+
+const FIGURES: usize = 21;
 
 impl DetailsTable {
     /// Gives the value for a collection's `details` field.
     pub fn add(&mut self, details: &Details) -> Option<DetailsId> {
-        (*details != Details::default()).then(|| {
-            self.0.push(details.clone());
-            (self.0.len() - 1).into()
-        })
+        let figures = details.figures();
+        let mask = figures.iter().rfold(0_u64, |mask, it| mask << 1 | u64::from(it.is_some()));
+        let offset = u32::try_from(self.0.len() + 1).ok().filter(|_| mask != 0)? - 1;
+        let scaled = figures.into_iter().flatten().map(|figure| {
+            let power = (figure.trailing_zeros() / 10).min(3);
+            (figure >> (10 * power)).saturating_mul(4) | u64::from(power)
+        });
+        for value in [mask].into_iter().chain(scaled) {
+            postcard::to_io(&value, &mut self.0).ok()?;
+        }
+        Some((offset as usize).into())
     }
 
     pub(super) fn get(&self, id: DetailsId) -> Details {
-        self.0[id.index()].clone()
+        let mut bytes = self.0.get(id.index()..).unwrap_or_default();
+        let mut next = || {
+            let value: u64;
+            (value, bytes) = postcard::take_from_bytes(bytes).ok()?;
+            Some(value)
+        };
+        let mask = next().unwrap_or(0);
+        Details::from_figures(std::array::from_fn(|index| {
+            let value = (mask >> index & 1 == 1).then(&mut next)??;
+            Some((value >> 2) << (10 * (value & 3)))
+        }))
+    }
+}
+
+impl Details {
+    fn figures(&self) -> [Option<u64>; FIGURES] {
+        let Generations { young, old, large_objects, metadata } = self.generations;
+        let changes = [young, old, large_objects, metadata];
+        let sizes = changes.map(|it| [it.map(|it| it.before), it.map(|it| it.after)]);
+        let mut copying = self.copying.clone().unwrap_or_default();
+        let (counts, times) = copying.fields();
+        let mut all = (sizes.into_iter().flatten())
+            .chain(counts.map(|count| *count))
+            .chain(times.map(|time| time.map(|time| time.0)));
+        std::array::from_fn(|_| all.next().flatten())
+    }
+
+    fn from_figures(figures: [Option<u64>; FIGURES]) -> Self {
+        let mut figures = figures.into_iter();
+        let mut next = || figures.next().flatten();
+        let [young, old, large_objects, metadata] = std::array::from_fn(|_| {
+            next().zip(next()).map(|(before, after)| HeapChange { before, after })
+        });
+        let mut copying = Copying::default();
+        let (counts, times) = copying.fields();
+        counts.into_iter().for_each(|count| *count = next());
+        times.into_iter().for_each(|time| *time = next().map(Nanos));
+        let copying = (copying != Copying::default()).then_some(copying);
+        Self { copying, generations: Generations { young, old, large_objects, metadata } }
+    }
+}
+
+impl Copying {
+    /// Names every field, so that a new one cannot be left out of the table.
+    fn fields(&mut self) -> ([&mut Option<u64>; 8], [&mut Option<Nanos>; 5]) {
+        let Self {
+            region_size,
+            eden,
+            young_before,
+            old_regions,
+            regions_promoted,
+            copied,
+            promoted,
+            live_objects,
+            marking_time,
+            evacuation_time,
+            scan_time,
+            update_time,
+            predicted_pause,
+        } = self;
+        (
+            [
+                region_size,
+                eden,
+                young_before,
+                old_regions,
+                regions_promoted,
+                copied,
+                promoted,
+                live_objects,
+            ],
+            [marking_time, evacuation_time, scan_time, update_time, predicted_pause],
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn details_come_back_as_they_were_added(
+            figures in prop::array::uniform21(prop::option::of((0..5000_u64, 0..48_u32))),
+        ) {
+            let details = Details::from_figures(figures.map(|it| it.map(|(n, shift)| n << shift)));
+            let mut table = DetailsTable(vec![0xff; 3]);
+            let id = table.add(&details);
+            prop_assert_eq!(id.map(|id| table.get(id)).unwrap_or_default(), details);
+        }
     }
 }

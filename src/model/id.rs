@@ -78,16 +78,20 @@ impl<Id: From<usize>, Value: Eq + Hash> Interner<Id, Value> {
         index.into()
     }
 
+    pub(super) fn drop_index(&mut self) {
+        self.indexes = FxHashMap::default();
+    }
+
     /// The values, in the order of their ids.
     pub fn values(&self) -> &[Value] {
         &self.values
     }
 }
 
-impl<Id> Interner<Id> {
-    /// Makes every name safe to print, and frees the index.
+impl<Id: From<usize>> Interner<Id> {
+    /// Makes every name safe to print.
     pub(super) fn clean(&mut self) {
-        self.indexes = FxHashMap::default();
+        self.drop_index();
         self.values.iter_mut().for_each(|name| *name = clean_name(name));
     }
 }

@@ -15,6 +15,7 @@ pub struct Settings {
     /// The most that the whole heap may take.
     pub max_heap: Option<u64>,
     pub initial_heap: Option<u64>,
+    pub min_heap: Option<u64>,
     /// A limit that the collector tries to keep and may pass: `GOMEMLIMIT`, `SoftMaxHeapSize`.
     pub soft_limit: Option<u64>,
     /// The most that the young generation may take; for V8, one semi-space.

@@ -71,6 +71,11 @@ pub enum Placement {
     },
 }
 
+impl Placement {
+    /// The most that two coarse timestamps can be wrong by, together.
+    pub const ROUNDING: Nanos = Nanos::from_millis(2);
+}
+
 /// The number of processors from some time on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProcessorCount {
@@ -108,22 +113,28 @@ impl<State> Track<State> {
     }
 
     pub(super) fn size_in_bytes(&self) -> usize {
-        let boxed = |collection: &Collection| {
-            collection.copying.as_deref().map_or(0, size_of_val)
-                + collection.marking.as_deref().map_or(0, size_of_val)
-        };
-        let texts = self.names.values().iter().chain(self.lanes.values());
+        /// What an allocator adds to each block.
+        const OVERHEAD: usize = 16;
+        let markings = self.collections.iter().filter_map(|it| it.marking.as_deref());
+        let texts = [self.names.values(), self.lanes.values(), &self.settings.flags];
+        let blocks = (markings.map(size_of_val))
+            .chain(self.collections.iter().filter_map(|it| it.copying.as_deref()).map(size_of_val))
+            .chain(texts.into_iter().flatten().map(|text| size_of_val(text) + text.len()))
+            .chain(self.stacks.values().iter().map(|it| size_of_val(it) + size_of_val(&**it)));
         size_of::<Self>()
+            + size_of_val(&*self.processors)
             + size_of_val(&*self.spans)
             + size_of_val(&*self.safepoints)
+            + size_of_val(&*self.waits)
             + size_of_val(&*self.collections)
+            + self.details.0.len()
+            + size_of_val(self.phases.nodes())
             + size_of_val(&*self.phases.timings)
             + size_of_val(&*self.phases.workers)
+            + size_of_val(&*self.phases.totals)
             + size_of_val(&*self.heap)
             + size_of_val(&*self.own_speeds)
             + size_of_val(&*self.tasks)
-            + self.collections.iter().map(boxed).sum::<usize>()
-            + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
-            + self.stacks.values().iter().map(|stack| size_of_val(&**stack)).sum::<usize>()
+            + blocks.map(|size| size + OVERHEAD).sum::<usize>()
     }
 }

@@ -70,13 +70,13 @@ codes! {
     Damaged "damaged", hides_work: true;
     EventsDropped "events-dropped", hides_work: true;
     EventsOutOfOrder "events-out-of-order", hides_work: false;
+    FileMissing "file-missing", hides_work: true;
     FilesOverlap "files-overlap", hides_work: false;
     FilesRepeated "files-repeated", hides_work: false;
     FilesSkipped "files-skipped", hides_work: false;
     LinesNotUnderstood "lines-not-understood", hides_work: true;
     LinesNotUsed "lines-not-used", hides_work: true;
     LinesRepeated "lines-repeated", hides_work: false;
-    LinesReversed "lines-reversed", hides_work: false;
     LongLines "long-lines", hides_work: false;
     MoreWarnings "more-warnings", hides_work: true;
     OnlyLongPauses "only-long-pauses", hides_work: true;
@@ -91,6 +91,7 @@ codes! {
     UnfinishedEvents "unfinished-events", hides_work: true;
     UnusualRuntime "unusual-runtime", hides_work: true;
     WritersMixed "writers-mixed", hides_work: true;
+    ZoneAssumed "zone-assumed", hides_work: false;
 }
 
 impl fmt::Display for WarningCode {

@@ -1,6 +1,7 @@
 //! The one way to make a track: a reader fills a builder, and `finish` applies the model's rules.
 
 mod pauses;
+mod safepoints;
 #[cfg(test)]
 mod tests;
 
@@ -91,12 +92,13 @@ impl TrackBuilder {
         self.duration = (end - start).min(Nanos::LONGEST);
         self.shift_and_clip();
         self.sort();
-        self.add_safepoint_spans();
+        self.complete_safepoints();
         sort_by_time(&mut self.spans, |span| span.start);
         self.spans.shrink_to_fit();
         self.name = clean_name(&self.name);
         self.names.clean();
         self.lanes.clean();
+        self.stacks.drop_index();
         self.with_state(())
     }
 

@@ -1,10 +1,10 @@
 //! The rules about pauses: they never overlap, and other work is counted only outside them.
 
-use super::{TrackBuilder, sort_by_time};
-use crate::model::{Affects, Category, CollectionId, Nanos, Placement, Span};
+use rustc_hash::FxHashMap;
 
-/// The most that two coarse timestamps can be wrong by, together.
-const ROUNDING: Nanos = Nanos::from_millis(2);
+use super::{TrackBuilder, sort_by_time};
+use crate::model::{Category, Nanos, Placement, Span};
+
 /// More spans than ever run across one pause. Past that, spans stay whole and count for too much.
 const MAX_CUTS_PER_PAUSE: usize = 64;
 
@@ -15,12 +15,11 @@ impl TrackBuilder {
     /// later starts when the earlier ends. It keeps its end if timestamps are exact, and its length
     /// if they are coarse: rounding must not make two pauses count as one.
     pub(super) fn separate_pauses(&mut self) -> Nanos {
-        let mut moved_until = Nanos::ZERO;
         if self.spans_of(Category::Stw).flat_map(|pause| [pause.start, pause.end]).is_sorted() {
-            return moved_until;
+            return Nanos::ZERO;
         }
         let is_exact = self.placement == Placement::Exact;
-        let margin = if is_exact { Nanos::ZERO } else { ROUNDING };
+        let margin = if is_exact { Nanos::ZERO } else { Placement::ROUNDING };
         let holds = |outer: &Span, inner: &Span| {
             let is_inside = outer.start + margin <= inner.start && inner.end + margin <= outer.end;
             is_inside && outer.start < inner.end && inner.start < outer.end
@@ -38,23 +37,45 @@ impl TrackBuilder {
                 self.spans.push(pause);
             }
         }
-        let mut free_from = Nanos::ZERO;
+        let (mut free_from, mut moves) = (Nanos::ZERO, Vec::new());
         for pause in &mut self.spans[first..] {
-            if pause.start < free_from {
-                let end = if is_exact { pause.end } else { free_from + pause.length() };
-                if let Some(id) = pause.collection {
-                    let collection = &mut self.collections[id.index()];
-                    if collection.start == pause.start {
-                        collection.start = free_from;
-                    }
-                    collection.end = collection.end.max(end);
-                }
-                (pause.start, pause.end, moved_until) = (free_from, end, end);
-            }
-            pause.end = pause.end.max(pause.start);
+            let old = *pause;
+            pause.start = old.start.max(free_from);
+            pause.end =
+                if is_exact { old.end.max(pause.start) } else { pause.start + old.length() };
+            moves.extend((pause.start != old.start).then_some((old, *pause)));
             free_from = pause.end;
         }
-        moved_until
+        self.follow_moved_pauses(&moves);
+        moves.last().map_or(Nanos::ZERO, |(_, new)| new.end)
+    }
+
+    /// Moves what belongs to each pause with it: its collection, phases and heap samples.
+    fn follow_moved_pauses(&mut self, moves: &[(Span, Span)]) {
+        let (mut by_collection, mut samples) = (FxHashMap::default(), FxHashMap::default());
+        for &(old, new) in moves {
+            let Some(id) = old.collection else { continue };
+            by_collection.insert(Some(id), (old, new));
+            let collection = &mut self.collections[id.index()];
+            if collection.start == old.start {
+                collection.start = new.start;
+            }
+            collection.end = collection.end.max(new.end);
+            if let Some(heap) = collection.heap {
+                samples.insert((old.start, heap.before), new.start);
+                samples.insert((old.end, heap.after), new.end);
+            }
+        }
+        for timing in &mut self.phases.timings {
+            if let Some((old, new)) = by_collection.get(&timing.collection)
+                && (old.start..old.end).contains(&timing.at)
+            {
+                timing.at += new.start - old.start;
+            }
+        }
+        for sample in &mut self.heap {
+            sample.at = samples.get(&(sample.at, sample.used)).copied().unwrap_or(sample.at);
+        }
     }
 
     /// Adds the parts of the waiting spans that lie between the pauses, which are in order by now.
@@ -79,35 +100,6 @@ impl TrackBuilder {
                 let share = total.share_of(parts.iter().map(Span::length).sum());
                 parts.iter_mut().for_each(|part| part.intensity = share.unwrap_or(0.0) as f32);
             }
-        }
-    }
-
-    /// Adds a `safepoint` span for each part of a safepoint that no GC pause covers.
-    pub(super) fn add_safepoint_spans(&mut self) {
-        if self.safepoints.is_empty() {
-            return;
-        }
-        let pauses = self.spans_of(Category::Stw).map(|it| (it.start, it.end, it.collection));
-        let mut pauses = pauses.collect::<Vec<_>>().into_iter().peekable();
-        let mut done = Nanos::ZERO;
-        for stop in &self.safepoints {
-            let mut add = |start: Nanos, end: Nanos, collection: Option<CollectionId>| {
-                if start < end {
-                    let span =
-                        Span::new(Category::Safepoint, Affects::World, stop.label, start, end);
-                    self.spans
-                        .push(Span { collection: collection.filter(|_| stop.for_gc), ..span });
-                }
-            };
-            let mut collection = None;
-            done = done.max(stop.start);
-            while let Some((start, end, owner)) = pauses.next_if(|&(start, ..)| start < stop.end) {
-                collection = owner;
-                add(done, start, collection);
-                done = done.max(end);
-            }
-            add(done, stop.end, collection);
-            done = done.max(stop.end);
         }
     }
 }

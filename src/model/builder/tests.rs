@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::{Affects, Category};
+use crate::model::{
+    Affects, Category, Collection, CollectionKind, HeapChange, HeapSample, Safepoint,
+};
 
 const COARSE: Placement = Placement::Coarse { below: Nanos::from_millis(100) };
 
@@ -49,6 +51,34 @@ fn pauses_are_cut_out_of_other_work() {
     assert_eq!(finished(track, Category::Background), [(20, 40, 2.0), (50, 70, 2.0)]);
     spread.spread_outside_pauses(span, Nanos::from_micros(10));
     assert_eq!(finished(spread, Category::Background), [(20, 40, 0.25), (50, 70, 0.25)]);
+}
+
+#[test]
+fn a_collection_and_its_heap_samples_move_with_their_pause() {
+    let mut track = with_pauses(COARSE, &[(0, 1000), (500, 1000)]);
+    let [start, end] = [500, 1000].map(Nanos::from_micros);
+    let heap = Some(HeapChange { before: 9, after: 2 });
+    let young = Collection::new(0, CollectionKind::Young, 0.into(), start, end);
+    track.spans[1].collection = Some(track.add_collection(Collection { heap, ..young }));
+    track.heap =
+        [(end, 5), (start, 9), (end, 2)].map(|(at, n)| HeapSample::new(at, n, None)).into();
+    let track = track.finish(Nanos::ZERO, end);
+    let samples: Vec<_> = track.heap.iter().map(|it| (it.at.0 / 1000, it.used)).collect();
+    assert_eq!(samples, [(1000, 5), (1000, 9), (1500, 2)]);
+    assert_eq!((track.collections[0].start, track.collections[0].end), (end, track.duration));
+}
+
+#[test]
+fn the_gross_time_is_never_below_the_net_time() {
+    let mut track = with_pauses(Placement::Exact, &[(0, 10), (20, 30), (40, 45)]);
+    let [start, end] = [18, 31].map(Nanos::from_micros);
+    track.safepoints.push(Safepoint { start, end, reaching: None, label: 0.into(), for_gc: true });
+    let stops = track.clone().finish(Nanos::ZERO, Nanos::from_micros(45)).safepoints;
+    assert_eq!(
+        stops.iter().map(|it| (it.end - it.start).0 / 1000).collect::<Vec<_>>(),
+        [10, 13, 5]
+    );
+    assert_eq!(finished(track, Category::Safepoint), [(18, 20, 1.0), (30, 31, 1.0)]);
 }
 
 proptest! {

@@ -90,7 +90,7 @@ fn an_applications_words_are_not_a_gc_log() {
 #[test]
 fn marks_tell_where_a_line_stands_in_its_run() {
     let (wall_clock, uptime) = (Some(Nanos::from_secs(60)), Some(Nanos::from_millis(2_500)));
-    let mark = Mark { wall_clock, uptime, cycle: None, opens_run: false };
+    let mark = Mark { wall_clock, uptime, ..Mark::default() };
     let date = "1970-01-01T00:01:00.000+0000";
     let unified = |message| (UNIFIED.mark)(&format!("[{date}][2.500s][info][gc] {message}"));
     assert_eq!(unified("GC(9) User=0.00s"), Some(Mark { cycle: Some(9), ..mark }));

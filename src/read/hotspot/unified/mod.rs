@@ -48,6 +48,7 @@ pub fn mark(text: &str) -> Option<Mark> {
         uptime: line::uptime(decorators),
         cycle: message::without_id(message).0,
         opens_run: matches!(setting, Some(Setting::Collector(_))),
+        ..Mark::default()
     };
     (mark != Mark::default()).then_some(mark)
 }
