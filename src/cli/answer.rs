@@ -2,9 +2,12 @@
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-use super::input::Inputs;
+use super::input::{Inputs, RequestFlags};
 use super::output::Output;
 use crate::answers::{Entry, Format};
+
+/// The answers that a request log changes.
+const WITH_REQUESTS: [&str; 3] = ["findings", "requests", "timeline"];
 
 #[derive(Debug, Args)]
 struct Common {
@@ -18,13 +21,18 @@ struct Common {
 }
 
 pub fn command(entry: &Entry) -> Command {
-    Common::augment_args((entry.arguments)(Command::new(entry.name)))
-        .about(entry.about)
-        .long_about(None)
+    let mut command = (entry.arguments)(Command::new(entry.name));
+    if WITH_REQUESTS.contains(&entry.name) {
+        command = RequestFlags::augment_args(command);
+    }
+    Common::augment_args(command).about(entry.about).long_about(None)
 }
 
 pub fn run(entry: &Entry, matches: &ArgMatches) -> anyhow::Result<()> {
     let common = Common::from_arg_matches(matches)?;
-    let source = common.inputs.only()?.load()?;
+    let mut source = common.inputs.only()?.load()?;
+    if WITH_REQUESTS.contains(&entry.name) {
+        source.requests = RequestFlags::from_arg_matches(matches)?.load()?;
+    }
     common.output.show((entry.answer)(&source, matches, common.format)?)
 }

@@ -3,12 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::analysis::Source;
+use crate::model::requests::RequestLog;
 use crate::read::{self, Limits};
 
 #[derive(Clone, Debug, Default, Args)]
@@ -36,6 +38,29 @@ impl Inputs {
                 "this command reads one trace; to read several files as one rotated log, put --join before them"
             ),
         }
+    }
+}
+
+/// The requests that were measured during a recording.
+#[derive(Clone, Debug, Default, Args)]
+pub struct RequestFlags {
+    /// The requests of the same run: k6, JMeter, hey or vegeta results, an access log, JSON lines, OTLP JSON or CSV
+    #[arg(long, value_name = "FILE")]
+    pub requests: Option<PathBuf>,
+    /// What that file does not tell: nginx's log_format text, or fields such as end=ts,duration=took:ms
+    #[arg(long, value_name = "TEXT", requires = "requests", allow_hyphen_values = true)]
+    pub requests_format: Option<String>,
+}
+
+impl RequestFlags {
+    pub fn open(&self) -> anyhow::Result<Option<impl Read + Send + use<>>> {
+        self.requests.as_deref().map(|path| Input::from(path).open()).transpose()
+    }
+
+    pub fn load(&self) -> anyhow::Result<Option<Arc<RequestLog>>> {
+        let (Some(path), Some(bytes)) = (&self.requests, self.open()?) else { return Ok(None) };
+        let log = read::requests::read(bytes, self.requests_format.as_deref(), Limits::default());
+        Ok(Some(Arc::new(log.with_context(|| file_name(path))?)))
     }
 }
 

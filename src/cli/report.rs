@@ -2,7 +2,7 @@
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-use super::input::Inputs;
+use super::input::{Inputs, RequestFlags};
 use super::output::Output;
 use crate::answers::query;
 use crate::pages;
@@ -11,6 +11,8 @@ use crate::pages;
 struct Files {
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    requests: RequestFlags,
     #[command(flatten)]
     output: Output,
 }
@@ -24,7 +26,8 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let files = Files::from_arg_matches(matches)?;
-    let source = files.inputs.only()?.load()?;
+    let mut source = files.inputs.only()?.load()?;
+    source.requests = files.requests.load()?;
     files.output.write(
         pages::report(&source, &query::of_flags(pages::report_arguments, matches))?.as_bytes(),
     )

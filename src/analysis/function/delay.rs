@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::histogram::{Binned, Histogram};
-use super::{FULL, Loss, Step, Steps};
+use super::{FULL, Loss, Step, Steps, StepsBuilder};
 
 /// A delay's bin is its float's exponent and this much of the rest, which is true to 0.1%.
 const MANTISSA_BITS: u32 = 10;
@@ -17,63 +17,115 @@ const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - MANTISSA_BITS;
 #[derive(Debug)]
 pub struct Latencies {
     work: u64,
+    budget: f64,
     /// Of the delay beyond the work, plus 1 ns to keep it above zero.
     delays: Histogram,
     starts: f64,
     worst: Option<f64>,
+    last_miss: u64,
 }
 
 impl Latencies {
-    pub fn new(work: u64) -> Self {
-        Self { work, delays: Histogram::new(0), starts: 0.0, worst: None }
+    pub fn new(work: u64, budget: u64) -> Self {
+        let delays = Histogram::new(0);
+        Self { work, budget: budget as f64, delays, starts: 0.0, worst: None, last_miss: 0 }
     }
 
-    /// Adds the requests that start from `from` on and are done by `to`.
-    pub fn add(&mut self, steps: &Steps, from: u64, to: u64) {
-        let all = steps.all();
+    /// The function whose integral is the work that must be done before a new request's turn, when
+    /// requests arrive evenly and need `load` of the machine. Its slope is `load` while there is a
+    /// backlog, and that of `steps` otherwise.
+    pub fn queue(steps: &Steps, load: f64) -> Option<Steps> {
+        let arriving = ((load * f64::from(FULL)) as u32).clamp(1, FULL);
+        let mut queue = StepsBuilder::new(steps.start());
+        // Kept exact, so that rounding the instants at which it empties does not add up.
+        let mut backlog = 0_i128;
+        for [step, next] in steps.all().array_windows() {
+            let spare = i128::from(FULL - step.level) - i128::from(arriving);
+            let length = next.at - step.at;
+            let busy = match spare {
+                ..=0 => length,
+                _ if backlog <= 0 => 0,
+                _ => ((backlog + spare - 1) / spare).min(length.into()) as u64,
+            };
+            backlog -= spare * i128::from(busy);
+            queue.set(step.at, FULL - arriving);
+            if busy < length {
+                queue.set(step.at + busy, step.level);
+            }
+        }
+        queue.finish(steps.end())
+    }
+
+    /// Adds the requests that start within `starts` and are done by the function's end. Each first
+    /// waits for those ahead of it in the [`queue`](Self::queue), if there is one.
+    pub fn add(&mut self, steps: &Steps, queue: Option<&Steps>, starts: Range<u64>) {
+        let (Range { start: from, end: to }, queue) = (starts, queue.unwrap_or(steps));
+        let (nears, fars) = (queue.all(), steps.all());
         let need = Loss::from(self.work) * Loss::from(FULL);
-        let (mut near, last) = (steps.index_at(from), steps.index_at(to));
-        let mut far = near;
+        let (mut near, mut far) = (queue.index_at(from), steps.index_at(from));
         // Both cursors move by the work got at the request's start, so no division is inexact.
-        let mut got = got_until(&all[near], from);
-        let Some(limit) = got_until(&all[last], to).checked_sub(need).filter(|&limit| limit >= got)
+        let mut got = got_until(&nears[near], from);
+        let limit = got_at(&fars[fars.len() - 1]).checked_sub(need).filter(|&limit| limit >= got);
+        let Some(limit) = limit.map(|limit| limit.min(got_until(&nears[queue.index_at(to)], to)))
         else {
             return;
         };
         loop {
-            if all[near].level == FULL {
+            if nears[near].level == FULL && nears[near].at < to {
                 // Whoever starts in a pause waits for its end, and all finish together.
-                while got_at(&all[far + 1]) < got + need {
+                while got_at(&fars[far + 1]) < got + need {
                     far += 1;
                 }
-                let start = all[near].at.max(from);
-                let (wait, longest) =
-                    ((all[near + 1].at - start) as f64, latency(start, 0.0, &all[far], got + need));
-                self.add_line(wait, longest, longest - wait);
+                let start = nears[near].at.max(from);
+                let wait = (nears[near + 1].at.min(to) - start) as f64;
+                let longest = latency(start, 0.0, &fars[far], got + need);
+                self.add_line(start as f64, wait, longest, longest - wait);
                 near += 1;
             }
             if got == limit {
                 return;
             }
-            while got_at(&all[far + 1]) <= got + need {
+            while got_at(&fars[far + 1]) <= got + need {
                 far += 1;
             }
-            let near_end = got_at(&all[near + 1]);
-            let next = near_end.min(got_at(&all[far + 1]) - need).min(limit);
-            self.add_stretch(&all[near], &all[far], got..next, need);
+            let near_end = got_at(&nears[near + 1]);
+            let next = near_end.min(got_at(&fars[far + 1]) - need).min(limit);
+            self.add_stretch(&nears[near], &fars[far], got..next, need);
             got = next;
             near += usize::from(next == near_end);
         }
     }
 
-    fn add_stretch(&mut self, near: &Step, far: &Step, got: Range<Loss>, need: Loss) {
-        let starts = time_for(near, got.end - got.start);
-        let first =
-            latency(near.at, time_for(near, got.start - got_at(near)), far, got.start + need);
-        self.add_line(starts, first, first + time_for(far, got.end - got.start) - starts);
+    /// Adds the requests that start within `starts`, each of which first waits until all the
+    /// `waits` under way at its start have ended. Those come in the order of their starts.
+    pub fn add_waits(&mut self, waits: impl Iterator<Item = Range<u64>>, starts: Range<u64>) {
+        let (mut now, mut release, work) = (starts.start, 0, self.work as f64);
+        let waits = waits.take_while(|wait| wait.start < starts.end);
+        for wait in waits.chain([starts.end..0]) {
+            let held_until = release.min(wait.start);
+            if held_until > now {
+                let (length, first) = ((held_until - now) as f64, (release - now) as f64 + work);
+                self.add_line(now as f64, length, first, first - length);
+                now = held_until;
+            }
+            if wait.start > now {
+                self.add_line(now as f64, (wait.start - now) as f64, work, work);
+                now = wait.start;
+            }
+            release = release.max(wait.end);
+        }
     }
 
-    fn add_line(&mut self, starts: f64, first: f64, last: f64) {
+    fn add_stretch(&mut self, near: &Step, far: &Step, got: Range<Loss>, need: Loss) {
+        let starts = time_for(near, got.end - got.start);
+        let offset = time_for(near, got.start - got_at(near));
+        let first = latency(near.at, offset, far, got.start + need);
+        let last = first + time_for(far, got.end - got.start) - starts;
+        self.add_line(near.at as f64 + offset, starts, first, last);
+    }
+
+    /// Adds `starts` nanoseconds of starts from `at` on, whose latency goes from `first` to `last`.
+    fn add_line(&mut self, at: f64, starts: f64, first: f64, last: f64) {
         let [from, to] = [first, last].map(|latency| {
             let value = (latency - self.work as f64).max(0.0) + 1.0;
             Binned { value, bin: ((value.to_bits() - 1_f64.to_bits()) >> DROPPED_BITS) as usize }
@@ -82,6 +134,14 @@ impl Latencies {
         self.delays.add_line(starts, from, to);
         self.starts += starts;
         self.worst = Some(self.worst.unwrap_or(0.0).max(first).max(last));
+        if first.max(last) > self.budget {
+            self.last_miss = self.last_miss.max((at + starts).ceil() as u64);
+        }
+    }
+
+    /// No request that starts after this misses the budget.
+    pub fn last_miss(&self) -> u64 {
+        self.last_miss
     }
 
     /// `None` if no request finishes.

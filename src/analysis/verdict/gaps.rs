@@ -1,30 +1,33 @@
 //! What a file leaves out that could break the budget. While there is any, the GC is not cleared.
 
-use crate::analysis::findings::rule::{RuleInput, Tally};
-use crate::model::{Category, CollectionKind, Collector, Fidelity, Nanos};
+use super::model::Model;
+use crate::analysis::Selection;
+use crate::model::{Category, CollectionKind, Fidelity, Nanos};
 
 /// The first gap, as the end of a sentence with its remedy. `spare` is what is left of the budget
 /// in the worst case that the file does show.
-pub fn first(input: &RuleInput<'_>, spare: Nanos) -> Option<String> {
-    let warnings = &input.selection.source.trace.warnings;
-    let lossy = warnings.iter().find(|warning| warning.hides_work());
-    lossy
-        .map(|warning| format!("GC work may be missing from it. {}", warning.message))
-        .or_else(|| Category::BY_PRECEDENCE.into_iter().find_map(|it| of(input, it, spare)))
+pub fn first(model: &Model<'_>, spare: Nanos) -> Option<String> {
+    missing_work(&model.selection)
+        .or_else(|| Category::BY_PRECEDENCE.into_iter().find_map(|it| of(model, it, spare)))
 }
 
-fn of(input: &RuleInput<'_>, category: Category, spare: Nanos) -> Option<String> {
-    let coverage = &input.track.coverage[category];
+/// The gap that may hide whole collections.
+pub fn missing_work(selection: &Selection<'_>) -> Option<String> {
+    let warning = selection.source.trace.warnings.iter().find(|warning| warning.hides_work())?;
+    Some(format!("GC work may be missing from it. {}", warning.message))
+}
+
+fn of(model: &Model<'_>, category: Category, spare: Nanos) -> Option<String> {
+    let coverage = &model.selection.track.coverage[category];
     let (work, advice) = (described(category), coverage.advice.as_deref().unwrap_or_default());
     match coverage.fidelity {
-        Fidelity::Absent if could_occur(input, category) => {
+        Fidelity::Absent if could_occur(model, category) => {
             Some(format!("it does not record {work}. {advice}"))
         }
         // A total that was spread over its cycle may really have fallen on one request.
         Fidelity::Estimated if category != Category::Background => {
-            let spans = input.selection.overlapping_spans();
-            let largest = Tally::of(spans.filter(|span| span.category == category))?.longest;
-            let at_once = largest.processor_time().min(largest.length());
+            let spans = model.selection.overlapping_spans().filter(|it| it.category == category);
+            let at_once = spans.map(|span| span.processor_time().min(span.length())).max()?;
             (at_once > spare).then(|| {
                 format!(
                     "it gives only totals for {work}, and {at_once} may have come at once. {advice}"
@@ -35,14 +38,15 @@ fn of(input: &RuleInput<'_>, category: Category, spare: Nanos) -> Option<String>
     }
 }
 
-fn could_occur(input: &RuleInput<'_>, category: Category) -> bool {
-    let is_young = |kind| matches!(kind, CollectionKind::Young);
+fn could_occur(model: &Model<'_>, category: Category) -> bool {
+    let selection = &model.selection;
     match category {
         Category::Stw | Category::Assist => true,
-        // Go's pauses include the time to stop the world, so its other stops are never the GC's.
-        Category::Safepoint => input.track.collector != Collector::Go && !input.pauses.is_empty(),
+        Category::Safepoint => {
+            model.has.stw && selection.track.collector != crate::model::Collector::Go
+        }
         Category::Sweep | Category::Background => {
-            !input.track.collections.iter().all(|collection| is_young(collection.kind))
+            selection.track.collections.iter().any(|it| it.kind != CollectionKind::Young)
         }
     }
 }

@@ -1,21 +1,35 @@
-//! The verdict: does the GC alone make a request miss its budget?
+//! The verdict: is the GC why requests miss their budget?
 //!
-//! Guilt needs work that holds a request up directly. Background work delays nobody on a machine
-//! with a processor to spare, so it can only raise a doubt. Innocence needs a file that would have
-//! shown the guilt.
+//! Measured requests decide where there are any ([`by_requests`]). Otherwise a [`model`] of a
+//! request at every instant does ([`by_model`]).
 
+mod budget;
+mod by_model;
+mod by_requests;
 pub(super) mod delays;
 mod gaps;
+mod model;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::findings::rule::{RuleInput, counted};
-use super::findings::safepoints;
-use crate::analysis::parameters::quantile_name;
-use crate::analysis::{IncludeFlags, Selection, View};
-use crate::model::{Application, Category, Nanos};
-use delays::{DIRECT, Delays, LADDER, RealRequests, latency};
+pub use budget::{Budget, DEFAULT_BUDGET, VerdictQuery};
+pub use delays::*;
+pub use model::longest_step;
+
+use super::latency::Rate;
+use super::requests::{Measured, Request};
+use super::{AnswerError, IncludeFlags, Selection, TimeRange};
+use crate::model::Nanos;
+use model::Model;
+
+/// Start-up takes at most this long, and at most one part in [`STARTUP_PARTS`] of the range.
+const MAX_STARTUP: Nanos = Nanos::from_secs(600);
+const STARTUP_PARTS: u64 = 4;
+/// Fewer tasks than this are no traffic, and do not show when the program began to serve.
+const MIN_TASKS: usize = 100;
 
 /// Whether the GC is why requests miss the budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -34,171 +48,172 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// The verdict in a few words, for a heading.
     pub headline: String,
-    /// Why, in a sentence or two.
+    /// Why, in a few sentences.
     pub explanation: String,
+    pub budget_ns: Nanos,
+    pub work_ns: Nanos,
+    pub rate: Option<Rate>,
     /// The latency of a request that only the GC delays, its work included and background left out.
     pub worst_ns: Option<Nanos>,
     pub p99_ns: Option<Nanos>,
+    pub p999_ns: Option<Nanos>,
+    /// What the file hides that could make those higher.
+    pub doubt: Option<String>,
+    /// With a request log, or a trace that marks its requests.
+    pub measured: Option<Measured>,
+    /// Where the budget breaks only at the track's start.
+    pub after_startup: Option<AfterStartup>,
+    /// What was judged: the selected range, or the part of it that has requests.
+    #[serde(skip)]
+    pub range: TimeRange,
+    #[serde(skip)]
+    pub evidence: Evidence,
 }
 
-/// A verdict, its headline and its explanation.
-type Ruling = (Verdict, String, String);
+/// The verdict on the rest of the range.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct AfterStartup {
+    /// Give this as `from` to leave start-up out.
+    pub from_ns: Nanos,
+    pub verdict: Verdict,
+    pub worst_ns: Option<Nanos>,
+}
 
-pub fn judge(input: &RuleInput<'_>, delays: &Delays<'_>) -> Judgement {
-    let worst = delays.worst(input.work);
-    let has_victims = delays.real.as_ref().is_some_and(|real| !real.victims.is_empty());
-    let (verdict, headline, reason) = match (worst, &delays.model) {
-        (Some(worst), _) if worst > input.budget => guilty(input, delays, worst),
-        _ if has_victims => {
-            let why = format!("The GC took more than {} from a single request.", input.slack());
-            (Verdict::Gc, format!("The GC breaks a budget of {}", input.budget), why)
+/// Where to find the delays behind a verdict of `gc`.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// What the model counts.
+    pub flags: IncludeFlags,
+    pub modelled_worst: Option<Nanos>,
+    /// The longest single delay.
+    pub longest: Option<TimeRange>,
+    /// The slow request that lost most to the GC.
+    pub worst_request: Option<Request>,
+}
+
+struct Conclusion {
+    verdict: Verdict,
+    headline: String,
+    explanation: String,
+}
+
+impl Conclusion {
+    fn new(verdict: Verdict, headline: String, explanation: String) -> Self {
+        Self { verdict, headline, explanation }
+    }
+
+    fn not_gc(explanation: String) -> Self {
+        Self::new(Verdict::NotGc, "It is not the GC".to_owned(), explanation)
+    }
+
+    fn cannot_tell(explanation: String) -> Self {
+        let headline = "This file cannot tell whether it is the GC".to_owned();
+        Self::new(Verdict::CannotTell, headline, explanation)
+    }
+}
+
+impl Judgement {
+    pub fn of(selection: &Selection<'_>, query: &VerdictQuery) -> Result<Self, AnswerError> {
+        let budget = query.budget()?;
+        let mut measured = Measured::of(selection, budget.limit);
+        let range =
+            measured.as_ref().and_then(|it| served(selection, it)).unwrap_or(selection.range);
+        let model = Model::of(&Selection { range, ..*selection }, budget)?;
+        let mut conclusion = match &measured {
+            Some(measured) => by_requests::conclude(&model, measured),
+            None => by_model::conclude(&model),
+        };
+        if measured.is_none() && selection.source.requests.is_some() {
+            conclusion.explanation += " No request of the log starts in this range.";
         }
-        (_, Err(reason)) => doubtful(reason.to_string()),
-        (_, Ok(latency)) => within_budget(input, delays, worst.unwrap_or(latency.worst_ns)),
-    };
-    let real = delays.real.as_ref().map(about_real_requests).unwrap_or_default();
-    let explanation = format!("{}{real}", reason.trim_end());
-    Judgement { verdict, headline, explanation, worst_ns: worst, p99_ns: delays.p99() }
+        let of_requests = measured.as_ref().map(|it| &it.evidence).filter(|it| it.is_significant);
+        let after_startup = match conclusion.verdict == Verdict::Gc && of_requests.is_none() {
+            true => after_startup(&model, &mut conclusion)?,
+            false => None,
+        };
+        // The GC's time in real requests includes what the model leaves out.
+        let [p99, p999, worst] =
+            of_requests.map_or([None; 3], |it| it.gc_times.map(|time| Some(time + budget.work)));
+        let worst_request = of_requests.and_then(|it| it.worst.clone());
+        let modelled = model.latency.as_ref().ok();
+        if let Some(measured) = measured.as_mut().filter(|_| conclusion.verdict == Verdict::NotGc) {
+            measured.slow_by_gc.get_or_insert(0);
+        }
+        Ok(Self {
+            verdict: conclusion.verdict,
+            headline: conclusion.headline,
+            explanation: conclusion.explanation.trim_end().to_owned(),
+            budget_ns: budget.limit,
+            work_ns: budget.work,
+            rate: budget.rate,
+            worst_ns: model.worst().max(worst),
+            p99_ns: modelled.map(|it| it.quantiles[2]).max(p99),
+            p999_ns: modelled.map(|it| it.quantiles[3]).max(p999),
+            doubt: gaps::first(&model, model.worst().unwrap_or_default() - budget.work)
+                .map(|gap| format!("The file may understate them: {}", gap.trim_end())),
+            measured,
+            after_startup,
+            range,
+            evidence: Evidence {
+                modelled_worst: modelled.map(|it| it.worst),
+                longest: model.longest,
+                worst_request,
+                flags: model.flags.clone(),
+            },
+        })
+    }
+
+    /// What it assumes, and how the request log was read.
+    pub fn notes(&self) -> Vec<String> {
+        let (budget, work) = (self.budget_ns, self.work_ns);
+        let assumed = match (&self.measured, self.rate) {
+            (Some(it), _) => {
+                format!("Judged against a budget of {budget}, on requests from {}.", it.source)
+            }
+            (None, Some(rate)) => format!(
+                "Judged against a budget of {budget}, for {rate} with {work} of work each that \
+                 arrive evenly."
+            ),
+            (None, None) => format!(
+                "Judged against a budget of {budget} for a request with {work} of work; both can \
+                 be set. Queueing would add to the delays: `rate` counts it."
+            ),
+        };
+        let of_log = self.measured.iter().flat_map(|measured| measured.notes.clone());
+        std::iter::once(assumed).chain(of_log).collect()
+    }
 }
 
-fn guilty(input: &RuleInput<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
-    let (budget, work) = (input.budget, input.work);
-    let headline = format!("The GC breaks a budget of {budget}");
-    let stretch = format!(
-        "{} alone stretches a request with {work} of work to {worst} at worst",
-        the_gc(input, delays)
+/// The part of the range in which the program served the requests.
+fn served(selection: &Selection<'_>, measured: &Measured) -> Option<TimeRange> {
+    let (period, range) = (measured.evidence.period?, selection.range);
+    match selection.source.requests {
+        Some(_) => range.overlap(period.from, period.to),
+        None => range.overlap(period.from, range.to).filter(|_| measured.count >= MIN_TASKS),
+    }
+}
+
+/// Judges the rest of the range, and says so, if all that breaks the budget is at the track's start.
+fn after_startup(
+    model: &Model<'_>,
+    conclusion: &mut Conclusion,
+) -> Result<Option<AfterStartup>, AnswerError> {
+    const STEP: u64 = Nanos::from_millis(100).0;
+    let (selection, from) = (model.selection, Nanos(model.last_miss.0.next_multiple_of(STEP)));
+    let latest = MAX_STARTUP.min(Nanos(selection.range.to.0 / STARTUP_PARTS));
+    if selection.range.from > Nanos::ZERO || from > latest || !selection.track.is_placed() {
+        return Ok(None);
+    }
+    let range = TimeRange { from, ..selection.range };
+    let rest = Model::of(&Selection { range, ..selection }, model.budget)?;
+    let (verdict, worst_ns) = (by_model::conclude(&rest).verdict, rest.worst());
+    let Some(worst) = worst_ns.filter(|_| verdict != Verdict::Gc) else { return Ok(None) };
+    conclusion.headline =
+        format!("The GC breaks a budget of {}, but only at the start", model.budget.limit);
+    conclusion.explanation += &format!(
+        " All of that is in the first {from}, which may be start-up; after it the worst is \
+         {worst}. If no request came so early, judge the rest with `from={}s`.",
+        from.as_secs_f64()
     );
-    let (Ok(model), Some(p99)) = (&delays.model, delays.p99()) else {
-        return (Verdict::Gc, headline, format!("{stretch}."));
-    };
-    if delays.real.as_ref().is_some_and(|real| real.missed == 0) {
-        let why = format!("{stretch} and {p99} at p99, if it runs where the GC strikes.");
-        return (Verdict::Gc, format!("{headline}, though not for the marked requests"), why);
-    }
-    // A log names only the threads that stalled.
-    let only_stalled = input.track.application == Application::Threads
-        && delays.flags.view == View::PerProc
-        && !input.assists.is_empty();
-    let whose = if only_stalled { " on the threads that it holds back" } else { "" };
-    match model.quantiles.iter().zip(LADDER).find(|(at, _)| at.latency_ns > budget) {
-        Some((_, (_, many))) if p99 > budget => {
-            let why =
-                format!("{stretch} and {p99} at p99. More than {many} miss the budget{whose}.");
-            (Verdict::Gc, headline, why)
-        }
-        // The real requests outweigh the model, which knows nothing of their sizes.
-        _ if delays.real.as_ref().is_some_and(|real| real.victims.len() * 100 > real.count) => {
-            (Verdict::Gc, headline, format!("{stretch}."))
-        }
-        first_broken => {
-            let tail =
-                first_broken.map_or("worst case".to_owned(), |(at, _)| quantile_name(at.quantile));
-            let why = format!(
-                "{stretch}, but only to {p99} at p99. That explains a slow {tail}; a slow p99 has \
-                 another cause, unless requests queue up behind these delays."
-            );
-            (Verdict::Gc, format!("{headline}, but rarely"), why)
-        }
-    }
-}
-
-fn within_budget(input: &RuleInput<'_>, delays: &Delays<'_>, worst: Nanos) -> Ruling {
-    let (budget, work, length) = (input.budget, input.work, input.selection.range.length());
-    let fine = if worst > work {
-        format!(
-            "{} stretches a request with {work} of work to at most {worst}",
-            the_gc(input, delays)
-        )
-    } else {
-        "The GC delays no request".to_owned()
-    };
-    if let Some(gap) = gaps::first(input, budget - worst) {
-        return doubtful(format!("{fine} as far as this file shows, but {gap}"));
-    }
-    if length < budget {
-        return doubtful(format!(
-            "These {length} are shorter than the budget. Look at a longer stretch."
-        ));
-    }
-    if delays.flags.view == View::System && !input.assists.is_empty() {
-        return doubtful(format!(
-            "{fine} over all threads, but there are too many to follow each."
-        ));
-    }
-    let other_culprit = safepoints::other_stops(input).is_some_and(|it| it.weight.breaks_budget);
-    if !other_culprit && let Some(doubt) = doubt_from_stops(input, delays) {
-        return doubtful(format!("{fine}. {doubt}"));
-    }
-    if let Some(doubt) = doubt_from_background(input) {
-        return doubtful(format!("{fine} while a processor is free. {doubt}"));
-    }
-    let elsewhere = match other_culprit {
-        true => "Stops that are not the GC's do break it.",
-        false => "If requests are slow, look elsewhere.",
-    };
-    let why = format!("{fine} in these {length}, so the budget of {budget} holds. {elsewhere}");
-    (Verdict::NotGc, "It is not the GC".to_owned(), why)
-}
-
-/// Opens a sentence, naming the view where the system view would give lower figures.
-fn the_gc(input: &RuleInput<'_>, delays: &Delays<'_>) -> &'static str {
-    match input.track.application {
-        _ if input.assists.is_empty() || delays.flags.view == View::System => "The GC",
-        Application::Processors => "On a single processor (the per-proc view), the GC",
-        Application::Threads => "On a single thread (the per-proc view), the GC",
-        Application::OneThread => "The GC",
-    }
-}
-
-fn doubtful(explanation: String) -> Ruling {
-    (Verdict::CannotTell, "This file cannot tell whether it is the GC".to_owned(), explanation)
-}
-
-/// Says so if the budget breaks once all safepoint time counts, the GC's and the rest together.
-fn doubt_from_stops(input: &RuleInput<'_>, delays: &Delays<'_>) -> Option<String> {
-    let flags =
-        IncludeFlags::new(DIRECT.into_iter().chain([Category::Safepoint]), delays.flags.view);
-    match latency(&input.selection, &flags, input.work) {
-        Ok(latency) if latency.worst_ns <= input.budget => None,
-        Ok(latency) => Some(format!(
-            "With every stop of the world, not all of them the GC's, that becomes {}.",
-            latency.worst_ns
-        )),
-        Err(reason) => Some(reason.to_string()),
-    }
-}
-
-/// Says so if the collector's own threads would break the budget on a fully busy machine.
-fn doubt_from_background(input: &RuleInput<'_>) -> Option<String> {
-    let selection = &input.selection;
-    selection.overlapping_spans().find(|span| span.category == Category::Background)?;
-    // With no CPU count, one CPU bounds the harm.
-    let lacks_cpus = selection.cpu_count().is_none();
-    let busy = Selection { cpus: if lacks_cpus { Some(1) } else { selection.cpus }, ..*selection };
-    match latency(&busy, &IncludeFlags::default(), input.work) {
-        Ok(latency) if latency.worst_ns <= input.budget => None,
-        _ if lacks_cpus => Some(
-            "Whether its background threads leave one depends on the CPU count: give `cpus`."
-                .into(),
-        ),
-        Ok(latency) => Some(format!(
-            "On a fully busy machine its background threads would make that {}: check the CPU \
-             load and any CPU quota.",
-            latency.worst_ns
-        )),
-        Err(reason) => Some(reason.to_string()),
-    }
-}
-
-fn about_real_requests(real: &RealRequests<'_>) -> String {
-    let all = counted(real.count, "request");
-    match (real.missed, real.victims.len()) {
-        (0, _) => format!(" Of the {all} that this trace marks, none missed the budget."),
-        (missed, 0) => format!(
-            " Of the {all} that this trace marks, {missed} missed the budget, none through the GC alone."
-        ),
-        (missed, victims) => format!(
-            " Of the {all} that this trace marks, {missed} missed the budget, {victims} through the GC alone."
-        ),
-    }
+    Ok(Some(AfterStartup { from_ns: from, verdict, worst_ns }))
 }

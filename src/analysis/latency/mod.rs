@@ -1,15 +1,20 @@
 //! What the collector alone does to a request that needs some amount of CPU time.
 
+mod model;
+#[cfg(test)]
+mod tests;
+
 use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub(super) use model::LatencyModel;
+pub use model::Rate;
+
 use super::function::Latencies;
 use super::parameters::{self, MAX_QUANTILES};
-use super::{
-    Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, TimeRange, Utilization, View,
-};
+use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, View};
 use crate::model::{Category, Nanos};
 
 #[derive(Clone, Debug, Args)]
@@ -19,16 +24,20 @@ pub struct LatencyQuery {
     /// The CPU time that a request needs
     #[arg(long, value_name = "TIME", default_value = "1ms", value_parser = parameters::length)]
     pub work: Nanos,
+    /// Requests a second, so that the queue behind a pause is counted
+    #[arg(long, value_name = "PER_SECOND")]
+    pub rate: Option<Rate>,
     /// Give the latency that these shares of the requests stay within
     #[arg(long, value_name = "SHARES", default_value = "0.5,0.9,0.99,0.999", value_delimiter = ',', value_parser = parameters::quantile)]
     pub quantiles: Vec<f64>,
 }
 
-/// The latency of a request, over all the instants at which it could start and still finish.
+/// The latency of a request, over all the instants of the range at which it could start.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Latency {
     pub include: Vec<Category>,
     pub view: View,
+    pub rate: Option<Rate>,
     #[serde(flatten)]
     pub asked: RequestLatency,
     /// The same for other amounts of work, in ascending order, for the plot.
@@ -55,17 +64,22 @@ pub struct LatencyQuantile {
 }
 
 impl RequestLatency {
-    /// `None` if no request of this size can finish inside the range.
+    #[cfg(test)]
     pub fn of(
-        utilization: &Utilization,
-        range: TimeRange,
+        utilization: &super::Utilization,
+        range: super::TimeRange,
         work: Nanos,
         shares: &[f64],
     ) -> Option<Self> {
-        let mut latencies = Latencies::new(work.0);
-        for (series, life) in utilization.series_in(range) {
-            latencies.add(series.function.steps(), life.from.0, life.to.0);
-        }
+        Self::new(
+            &LatencyModel::new(utilization, range, None).run(work, Nanos::LONGEST),
+            work,
+            shares,
+        )
+    }
+
+    /// `None` if no request of this size can finish before the track ends.
+    fn new(latencies: &Latencies, work: Nanos, shares: &[f64]) -> Option<Self> {
         let quantiles = shares.iter().zip(latencies.quantiles(shares)?);
         Some(Self {
             work_ns: work,
@@ -89,27 +103,31 @@ impl Answer for Latency {
         AnswerError::at_most(MAX_QUANTILES, "quantiles", query.quantiles.len())?;
         let (flags, range) = (&query.flags, selection.range);
         let utilization = selection.utilization(flags)?;
-        let of_work = |work| RequestLatency::of(&utilization, range, work, &query.quantiles);
+        let load = query.rate.map(|rate| rate.load(selection, query.work)).transpose()?;
+        let model = LatencyModel::new(&utilization, range, load);
+        let of_work =
+            |work| RequestLatency::new(&model.run(work, Nanos::LONGEST), work, &query.quantiles);
         let by_work: Vec<RequestLatency> =
             works_around(query.work).into_par_iter().filter_map(of_work).collect();
         let asked = by_work.iter().find(|latency| latency.work_ns == query.work).cloned().ok_or_else(|| {
-            let (work, length) = (query.work, range.length());
+            let (work, length) = (query.work, selection.track.duration - range.from);
             AnswerError::CannotTell(format!("No request that needs {work} can finish in these {length}; ask for less `work`."))
         })?;
-        let assumes = match flags.view {
-            View::System => {
-                "Assumes that requests never queue, and that the program would keep every processor busy."
-            }
-            View::PerProc => {
-                "Assumes that requests never queue, and that each stays on one processor or thread."
-            }
+        let arrivals = match query.rate {
+            Some(rate) => format!("{rate} arrive evenly and are served in order"),
+            None => "requests never queue".to_owned(),
+        };
+        let placement = match flags.view {
+            View::System => "the program would keep every processor busy",
+            View::PerProc => "each stays on one processor or thread",
         };
         Ok(Self {
             include: flags.include().iter().collect(),
             view: flags.view,
+            rate: query.rate,
             asked,
             by_work,
-            assumes: assumes.to_owned(),
+            assumes: format!("Assumes that {arrivals}, and that {placement}."),
             metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }

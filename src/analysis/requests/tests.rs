@@ -1,0 +1,1 @@
+//! Made-up services, whose slow requests have known causes.

@@ -1,0 +1,1 @@
+//! Each format, as its tool writes it.
