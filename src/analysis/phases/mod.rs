@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection};
-use crate::model::{Category, Nanos, PhaseRole, PhaseTiming, PhaseTotal, Runtime, Track, Workers};
+use crate::model::{Category, Nanos, PhaseRole, PhaseTiming, PhaseTotal, Track, Workers};
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct PhasesQuery {
@@ -273,12 +273,7 @@ fn why_empty(selection: &Selection<'_>) -> String {
     if !selection.track.phases.timings.is_empty() {
         return "No phase that the file records ran in this collection or range.".to_owned();
     }
-    let advice = match selection.source.trace.runtime {
-        Runtime::Go => "Record for long enough to hold a collection.",
-        Runtime::Jvm => "Record with -Xlog:gc*,gc+phases=debug (JDK 8: -XX:+PrintGCDetails).",
-        Runtime::V8 => "Record with --trace-gc-nvp.",
-        Runtime::Ark => "Record with --log-detailed-gc-info-enabled.",
-    };
+    let advice = selection.words().record_phases;
     format!("This track has no phase timings. {advice}")
 }
 

@@ -21,7 +21,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, Selection, parameters};
-use crate::model::{Category, Collector, Nanos, Size};
+use crate::model::{Category, Nanos, Size};
 pub use backtest::{Accuracy, Backtest};
 use replay::Replay;
 pub use sizing::{ComponentModel, EdenEstimate, GoalEstimate};
@@ -104,8 +104,7 @@ impl Answer for Prediction {
         let model = sizing.model();
         let asked = query.eden.is_some() || query.goal.is_some();
         let lacks_model = model.is_none() && (asked || young_only);
-        let messages =
-            [too_few(history, points.len()), lacks_model.then(|| no_model(track.collector))];
+        let messages = [too_few(history, points.len()), lacks_model.then(|| no_model(selection))];
         Ok(Self {
             young_only,
             placed: track.is_placed(),
@@ -202,18 +201,9 @@ fn too_few(history: usize, in_range: usize) -> Option<String> {
     Some(format!("Too little history for a {purpose}: {history} of the {needed} pauses it needs."))
 }
 
-fn no_model(collector: Collector) -> String {
-    let advice = match collector {
-        Collector::G1 | Collector::HotSpot => {
-            "Record G1 with -Xlog:gc* (JDK 8: -XX:+PrintGCDetails)."
-        }
-        Collector::V8 => "Record with --trace-gc-nvp.",
-        Collector::Panda => "Record with --log-detailed-gc-info-enabled.",
-        _ => {
-            return format!(
-                "The model behind `eden` and `goal` is for G1, V8 and Ark's Panda, not {collector}."
-            );
-        }
+fn no_model(selection: &Selection<'_>) -> String {
+    let Some(advice) = selection.words().record_pause_model else {
+        return "The model behind `eden` and `goal` does not describe this collector.".to_owned();
     };
     format!(
         "The breakdown, `eden` and `goal` need young pauses with their eden, bytes copied and \

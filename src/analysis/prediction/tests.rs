@@ -2,7 +2,7 @@ use super::components::{Components, Decaying, Sample};
 use super::*;
 use crate::analysis::Source;
 use crate::analysis::testing::{self, ask, assert_close, ms};
-use crate::model::{CollectionKind, Copying, HeapChange, Track};
+use crate::model::{CollectionKind, Collector, Copying, HeapChange, Track};
 
 const REGION: u64 = 256 * 1024;
 
@@ -174,7 +174,7 @@ fn other_collectors_get_a_history_for_each_kind_of_pause() {
     let answer: Prediction = ask(&testing::source(track, ms(30_000)), "", "goal=5ms").unwrap();
     let next: Vec<_> = answer.next.iter().map(|next| (&*next.kind, next.predicted_ns)).collect();
     assert_eq!(next, [("Young", ms(2)), ("Full", ms(100))]);
-    assert!(answer.goal.is_none() && answer.message.unwrap().contains("not Parallel"));
+    assert!(answer.goal.is_none() && answer.message.unwrap().contains("does not describe"));
 }
 
 #[test]

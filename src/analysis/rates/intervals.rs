@@ -2,7 +2,7 @@
 
 use crate::analysis::Selection;
 use crate::analysis::running::RunningClock;
-use crate::model::{Collection, CollectionKind, Nanos};
+use crate::model::{Collection, CollectionKind, Nanos, Track};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Interval {
@@ -20,11 +20,14 @@ pub struct Interval {
 
 /// One for each collection in the range that has sizes, and follows another that has.
 pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interval> {
-    if !selection.track.is_placed() {
+    let track = selection.track;
+    if !track.is_placed() {
         return Vec::new();
     }
     let has_sizes = |collection: &&Collection| {
-        collection.heap.is_some() || collection.allocated.is_some() || collection.copying.is_some()
+        collection.heap.is_some()
+            || collection.allocated.is_some()
+            || track.details(collection).copying.is_some()
     };
     let sized: Vec<&Collection> = selection.track.collections.iter().filter(has_sizes).collect();
     // Young collections go on during a long old one, and take up the count when they start.
@@ -34,17 +37,15 @@ pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interva
     let interval = |index: usize| {
         let (previous, collection) = (sized[index - 1], sized[index]);
         let (start, end) = (end_of(index - 1), end_of(index));
-        let young = allocated_young(previous, collection);
-        let growth = || Some(collection.heap?.before.saturating_sub(previous.heap?.after));
-        // Old regions freed between two young pauses hide some of the growth, but none of eden.
-        let allocated = collection.allocated.or_else(|| growth().max(young));
+        let young = allocated_young(track, previous, collection);
+        let allocated = allocated_between(track, previous, collection);
         Interval {
             start,
             end,
             running: clock.at(end) - clock.at(start),
             allocated,
             young: young.min(allocated),
-            promoted: collection.copying.as_ref().and_then(|copying| copying.promoted),
+            promoted: track.details(collection).copying.and_then(|copying| copying.promoted),
             undercounted: collection.allocated.is_none() && runs_beside_program(collection, clock),
         }
     };
@@ -58,12 +59,20 @@ pub fn runs_beside_program(collection: &Collection, clock: &RunningClock) -> boo
         && clock.at(collection.end) > clock.at(collection.start)
 }
 
-fn allocated_young(previous: &Collection, collection: &Collection) -> Option<u64> {
-    let copying = collection.copying.as_deref()?;
+/// The bytes allocated from the end of one collection to the end of the next.
+pub fn allocated_between(track: &Track, previous: &Collection, next: &Collection) -> Option<u64> {
+    let growth = || Some(next.heap?.before.saturating_sub(previous.heap?.after));
+    // Old regions freed between two young pauses hide some of the growth, but none of eden.
+    next.allocated.or_else(|| growth().max(allocated_young(track, previous, next)))
+}
+
+fn allocated_young(track: &Track, previous: &Collection, collection: &Collection) -> Option<u64> {
+    let copying = track.details(collection).copying?;
     let eden = copying.eden?;
     // Where eden is the whole young generation, it still holds what survived the last time.
     let stayed = || {
-        let before = previous.copying.as_deref().filter(|_| copying.young_before == Some(eden))?;
+        let before =
+            (copying.young_before == Some(eden)).then(|| track.details(previous).copying)??;
         Some(before.copied?.saturating_sub(before.promoted?))
     };
     Some(eden.saturating_sub(stayed().unwrap_or(0)))

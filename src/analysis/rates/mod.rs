@@ -12,8 +12,9 @@ use utoipa::ToSchema;
 
 use super::running::RunningClock;
 use super::{Answer, AnswerError, AnswerMetadata, Selection};
-use crate::model::{Nanos, Placement, Runtime, Size};
+use crate::model::{Nanos, Placement, Size};
 use intervals::Interval;
+pub(super) use intervals::allocated_between;
 pub use marking::{Marking, MarkingCycle, MarkingFigures};
 pub use speeds::SpeedFigures;
 
@@ -155,11 +156,9 @@ fn why_unknown(selection: &Selection<'_>) -> String {
     if let Placement::Unplaced { advice } = &selection.track.placement {
         return format!("This file lacks the times that an allocation rate needs. {advice}");
     }
-    let advice = match selection.source.trace.runtime {
-        _ if selection.collections().len() < 2 => "Record for longer, or widen the range.",
-        Runtime::Jvm => "Record with -Xlog:gc*.",
-        Runtime::V8 => "Record with --trace-gc-nvp.",
-        Runtime::Go | Runtime::Ark => "These have none.",
+    let advice = match selection.collections().len() {
+        ..2 => "Record for longer, or widen the range.",
+        _ => selection.words().record_heap_sizes,
     };
     format!("An allocation rate needs two collections with the heap's sizes. {advice}")
 }

@@ -9,6 +9,8 @@ pub struct Limits {
     pub memory: Option<u64>,
     /// The whole heap.
     pub heap: Option<u64>,
+    /// The heap at the start.
+    pub initial: Option<u64>,
     /// The young generation; where that is two semi-spaces, one of them.
     pub young: Option<u64>,
     /// The old generation, where it has a limit of its own.
@@ -30,8 +32,21 @@ impl Limits {
             growth: self.growth.or(other.growth),
             memory: self.memory.or(other.memory),
             heap: self.heap.or(other.heap),
+            initial: self.initial.or(other.initial),
             young: self.young.or(other.young),
             old: self.old.or(other.old),
+        }
+    }
+
+    /// These limits, less those that `other` has.
+    pub fn without(self, other: Self) -> Self {
+        Self {
+            growth: self.growth.filter(|_| other.growth.is_none()),
+            memory: self.memory.filter(|_| other.memory.is_none()),
+            heap: self.heap.filter(|_| other.heap.is_none()),
+            initial: self.initial.filter(|_| other.initial.is_none()),
+            young: self.young.filter(|_| other.young.is_none()),
+            old: self.old.filter(|_| other.old.is_none()),
         }
     }
 }

@@ -1,0 +1,184 @@
+//! A model of a concurrent collector in a heap of fixed size.
+//!
+//! Cycles come in proportion to the headroom above the live data. The program stalls when that
+//! cannot hold two cycles' worth of allocation: what the last one could not yet free, and what
+//! comes before this one frees anything.
+
+use std::sync::Arc;
+
+use super::allocation::{AllocationProfile, Interval, intervals, live_size};
+use super::outcome::{Costs, Margins, is_full, scaled};
+use super::statistics::{largest, mean, quantile};
+use super::{HeapModel, Inapplicable, Limits, Replay};
+use crate::analysis::Selection;
+use crate::model::{Category, Collection, CollectionKind, Nanos, Span, Trigger};
+
+/// The rest of the heap is kept for moving objects.
+const USABLE: f64 = 0.92;
+/// Warm-up cycles begin when about this share of the heap is in use.
+const WARM_UP_OCCUPANCY: f64 = 0.3;
+const LEAST_ROOM: f64 = 0.1;
+
+/// A recorded cycle. Sizes are bytes.
+struct Cycle {
+    allocated: f64,
+    /// What the program would allocate during the cycle if it never stalled.
+    demand: f64,
+    stalled: bool,
+    /// Whether something other than the heap's filling set it off.
+    early: bool,
+}
+
+struct Headroom {
+    cycles: AllocationProfile<Cycle>,
+    /// How many of the range's first cycles are the collector's warm-up.
+    warm_up: usize,
+    heap: f64,
+    live: f64,
+    /// The share of the headroom that is allocated from one cycle to the next.
+    used: f64,
+    /// The headroom needed for each byte of a cycle's demand.
+    need: f64,
+    recorded: Costs,
+    /// Time that the program waited, in stalls or in cycles finished in a pause.
+    stall_time: f64,
+    /// The longest pause of a cycle that kept up, and of one that did not.
+    longest_pauses: [f64; 2],
+}
+
+pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, Inapplicable> {
+    let track = selection.track;
+    let intervals = intervals(selection, |_| true)?;
+    let present = Limits { heap: track.settings.max_heap, ..Limits::default() };
+    let heap = present.heap.ok_or(Inapplicable::UnknownLimit)? as f64;
+    let cycles = AllocationProfile::new(&intervals, |interval| Cycle::of(selection, interval));
+    let live = live_size(selection).bytes;
+    let room = (USABLE * heap - live).max(LEAST_ROOM * live).max(1.0);
+
+    let warm_up = intervals.iter().take_while(|it| it.collection.number < warm_up_cycles.into());
+    let warm_up = warm_up.count();
+    let paced = cycles.values().skip(warm_up).filter(|cycle| !cycle.early);
+    let used = mean(paced.map(|cycle| cycle.allocated)).ok_or(Inapplicable::NotTriggeredByHeap)?;
+    let stalled = mean(cycles.values().map(|cycle| f64::from(cycle.stalled))).unwrap_or(0.0);
+    // The multiple is set so that as many cycles stall in the model as did.
+    let fitting = quantile(cycles.values().map(|it| it.demand), 1.0 - stalled).unwrap_or(0.0);
+    let need = if stalled > 0.0 { room / fitting.max(1.0) } else { (room / fitting).min(2.0) };
+
+    let fell_behind =
+        |pause: &Span| pause.collection.is_some_and(|id| is_late(track.collection(id)));
+    let pauses = |late: bool| {
+        let pauses = selection.spans(Category::Stw).filter(move |pause| fell_behind(pause) == late);
+        pauses.map(|pause| pause.length().as_f64())
+    };
+    let stalls = selection.spans(Category::Assist).map(|stall| stall.processor_time().as_f64());
+    let recorded = Costs::recorded(selection);
+    let recorded = Costs { stalls: Some((stalled * recorded.collections).round()), ..recorded };
+    let model = Headroom {
+        cycles,
+        warm_up,
+        heap,
+        live,
+        used: used / room,
+        need,
+        recorded,
+        stall_time: stalls.chain(pauses(true)).sum(),
+        longest_pauses: [false, true].map(|late| largest(pauses(late))),
+    };
+    Ok(HeapModel {
+        replay: Arc::new(model),
+        recorded,
+        margins: Margins { collections: 1.35, peak_heap: 1.25 },
+        young_size: None,
+        present,
+        inferred: Limits::default(),
+        live: live as u64,
+    })
+}
+
+/// Whether the program's allocation overtook the cycle, which then stopped the world.
+fn is_late(collection: &Collection) -> bool {
+    collection.kind == CollectionKind::Degenerated
+        || is_full(collection) && collection.trigger == Trigger::Ordinary
+}
+
+impl Cycle {
+    fn of(selection: &Selection<'_>, interval: &Interval<'_>) -> Self {
+        let Interval { collection, previous, allocated, .. } = *interval;
+        let since = previous.map_or(Nanos::ZERO, |previous| previous.end.min(collection.start));
+        let spans = &selection.track.spans;
+        let spans = &spans[spans.partition_point(|span| span.start < since)..];
+        let (mut waited, mut until) = (Nanos::ZERO, since);
+        let waits = spans.iter().take_while(|span| span.start < collection.end);
+        for wait in waits.filter(|span| span.category == Category::Assist) {
+            waited += wait.end.min(collection.end) - wait.start.max(until);
+            until = until.max(wait.end);
+        }
+        let (time, length) = (collection.end - since, collection.end - collection.start);
+        let running = (time - waited).as_f64().max(time.as_f64() / 4.0).max(1.0);
+        Self {
+            allocated,
+            demand: allocated * length.as_f64() / running,
+            stalled: is_late(collection) || waited.0 > length.0 / 100,
+            early: !matches!(collection.trigger, Trigger::Ordinary | Trigger::Humongous),
+        }
+    }
+}
+
+impl Headroom {
+    /// The cycles in a heap of this size, and those of them that stall.
+    fn replay(&self, heap: f64, bias: f64) -> (f64, f64) {
+        let room = (USABLE * heap - self.live).max(LEAST_ROOM * self.live).max(1.0);
+        let paced = self.used * room * (heap / self.heap).powf(-0.15 * bias);
+        let (mut steps, mut count, mut stalls) = (self.cycles.steps(), 0.0, 0.0);
+        while steps.remain() {
+            let cycle = self.cycles.at(steps.position);
+            let during = cycle.demand.min(room / 2.0);
+            let allocated = match cycle.early {
+                _ if count < self.warm_up as f64 => {
+                    (WARM_UP_OCCUPANCY * heap - self.live).max(0.0) + during
+                }
+                true if steps.position > self.warm_up_bytes() => cycle.allocated,
+                _ => paced,
+            };
+            let cycles = steps.advance(allocated.min(paced).max(during));
+            count += cycles;
+            // A smaller heap than the recording's is in more doubt than the same one.
+            let doubt = (1.0 + (heap / self.heap).ln().abs().min(0.5)).powf(bias);
+            stalls += cycles * f64::from(self.need * doubt * cycle.demand > room);
+        }
+        (count, stalls)
+    }
+
+    fn warm_up_bytes(&self) -> f64 {
+        self.cycles.values().take(self.warm_up).map(|cycle| cycle.allocated).sum()
+    }
+}
+
+impl Replay for Headroom {
+    fn predict(&self, limits: &Limits, bias: f64) -> Result<Costs, Inapplicable> {
+        let heap = limits.heap.map_or(self.heap, |heap| heap as f64);
+        if heap < self.heap && USABLE * heap < self.live * (1.0 + LEAST_ROOM) {
+            return Err(Inapplicable::BelowLiveSize(self.live as u64));
+        }
+        let ((now, stalls_now), (new, stalls)) =
+            (self.replay(self.heap, bias), self.replay(heap, bias));
+        let recorded = &self.recorded;
+        let collections = scaled(recorded.collections, now, new);
+        let stalls = scaled(recorded.stalls.unwrap_or(0.0), stalls_now, stalls).min(collections);
+        let cycle_time = (recorded.gc_time - self.stall_time) / recorded.collections;
+        let stall_time = match recorded.stalls.filter(|&stalls| stalls > 0.0) {
+            Some(stalls) => self.stall_time / stalls,
+            None => cycle_time / 2.0,
+        };
+        let [usual, late] = self.longest_pauses;
+        Ok(Costs {
+            collections,
+            stalls: Some(stalls),
+            gc_time: collections * cycle_time + stalls * stall_time,
+            longest_pause: if stalls >= 0.5 { usual.max(late) } else { usual },
+            peak_heap: scaled(recorded.peak_heap, self.heap, heap)
+                .min(self.live + self.cycles.total()),
+            ..*recorded
+        })
+    }
+}
