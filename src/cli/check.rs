@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 use clap::{Args, ValueEnum};
 
-use super::input::{Input, Inputs};
+use super::input::{Input, Inputs, RequestFlags};
 use super::output::Output;
 use crate::analysis::Source;
 use crate::analysis::check::{Check, CheckQuery, Status};
@@ -21,6 +21,8 @@ pub struct CheckArgs {
     baseline: Vec<PathBuf>,
     #[command(flatten)]
     query: CheckQuery,
+    #[command(flatten)]
+    requests: RequestFlags,
     /// The form of the result
     #[arg(long, default_value = "text")]
     format: Form,
@@ -41,7 +43,13 @@ pub fn run(args: &CheckArgs) -> anyhow::Result<ExitCode> {
     ensure!(!runs.is_empty(), "name a FILE to check, or - for standard input");
     args.query.admit(!args.baseline.is_empty())?;
     let baselines: Vec<Input> = args.baseline.iter().map(|path| Input::from(&**path)).collect();
-    let check = Check::compute(&load(&runs)?, &load(&baselines)?, &args.query)?;
+    if args.requests.requests.is_some() {
+        ensure!(args.query.has_budget(), "--requests applies to --budget");
+        ensure!(runs.len() == 1, "--requests is the log of one run; check each run by itself");
+    }
+    let (mut runs, baselines) = (load(&runs)?, load(&baselines)?);
+    runs[0].requests = args.requests.load()?;
+    let check = Check::compute(&runs, &baselines, &args.query)?;
     let result = match args.format {
         Form::Text => check.sheet().to_string(),
         Form::Json => serde_json::to_string(&check)? + "\n",

@@ -42,6 +42,16 @@ impl Check {
                 Cell::maybe(pause_ns, Cell::Time),
                 format!("at most {limit_ns}"),
             ),
+            Test::Budget { budget_ns, slow_by_gc: Some(slow), .. } => (
+                format!("Requests over {budget_ns} because of the GC"),
+                Cell::Count(slow as u64),
+                "no more than by chance".to_owned(),
+            ),
+            Test::Budget { budget_ns, work_ns, worst_ns, slow_by_gc: None } => (
+                format!("Worst latency of {work_ns} of work"),
+                Cell::maybe(worst_ns, Cell::Time),
+                format!("at most {budget_ns}"),
+            ),
             Test::Baseline { window_ns, tolerance, baseline, candidate, .. } => {
                 let [baseline, candidate] = [baseline, candidate].map(|spread| {
                     Cell::maybe(spread, |it| Cell::Text(it.shown(FigureUnit::Share)))

@@ -170,3 +170,15 @@ fn the_result_comes_as_text_json_or_markdown() {
     );
     assert_near(&check["requirements"][0]["utilization"], 0.8);
 }
+
+#[test]
+fn a_budget_is_held_to_the_verdict() {
+    let shell = runs();
+    shell.run("check 10 --budget 20ms").refuses("how long threads take to stop");
+    shell.write("10", crate::shell::with_safepoints(10));
+    shell.run("check 10 --budget 20ms --work 2ms").exits(0);
+    shell.run("check 30 --budget 20ms --work 2ms").exits(1).prints("32 ms");
+    shell.run("check 10 --baseline 30 --budget 20ms").exits(0).prints("The baseline breaks");
+    shell.copy("jvm/g1-17-none.log.gz", "untimed").run("check untimed --budget 1h").exits(2);
+    shell.run("check 10 --max-pause 1s --requests 10").refuses("applies to --budget");
+}

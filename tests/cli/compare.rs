@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::{Server, problem};
+use crate::common::{Server, fixture, problem};
 use crate::shell::{Shell, assert_near, pausing, runs, serial_log};
 
 /// The second side's value of the first figure with this code.
@@ -118,4 +118,49 @@ fn the_route_gives_what_the_command_does() {
         let detail = problem(server.get(&format!("/api/compare?{query}")), status);
         assert!(detail.contains(words), "{query}: {detail}");
     }
+}
+
+#[test]
+fn each_side_is_held_to_the_budget() {
+    let shell = runs();
+    shell.write("10", crate::shell::with_safepoints(10));
+    let both = shell.json("compare --baseline 12 --baseline 40 10 --budget 20ms --work 2ms");
+    let [before, after] = [0, 1].map(|side| &both["sides"][side]["budget"]);
+    assert_eq!((&before["kept"], &before["runs_broken"]), (&false.into(), &1.into()));
+    assert_eq!((&after["kept"], &after["worst_ns"]), (&true.into(), &12_000_000.into()));
+    assert!(both["conclusions"][0].as_str().unwrap().contains("B keeps the budget of 20 ms"));
+    assert_eq!(shell.json("compare 10 40")["sides"][0]["budget"], Value::Null);
+}
+
+/// Twelve runs of one Go program, and six of it with `GOGC=300`.
+#[test]
+fn an_unchanged_program_seldom_differs_and_a_changed_one_does() {
+    let shell = Shell::new();
+    let archive = flate2::read::GzDecoder::new(std::io::Cursor::new(fixture("noise/runs.tgz")));
+    for entry in tar::Archive::new(archive).entries().unwrap() {
+        let entry = entry.unwrap();
+        let name = entry.path().unwrap().display().to_string();
+        shell.write(&name, std::io::read_to_string(entry).unwrap());
+    }
+    let outcomes = |baselines: &[usize], side: &str, others: &[usize]| {
+        let baselines = baselines.iter().map(|run| format!("--baseline same-{run}.log"));
+        let words: Vec<_> =
+            baselines.chain(others.iter().map(|run| format!("{side}-{run}.log"))).collect();
+        shell.json(&format!("compare {}", words.join(" ")))["figures"].to_string()
+    };
+    let mut alarms = 0;
+    for seed in 0..100_usize {
+        let mut order: Vec<usize> = (1..=12).collect();
+        order.sort_by_key(|run| *blake3::hash(format!("{seed} {run}").as_bytes()).as_bytes());
+        let runs = 2 + seed % 2;
+        let found = outcomes(&order[..runs], "same", &order[runs..2 * runs]);
+        alarms += usize::from(found.contains(r#""better""#) || found.contains(r#""worse""#));
+        if seed < 4 {
+            assert!(
+                outcomes(&order[..3], "changed", &[1 + seed, 2 + seed, 3 + seed])
+                    .contains(r#""better""#)
+            );
+        }
+    }
+    assert!(alarms <= 8, "{alarms} false alarms in 100");
 }

@@ -101,6 +101,17 @@ pub fn pausing(millis: u64) -> String {
     serial_log(1..=3, millis, 100)
 }
 
+/// [`pausing`] with its safepoints, without which no verdict can clear the GC.
+pub fn with_safepoints(millis: u64) -> String {
+    let safepoint = |second: u64| {
+        format!(
+            "[{second}000000000ns][info][safepoint] Safepoint \"GenCollectForAllocation\", Time since \
+             last: 1 ns, Reaching safepoint: 0 ns, At safepoint: {millis}000000 ns, Total: {millis}000000 ns\n"
+        )
+    };
+    (1..=3).map(|second| serial_log(second..=second, millis, 100) + &safepoint(second)).collect()
+}
+
 /// A folder of runs named by the length of their pauses: `10` has an MMU of 0.9 at 100 ms.
 pub fn runs() -> Shell {
     let shell = Shell::new();

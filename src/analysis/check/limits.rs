@@ -1,7 +1,8 @@
 //! Absolute limits, which every track of every run must meet.
 
 use super::{CheckQuery, ROUNDING, Requirement, Status, Test};
-use crate::analysis::{Selection, parameters};
+use crate::analysis::verdict::{Judgement, Verdict};
+use crate::analysis::{AnswerError, Selection, parameters};
 use crate::model::{Category, Fidelity, Nanos, Span};
 
 pub fn of(selection: &Selection<'_>, query: &CheckQuery) -> Vec<Requirement> {
@@ -44,6 +45,25 @@ pub fn of(selection: &Selection<'_>, query: &CheckQuery) -> Vec<Requirement> {
         requirement(Test::MaxPause { limit_ns, pause_ns }, longest > limit_ns, None)
     };
     query.min_mmu.iter().map(min_mmu).chain(query.max_pause.map(max_pause)).collect()
+}
+
+/// The verdict as a requirement.
+pub fn budget(selection: &Selection<'_>, query: &CheckQuery) -> Result<Requirement, AnswerError> {
+    let Judgement { verdict, explanation, budget_ns, work_ns, worst_ns, measured, .. } =
+        Judgement::of(selection, &query.verdict)?;
+    let slow_by_gc = measured.and_then(|measured| measured.slow_by_gc);
+    let status = match verdict {
+        Verdict::Gc => Status::Fail,
+        Verdict::NotGc => Status::Pass,
+        Verdict::CannotTell => Status::Undecided,
+    };
+    Ok(Requirement {
+        status,
+        subject: query.metadata(selection).title(),
+        track: Some(selection.index),
+        test: Test::Budget { budget_ns, work_ns, worst_ns, slow_by_gc },
+        remark: (status != Status::Pass).then_some(explanation),
+    })
 }
 
 /// Says so if the window is longer than the run.

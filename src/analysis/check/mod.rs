@@ -9,10 +9,11 @@ mod limits;
 use clap::Args;
 use serde::Serialize;
 
-use super::compare::Spread;
+use super::compare::{SideBudget, Spread};
 use super::metadata::{poorest, what_is_included};
 use super::parameters::{self, quantile_name};
 use super::significance::Interval;
+use super::verdict::VerdictQuery;
 use super::{AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection, Source, View};
 use crate::model::{Category, CategorySet, Fidelity, Nanos};
 
@@ -30,6 +31,8 @@ pub struct CheckQuery {
     /// Allow no pause longer than this
     #[arg(long, value_name = "TIME")]
     pub max_pause: Option<Nanos>,
+    #[command(flatten)]
+    pub verdict: VerdictQuery,
     /// How far the median utilization may fall below the baselines'
     #[arg(long, value_name = "SHARE", default_value = "0.05", value_parser = limits::share)]
     pub tolerance: f64,
@@ -94,6 +97,13 @@ pub enum Test {
         limit_ns: Nanos,
         pause_ns: Option<Nanos>,
     },
+    Budget {
+        budget_ns: Nanos,
+        work_ns: Nanos,
+        worst_ns: Option<Nanos>,
+        /// Of the measured requests, those over the budget because of the GC.
+        slow_by_gc: Option<usize>,
+    },
     Baseline {
         window_ns: Nanos,
         tolerance: f64,
@@ -108,7 +118,7 @@ impl Test {
     pub fn window(self) -> Option<Nanos> {
         match self {
             Self::MinMmu { window_ns, .. } | Self::Baseline { window_ns, .. } => Some(window_ns),
-            Self::MaxPause { .. } => None,
+            Self::MaxPause { .. } | Self::Budget { .. } => None,
         }
     }
 }
@@ -117,18 +127,25 @@ impl CheckQuery {
     /// Refuses a check that could not fail, or that has a flag with nothing to act on.
     pub fn admit(&self, has_baselines: bool) -> Result<(), AnswerError> {
         let has_windows = has_baselines || !self.min_mmu.is_empty();
-        let fault = if !has_windows && self.max_pause.is_none() {
-            "there is nothing to check; give --min-mmu 10ms=0.5, --max-pause 5ms or --baseline FILE"
+        let fault = if !has_windows && self.max_pause.is_none() && !self.has_budget() {
+            "there is nothing to check; give --budget 50ms, --min-mmu 10ms=0.5, --max-pause 5ms or \
+             --baseline FILE"
+        } else if self.verdict.rate.is_some() && !self.has_budget() {
+            "--rate applies to --budget"
         } else if has_windows && self.flags().include() == CategorySet::default() {
             "--include is empty, so no window could fail"
         } else if !has_windows && self.quantile.is_some() {
-            "--quantile applies to --min-mmu and --baseline, not to --max-pause"
+            "--quantile applies to --min-mmu and --baseline, not to --max-pause or --budget"
         } else if !has_baselines && !self.windows.is_empty() {
             "--windows applies to --baseline; --min-mmu names its own, as in 10ms=0.5"
         } else {
-            return Ok(());
+            return self.verdict.budget().map(drop);
         };
         Err(AnswerError::BadQuery(fault.to_owned()))
+    }
+
+    pub fn has_budget(&self) -> bool {
+        self.verdict.budget.is_some() || self.verdict.work.is_some()
     }
 
     fn named(&self) -> impl Iterator<Item = Category> {
@@ -208,6 +225,9 @@ impl Check {
             baselines.iter().map(|it| query.tracks(it)).collect::<Result<_, _>>()?;
         let mut requirements: Vec<_> =
             runs.iter().flatten().flat_map(|it| limits::of(it, query)).collect();
+        for track in runs.iter().flatten().filter(|_| query.has_budget()) {
+            requirements.push(limits::budget(track, query)?);
+        }
         let include: Vec<Category> = query.flags().include().iter().collect();
         let fidelity = |category| {
             let tracks = runs.iter().chain(&baselines).flatten();
@@ -220,6 +240,8 @@ impl Check {
         if !baselines.is_empty() {
             requirements.extend(baselines::compare(&runs, &baselines, query)?);
             notes.extend(baselines::caveat(&runs, &baselines));
+            let budget = SideBudget::of(&baselines.concat(), &query.verdict)?;
+            notes.extend(budget.map(|budget| budget.sentence("The baseline")));
         }
         notes.extend(notes_on(runs.iter().chain(&baselines).flatten(), &requirements, query));
         Ok(Self {

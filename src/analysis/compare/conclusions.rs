@@ -26,7 +26,10 @@ pub fn of(figures: &[KeyFigure], sides: &[Side]) -> Vec<String> {
         let heap = heap_paid(figures, index).unwrap_or_default();
         let is_thin = !parts.is_empty() && (side.runs.len() == 1 || sides[0].runs.len() == 1);
         let doubt = if is_thin { ", going by one run of each" } else { "" };
-        format!("Against {}, {} is {standing}{doubt}.{heap}", sides[0].title, side.title)
+        let named = [&sides[0], side].into_iter().skip(usize::from(index > 1));
+        let budgets: String =
+            named.filter_map(|it| Some(format!(" {}", it.budget?.sentence(&it.title)))).collect();
+        format!("Against {}, {} is {standing}{doubt}.{heap}{budgets}", sides[0].title, side.title)
     };
     sides.iter().enumerate().skip(1).map(conclude).collect()
 }

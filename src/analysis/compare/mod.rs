@@ -3,6 +3,7 @@
 //! A minimum varies a good deal between identical runs, so a side is the median and the range of
 //! its runs, and a difference counts only where a significance test says so.
 
+mod budget;
 mod caveats;
 mod conclusions;
 mod figures;
@@ -13,12 +14,14 @@ use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use budget::SideBudget;
 pub use figures::{FigureUnit, KeyFigure};
 pub use outcome::{FigureValue, Outcome};
 pub use spread::Spread;
 
 use super::metadata::{poorest, what_is_included};
 use super::mmu::{Mmu, MmuQuery, QuantileCurve, default_windows};
+use super::verdict::VerdictQuery;
 use super::{Answer, AnswerError, AnswerMetadata, Scope, Selection, Source, View};
 use crate::model::{Category, Fidelity, Nanos, PerCategory, Warning, clean_name};
 
@@ -33,6 +36,8 @@ pub struct CompareQuery {
     pub mmu: MmuQuery,
     #[command(flatten)]
     pub scope: Scope,
+    #[command(flatten)]
+    pub verdict: VerdictQuery,
     /// What to call the sides, such as Before,After [default: A,B and so on]
     #[arg(long, value_name = "TITLES", value_delimiter = ',')]
     pub titles: Vec<String>,
@@ -76,6 +81,8 @@ pub struct Side {
     pub quantiles: Vec<QuantileCurve>,
     /// The poorest among its runs.
     pub fidelity: PerCategory<Fidelity>,
+    /// With `budget` or `work`.
+    pub budget: Option<SideBudget>,
     pub runs: Vec<AnswerMetadata>,
 }
 
@@ -103,9 +110,7 @@ impl Comparison {
             curves.windows = default_windows(shortest);
         }
         let lettered: Vec<_> = ('A'..).zip(&selections).collect();
-        let sides = try_map(&lettered, |&(letter, runs)| {
-            Side::of(letter, query.title(letter), runs, &curves)
-        })?;
+        let sides = try_map(&lettered, |&(letter, runs)| Side::of(letter, runs, &curves, query))?;
         let figures = figures::of(&selections, &sides, &query.mmu, shortest)?;
         let include: Vec<Category> = curves.flags.include().iter().collect();
         Ok(Self {
@@ -177,9 +182,9 @@ impl Side {
     /// There is at least one run.
     fn of(
         letter: char,
-        title: String,
         runs: &[Selection<'_>],
         query: &MmuQuery,
+        asked: &CompareQuery,
     ) -> Result<Self, AnswerError> {
         let curves = try_map(runs, |run| Mmu::compute(run, query))?;
         let across = |values: &dyn Fn(&Mmu) -> &[f64]| -> Vec<Spread> {
@@ -194,7 +199,8 @@ impl Side {
         let mmu = across(&|curve| &curve.mmu);
         Ok(Self {
             letter,
-            title,
+            title: asked.title(letter),
+            budget: SideBudget::of(runs, &asked.verdict)?,
             name: match runs.len() - 1 {
                 0 => curves[0].metadata.title(),
                 more => format!("{} and {more} more", curves[0].metadata.title()),
