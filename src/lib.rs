@@ -9,12 +9,15 @@ mod model;
 mod pages;
 mod plot;
 mod read;
+#[cfg(unix)]
+mod record;
 mod recording;
 mod runtimes;
 mod scheduler;
 mod server;
 mod store;
 mod table;
+mod tls;
 
 pub use answers::Format;
 pub use cli::run;

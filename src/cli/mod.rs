@@ -5,6 +5,8 @@ mod check;
 mod compare;
 mod input;
 mod output;
+#[cfg(unix)]
+mod record;
 mod report;
 mod serve;
 
@@ -39,6 +41,9 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Record a command, a running JVM or a Go service, with the right flags
+    #[cfg(unix)]
+    Record(Box<record::RecordArgs>),
     /// Run the web server
     Serve(Box<serve::ServeArgs>),
     /// Put recordings side by side, and say which differences are real
@@ -81,6 +86,8 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
             clap_complete::generate(shell, &mut command(), "mmuscope", &mut io::stdout());
         }
         Some(Command::Check(args)) => return check::run(&args),
+        #[cfg(unix)]
+        Some(Command::Record(args)) => return record::run(&args),
         Some(Command::Compare(args)) => compare::run(&args)?,
         Some(Command::Serve(args)) => serve::serve(&args)?,
         Some(Command::Health(args)) => return Ok(serve::health(&args)),

@@ -9,6 +9,8 @@ mod check;
 mod common;
 mod compare;
 mod inputs;
+#[cfg(unix)]
+mod record;
 mod references;
 mod requests;
 mod shell;

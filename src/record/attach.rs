@@ -1,0 +1,129 @@
+//! Records a JVM that is already running, through `jcmd`.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use super::Scratch;
+use super::launch::output_of;
+use super::signals::Signals;
+
+const POLL: Duration = Duration::from_millis(200);
+
+/// Records until the duration is over, the JVM ends, or a signal comes.
+pub fn attach(pid: u32, duration: Duration, scratch: &mut Scratch) -> anyhow::Result<()> {
+    let jvm = Jvm::find(pid)?;
+    let signals = Signals::catch()?;
+    let name = format!("mmuscope-{}", uuid::Uuid::new_v4());
+    // The JVM writes the file, as its own user and perhaps in a container of its own.
+    let path = format!("/tmp/{name}");
+    let inside = Path::new(&format!("/proc/{pid}/root")).join(&path[1..]);
+    let seen = if inside.parent().is_some_and(Path::exists) { inside } else { path.clone().into() };
+    if jvm.root_differs() {
+        scratch.cpus = None;
+    }
+
+    let (output, named) = (format!("output={path}"), format!("name={name}"));
+    let decorators = "decorators=time,uptimenanos,level,tags";
+    let reply = jvm.ask(&[
+        "VM.log",
+        &output,
+        "what=gc*,safepoint",
+        decorators,
+        "output_options=filecount=0",
+    ]);
+    // JDK 8 cannot add a log while it runs.
+    let by_jfr = reply.contains("Unknown diagnostic command");
+    let log = if by_jfr {
+        let reply = jvm.ask(&["JFR.start", &named, "settings=profile"]);
+        ensure!(
+            reply.contains("Started recording"),
+            "process {pid} can start neither a log nor a flight recording; restart it under \
+             `mmuscope record`. jcmd said: {reply}"
+        );
+        None
+    } else {
+        // Once open, it can be read even if the JVM and its container end.
+        let log = File::open(&seen);
+        Some(log.with_context(|| format!("process {pid} began no log. jcmd said: {reply}"))?)
+    };
+
+    eprintln!("mmuscope: recording process {pid} for {duration:?}; Ctrl-C ends it sooner");
+    let began = Instant::now();
+    while began.elapsed() < duration && executable(pid).is_some() && signals.wait(POLL).is_none() {}
+
+    if executable(pid).is_some() {
+        let filename = format!("filename={path}");
+        // An output that logs nothing is removed, which leaves the logging as it was.
+        jvm.ask(&if by_jfr {
+            ["JFR.stop", &named, &filename]
+        } else {
+            ["VM.log", &output, "what=all=off"]
+        });
+    }
+    let copied = log.map_or_else(|| File::open(&seen), Ok).and_then(|mut file| {
+        io::copy(&mut file, &mut File::create(scratch.files().join(format!("java-{pid}")))?)
+    });
+    fs::remove_file(&seen).or_else(|_| fs::remove_file(&path)).ok();
+    copied.map(drop).with_context(|| format!("cannot read what process {pid} recorded"))
+}
+
+struct Jvm {
+    pid: u32,
+    jcmd: PathBuf,
+}
+
+impl Jvm {
+    /// jcmd begins by sending SIGQUIT, which ends anything but a JVM. So this must be sure.
+    fn find(pid: u32) -> anyhow::Result<Self> {
+        let program = executable(pid).with_context(|| format!("there is no process {pid}"))?;
+        // JDK 8 keeps its `java` in a folder of its own.
+        let near = ["jcmd", "../../bin/jcmd"].map(|it| program.with_file_name("").join(it));
+        let jcmd = near.into_iter().find(|jcmd| jcmd.is_absolute() && jcmd.is_file());
+        let jcmd = jcmd.unwrap_or("jcmd".into());
+        let libraries = fs::read_to_string(format!("/proc/{pid}/maps")).unwrap_or_default();
+        let is_listed =
+            || output_of(&jcmd, &["-l"]).lines().any(|it| it.starts_with(&format!("{pid} ")));
+        if libraries.contains("/libjvm.") || is_listed() {
+            ensure!(
+                !output_of(&jcmd, &["-h"]).is_empty(),
+                "attaching to a JVM needs jcmd, which comes with a JDK; put it on the PATH"
+            );
+            return Ok(Self { pid, jcmd });
+        }
+        if libraries.contains("/libcoreclr.") {
+            bail!(
+                "process {pid} is a .NET program; record it with \
+                 `dotnet-trace collect -p {pid} --profile gc-collect`"
+            );
+        }
+        bail!(
+            "process {pid} is not a JVM of this user, and only a JVM can be attached to. For a Go \
+             service, give the URL of its net/http/pprof. For Node, or Go without pprof, restart \
+             it with `mmuscope record -o FILE -- COMMAND`"
+        )
+    }
+
+    fn ask(&self, command: &[&str]) -> String {
+        output_of(&self.jcmd, &[&[&*self.pid.to_string()], command].concat()).trim().to_owned()
+    }
+
+    /// Whether it runs in a container, whose CPUs are not this process's.
+    fn root_differs(&self) -> bool {
+        let mounts = |process: &str| fs::read_link(format!("/proc/{process}/ns/mnt")).ok();
+        mounts(&self.pid.to_string()) != mounts("self")
+    }
+}
+
+/// `None` unless the process is running; empty if it hides its program.
+fn executable(pid: u32) -> Option<PathBuf> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_exe(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
+    let process = system.process(pid).filter(|it| it.status() != ProcessStatus::Zombie)?;
+    Some(process.exe().map(Path::to_owned).unwrap_or_default())
+}
