@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures mmuscope beside its peers, and prints the table of docs/performance.md.
 
-Needs Linux with go, a JDK of 21 or later, node, wrk and GNU time on the PATH, matplotlib, and
+Needs Linux with go, a JDK of 21 or later, node, the .NET SDK, wrk and GNU time on the PATH, matplotlib, and
 4 GB of disk for the inputs, which are made on the first run.
 """
 
@@ -15,6 +15,7 @@ GROUPS = {
     group.__name__: group
     for group in [
         *[peers.go_viewer, peers.go_reader, peers.curve, peers.hotspot, peers.jfr, peers.v8],
+        peers.dotnet,
         *[service.answers, service.restart, service.load, service.bomb, shapes.growth],
     ]
 }

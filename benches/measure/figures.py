@@ -27,11 +27,11 @@ class Figure:
             f"{self.value:.3g}{self.unit}" if self.value < 1000 else f"{self.value:.0f}{self.unit}"
         )
         target = f"{'≥' if self.at_least else '≤'} {self.target:g}{self.unit}"
-        verdict = "met" if self.margin >= 1 else "**missed**"
-        return f"| {self.work} | {self.measured} | {result} | {target} | {verdict} |"
+        result = result if self.margin >= 1 else f"**{result}**"
+        return f"| {self.work} | {self.measured} | {result} | {target} |"
 
 
-HEADER = "| Work | Measured | Result | Target | |\n| --- | --- | --- | --- | --- |"
+HEADER = "| Work | Measured | Result | Target |\n| --- | --- | --- | --- |"
 
 
 def seconds(value: float) -> str:

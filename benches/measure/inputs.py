@@ -82,6 +82,12 @@ class Inputs:
 
         return self.made(f"g1-{seconds}s.jfr", record)
 
+    def dotnet_trace(self) -> Path:
+        def record(path: Path) -> None:
+            subprocess.run([RECIPES / "record_dotnet.sh", path, "200"], check=True)
+
+        return self.made("dotnet-200.nettrace", record)
+
     def gigabyte_of_text(self) -> Path:
         def pack(path: Path) -> None:
             with gzip.open(path, "wb") as file:

@@ -50,7 +50,7 @@ def go_reader(inputs: Inputs) -> Iterator[Figure]:
         runs=15,
     )
     yield as_long(
-        "100 MB Go trace, `mmuscope mmu` against a bare decode", small.seconds, bare.seconds, 1.5
+        "100 MB Go trace, `mmuscope mmu` against a bare decode", small.seconds, bare.seconds, 1.1
     )
     yield memory("100 MB Go trace", small.mebibytes, 80)
     yield as_long("1 GB Go trace, against 100 MB", large.seconds, small.seconds, 12)
@@ -79,7 +79,7 @@ def hotspot(inputs: Inputs) -> Iterator[Figure]:
         [inputs.mmuscope, "mmu", inputs.g1_log(1000)],
         runs=15,
     )
-    yield as_long("100 MB G1 log, against `grep -c Pause`", small.seconds, grep.seconds, 3)
+    yield as_long("100 MB G1 log, against `grep -c Pause`", small.seconds, grep.seconds, 2.5)
     yield memory("100 MB G1 log", small.mebibytes, 150)
     yield as_long("1 GB G1 log, against 100 MB", large.seconds, small.seconds, 12)
 
@@ -90,7 +90,7 @@ def jfr(inputs: Inputs) -> Iterator[Figure]:
             ["jfr", "view", "gc-pauses", recording], [inputs.mmuscope, "pauses", recording], runs=15
         )
         work = f"{recording.stat().st_size / 1e6:.0f} MB JFR, against `jfr view gc-pauses`"
-        yield faster(work, ours.seconds, theirs.seconds, 10)
+        yield faster(work, ours.seconds, theirs.seconds, 12)
 
 
 def v8(inputs: Inputs) -> Iterator[Figure]:
@@ -100,6 +100,13 @@ def v8(inputs: Inputs) -> Iterator[Figure]:
         ["node", "-e", parse, file], [inputs.mmuscope, "mmu", file], runs=5
     )
     yield faster(
-        "200 MB of trace events, against Node's `JSON.parse`", ours.seconds, theirs.seconds, 2
+        "200 MB of trace events, against Node's `JSON.parse`", ours.seconds, theirs.seconds, 4
     )
     yield leaner("200 MB of trace events", ours.mebibytes, theirs.mebibytes, 5)
+
+
+def dotnet(inputs: Inputs) -> Iterator[Figure]:
+    file = inputs.dotnet_trace()
+    bare, ours = command_costs(["wc", "-l", file], [inputs.mmuscope, "mmu", file], runs=15)
+    yield as_long("200 MB .NET trace, against a bare read (`wc -l`)", ours.seconds, bare.seconds, 2)
+    yield memory("200 MB .NET trace", ours.mebibytes, 150)
