@@ -12,7 +12,7 @@ use crate::table::Tabulate;
 
 /// In the order in which the help lists them.
 pub const ANSWERS: &[Entry] = &[
-    Entry::of::<analysis::findings::Findings>(),
+    Entry::of::<crate::runtimes::findings::Findings>(),
     Entry::of::<analysis::mmu::Mmu>(),
     Entry::of::<analysis::worst::Worst>(),
     Entry::of::<analysis::latency::Latency>(),
@@ -24,6 +24,7 @@ pub const ANSWERS: &[Entry] = &[
     Entry::of::<analysis::overhead::Overhead>(),
     Entry::of::<analysis::rates::Rates>(),
     Entry::of::<analysis::prediction::Prediction>(),
+    Entry::of::<crate::runtimes::what_if::WhatIf>(),
 ];
 
 /// The forms that every answer comes in.
