@@ -4,6 +4,8 @@
 //! above x. So only its two corners are recorded, however many bins it crosses, and sums from the
 //! top bin down give the exact time at every edge.
 
+use std::hint::select_unpredictable;
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Bin {
     /// Of its corners: the sum of their weights, and of weight times value plus any time spent level.
@@ -21,23 +23,6 @@ pub struct Binned {
     pub bin: usize,
 }
 
-/// How a line spends its time: at a pace, or else level.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Course {
-    pace: f64,
-    level: f64,
-}
-
-impl Course {
-    /// A line that rises so little that its pace would swamp the sums counts as level.
-    #[inline]
-    pub fn new(time: f64, from: f64, to: f64) -> Self {
-        let is_level = (to - from).abs() <= from * 1e-7;
-        let pace = std::hint::select_unpredictable(is_level, 0.0, time / (to - from));
-        Self { pace, level: std::hint::select_unpredictable(is_level, time, 0.0) }
-    }
-}
-
 impl Histogram {
     pub fn new(bins: usize) -> Self {
         Self(vec![Bin::default(); bins])
@@ -49,19 +34,22 @@ impl Histogram {
         }
     }
 
-    /// Records where one line ends and the next begins. The default course stands for none.
-    #[inline]
-    pub fn add_corner(&mut self, at: Binned, before: Course, after: Course) {
-        let (bin, weight) = (&mut self.0[at.bin], before.pace - after.pace);
-        bin.weight += weight;
-        bin.moment += weight * at.value + after.level;
-    }
-
+    /// A line that rises so little that its pace would swamp the sums counts as level.
     #[inline]
     pub fn add_line(&mut self, time: f64, from: Binned, to: Binned) {
-        let course = Course::new(time, from.value, to.value);
-        self.add_corner(from, Course::default(), course);
-        self.add_corner(to, course, Course::default());
+        let is_level = (to.value - from.value).abs() <= from.value * 1e-7;
+        let pace = select_unpredictable(is_level, 0.0, time / (to.value - from.value));
+        self.0[from.bin].weight -= pace;
+        self.0[from.bin].moment += select_unpredictable(is_level, time, 0.0) - pace * from.value;
+        self.0[to.bin].weight += pace;
+        self.0[to.bin].moment += pace * to.value;
+    }
+
+    /// Adds values that rise from `base`, which is in bin 0, to the bin `top` and fall back as fast.
+    /// `time` and `pace` are their sums.
+    pub fn add_trapezoids(&mut self, time: f64, base: f64, top: usize, pace: f64) {
+        self.0[top].weight += 2.0 * pace;
+        self.0[top].moment += time + 2.0 * pace * base;
     }
 
     /// The highest bin whose lower `edge` the value reaches for at least `time`, or else bin 0.

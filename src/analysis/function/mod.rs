@@ -7,6 +7,7 @@ mod blocks;
 mod delay;
 mod distribution;
 mod histogram;
+mod isolated;
 mod slide;
 mod steps;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod worst;
 
 pub use delay::Latencies;
 pub use distribution::Distribution;
+pub use isolated::Stretch;
 pub use steps::{FULL, Loss, Step, Steps, StepsBuilder};
 
 use blocks::Blocks;

@@ -32,9 +32,22 @@ fn nearly_periodic() -> Function {
     Function::new(steps.finish(140_000_000).unwrap())
 }
 
+/// Pauses of many lengths, of which some come close together or with other work.
+fn mostly_isolated() -> Function {
+    let mut steps = StepsBuilder::new(0);
+    for pause in 0..7_000 {
+        let start = pause * 100_000 + if pause % 13 == 0 { 90_000 } else { 0 };
+        let end = start + 100 + pause * 7_919 % 5_000;
+        steps.set(start, FULL);
+        steps.set(end, if pause % 17 == 0 { FULL / 4 } else { 0 });
+        steps.set(end + 2_000, 0);
+    }
+    Function::new(steps.finish(700_000_000).unwrap())
+}
+
 /// The start and loss at every corner, for lengths from shorter than a step to most of the function.
 fn for_each_case(mut check: impl FnMut(&Function, Windows, &[(u64, Loss)])) {
-    for function in [bursty(1, 0), bursty(2, 1 << 58), nearly_periodic()] {
+    for function in [bursty(1, 0), bursty(2, 1 << 58), nearly_periodic(), mostly_isolated()] {
         let start = function.steps().start();
         for length in [1, 700, 40_000, 900_000, 15_000_000, 120_000_000] {
             let windows = Windows { length, first: start, last: function.steps().end() - length };
@@ -64,7 +77,7 @@ fn skipping_blocks_finds_the_very_same_window() {
 }
 
 #[test]
-fn bands_and_floors_keep_quantiles_within_a_thousandth() {
+fn the_shortcuts_keep_quantiles_within_a_thousandth() {
     for_each_case(|function, windows, corners| {
         let share_losing = |least: f64| {
             let starts = corners.windows(2).map(|pair| {
@@ -79,7 +92,8 @@ fn bands_and_floors_keep_quantiles_within_a_thousandth() {
             });
             starts.sum::<f64>() / (windows.last - windows.first) as f64
         };
-        let distribution = Distribution::of(windows.length, &[(function, windows)], 0.05);
+        let stretch = Stretch::new(function, windows.first..windows.last + windows.length);
+        let distribution = Distribution::of(windows.length, &[stretch], 0.05);
         for share in [0.001, 0.01, 0.05] {
             let loss = distribution.loss_reached_by(share).unwrap();
             assert!(

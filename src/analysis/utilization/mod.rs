@@ -14,7 +14,7 @@ pub use worst::Dip;
 
 use super::cache::Cacheable;
 use super::cancel::checkpoint;
-use super::function::{Distribution, FULL, Loss, Windows};
+use super::function::{Distribution, FULL, Loss, Stretch, Windows};
 use super::{AnswerError, TimeRange, View};
 use crate::model::{CategorySet, Nanos, Track};
 
@@ -95,8 +95,8 @@ impl Utilization {
 
     /// For each quantile and length, the mean that such a share of the windows reach. `mmu` holds
     /// the minimum for each length.
-    pub fn quantiles(
-        &self,
+    pub fn quantiles<'a>(
+        &'a self,
         range: TimeRange,
         lengths: &[Nanos],
         mmu: &[f64],
@@ -105,12 +105,12 @@ impl Utilization {
         let Some(tail) = quantiles.iter().map(|quantile| 1.0 - quantile).reduce(f64::max) else {
             return Vec::new();
         };
+        let stretch = |(series, life): (&'a Series, TimeRange)| {
+            Stretch::new(&series.function, life.from.0..life.to.0)
+        };
+        let stretches: Vec<_> = self.series_in(range).map(stretch).collect();
         let of_length = |(&length, &lowest): (&Nanos, &f64)| -> Vec<f64> {
-            let fitting = self.series_in(range).filter(|(_, life)| life.length() > length);
-            let pool: Vec<_> = fitting
-                .map(|(series, life)| (&series.function, windows_in(life, length)))
-                .collect();
-            let losses = Distribution::of(length.0, &pool, tail);
+            let losses = Distribution::of(length.0, &stretches, tail);
             let reached = |quantile: &f64| {
                 losses.loss_reached_by(1.0 - quantile).map_or(0.0, |loss| 1.0 - loss)
             };
