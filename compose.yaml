@@ -12,6 +12,7 @@ services:
       MMUSCOPE_TOKEN: ${MMUSCOPE_TOKEN:?set it to a long random secret}
       # Passed on only if they are set.
       MMUSCOPE_READ_TOKEN:
+      MMUSCOPE_MEMORY:
       MMUSCOPE_PUBLIC_URL:
       MMUSCOPE_RETENTION:
 

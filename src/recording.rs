@@ -5,7 +5,7 @@ use std::fmt;
 use std::io::Read;
 
 use crate::analysis::Source;
-use crate::answers::{ANSWERS, Format};
+use crate::answers::{ANSWERS, Format, query};
 use crate::read::{self, Limits};
 
 /// A parsed trace, log or recording, which keeps the utilization functions that it builds.
@@ -42,8 +42,12 @@ impl Recording {
             ))
         };
         let entry = ANSWERS.iter().find(|entry| entry.name == question).ok_or_else(unknown)?;
-        let answer = entry.answer_url(&self.0, query, format);
-        Ok(answer.map_err(|error| Error(error.to_string()))?.body)
+        let answer = query::matches(entry.arguments, query)
+            .and_then(|matches| (entry.answer)(&self.0, &matches, format))
+            .map_err(|error| Error(error.to_string()))?;
+        let mut body = Vec::new();
+        answer.body.write_to(&mut body).map_err(|error| Error(error.to_string()))?;
+        Ok(body)
     }
 
     /// The names that [`Self::answer`] takes: `mmu`, `worst` and the rest.

@@ -6,6 +6,8 @@ use std::fmt::Debug;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{AnswerError, Selection};
+use crate::model::Trace;
+use crate::model::requests::RequestLog;
 
 /// A value worth keeping between questions.
 pub trait Cacheable: Any + Send + Sync {
@@ -19,6 +21,30 @@ pub type Build<'a> = Box<dyn FnOnce() -> Result<Arc<dyn Cacheable>, AnswerError>
 /// The intermediate results of one trace and its request log. Failures are not kept.
 pub trait Cache: Send + Sync {
     fn entry(&self, key: String, build: Build<'_>) -> Result<Arc<dyn Cacheable>, AnswerError>;
+
+    /// Announces an allocation that is out of proportion to the trace. A server may cancel the
+    /// work here, and start it again once it has the memory.
+    fn reserve(&self, _bytes: usize) {}
+}
+
+impl dyn Cacheable {
+    /// Only for a value whose key tells its type.
+    pub fn downcast<T: Cacheable>(self: Arc<Self>) -> Arc<T> {
+        let value: Arc<dyn Any + Send + Sync> = self;
+        value.downcast().unwrap_or_else(|_| unreachable!("a key has one type of value"))
+    }
+}
+
+impl Cacheable for Trace {
+    fn size_in_bytes(&self) -> usize {
+        Self::size_in_bytes(self)
+    }
+}
+
+impl Cacheable for RequestLog {
+    fn size_in_bytes(&self) -> usize {
+        Self::size_in_bytes(self)
+    }
 }
 
 impl dyn Cache {
@@ -31,9 +57,7 @@ impl dyn Cache {
         build: impl FnOnce() -> Result<T, AnswerError>,
     ) -> Result<Arc<T>, AnswerError> {
         let key = format!("{} {key:?}", type_name::<T>());
-        let value: Arc<dyn Any + Send + Sync> =
-            self.entry(key, Box::new(|| Ok(Arc::new(build()?))))?;
-        Ok(value.downcast().unwrap_or_else(|_| unreachable!("a key names its type")))
+        Ok(self.entry(key, Box::new(|| Ok(Arc::new(build()?))))?.downcast())
     }
 }
 

@@ -21,11 +21,11 @@ pub struct Source {
 
 impl Source {
     /// A trace that no server holds.
-    pub fn local(name: impl Into<String>, trace: Trace) -> Self {
+    pub fn local(name: impl Into<String>, trace: impl Into<Arc<Trace>>) -> Self {
         Self {
             name: name.into(),
             url: None,
-            trace: Arc::new(trace),
+            trace: trace.into(),
             requests: None,
             cache: Arc::new(LocalCache::default()),
         }
@@ -42,6 +42,7 @@ impl Selection<'_> {
             view: flags.view,
             cpus: self.cpus,
         };
-        self.source.cache.get_or_build(key, || Utilization::build(self.track, key))
+        let cache = &*self.source.cache;
+        cache.get_or_build(key, || Utilization::build(self.track, key, cache))
     }
 }

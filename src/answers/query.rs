@@ -2,6 +2,7 @@
 //! texts, serves both.
 
 use std::error::Error;
+use std::num::{IntErrorKind, ParseFloatError, ParseIntError};
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::parser::ValueSource;
@@ -12,6 +13,14 @@ use crate::analysis::AnswerError;
 /// Reads `query`, given without the `?`, into any set of flags.
 pub fn parse<T: Args>(query: &str) -> Result<T, AnswerError> {
     T::from_arg_matches(&matches(T::augment_args, query)?).map_err(|error| explain(&error))
+}
+
+/// The same for a page, whose links pick up parameters such as `utm_source` on their way.
+pub fn parse_ignoring_unknown<T: Args>(query: &str) -> Result<T, AnswerError> {
+    let known = names(T::augment_args);
+    let pairs = form_urlencoded::parse(query.as_bytes());
+    let pairs = pairs.filter(|(name, _)| known.iter().any(|known| known == name));
+    parse(&form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
 }
 
 /// A command that has only the `arguments` given.
@@ -71,7 +80,7 @@ pub(super) fn explain(error: &clap::Error) -> AnswerError {
     let wrong_value =
         |remedy| format!("`{name}` cannot be `{}`: {remedy}", context(ContextKind::InvalidValue));
     AnswerError::BadQuery(match (error.kind(), error.source()) {
-        (ErrorKind::ValueValidation, Some(reason)) => wrong_value(reason.to_string()),
+        (ErrorKind::ValueValidation, Some(reason)) => wrong_value(expectation(reason)),
         (ErrorKind::InvalidValue, _) => {
             wrong_value(format!("it is one of {}", context(ContextKind::ValidValue)))
         }
@@ -81,6 +90,23 @@ pub(super) fn explain(error: &clap::Error) -> AnswerError {
         }
         (kind, _) => format!("`{name}`: {kind}"),
     })
+}
+
+/// What a value should have been, in our words where a parser of Rust's or clap's refused it.
+fn expectation(reason: &(dyn Error + 'static)) -> String {
+    let text = reason.to_string();
+    // clap has no type for a number out of range.
+    let range = text.split_once(" is not in ").and_then(|(_, range)| range.split_once(".."));
+    match (reason.downcast_ref().map(ParseIntError::kind), range) {
+        (Some(IntErrorKind::PosOverflow), _) => "that is too large".to_owned(),
+        (Some(_), _) => "expected a whole number without a sign or a unit".to_owned(),
+        (_, Some((least, most))) => match most.strip_prefix('=') {
+            Some(most) => format!("expected a whole number from {least} to {most}"),
+            None => format!("expected a whole number of at least {least}"),
+        },
+        _ if reason.is::<ParseFloatError>() => "expected a number, such as 2.5".to_owned(),
+        _ => text,
+    }
 }
 
 #[cfg(test)]
@@ -126,6 +152,38 @@ mod tests {
         ] {
             let message = parse::<MmuQuery>(query).unwrap_err().to_string();
             assert!(words.iter().all(|word| message.contains(word)), "{query}: {message}");
+        }
+    }
+
+    #[test]
+    fn numbers_are_refused_in_our_own_words() {
+        #[derive(Debug, Args)]
+        struct Numbers {
+            #[arg(long, value_parser = clap::value_parser!(u32).range(1..=16))]
+            cpus: Option<u32>,
+            #[arg(long, value_parser = clap::value_parser!(u64).range(2..))]
+            width: Option<u64>,
+            #[arg(long)]
+            track: Option<usize>,
+            #[arg(long)]
+            rate: Option<f64>,
+        }
+
+        for (query, message) in [
+            ("cpus=0", "`cpus` cannot be `0`: expected a whole number from 1 to 16"),
+            ("width=1", "`width` cannot be `1`: expected a whole number of at least 2"),
+            ("cpus=4x", "`cpus` cannot be `4x`: expected a whole number without a sign or a unit"),
+            (
+                "track=-1",
+                "`track` cannot be `-1`: expected a whole number without a sign or a unit",
+            ),
+            (
+                "track=99999999999999999999",
+                "`track` cannot be `99999999999999999999`: that is too large",
+            ),
+            ("rate=fast", "`rate` cannot be `fast`: expected a number, such as 2.5"),
+        ] {
+            assert_eq!(parse::<Numbers>(query).unwrap_err().to_string(), message);
         }
     }
 }

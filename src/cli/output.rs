@@ -1,6 +1,6 @@
 //! Where a command's answer goes.
 
-use std::fs;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -19,22 +19,33 @@ pub struct Output {
 
 impl Output {
     /// Writes an answer, and to standard error the notes that its form has no place for.
-    pub fn show(&self, mut answer: Rendered) -> anyhow::Result<()> {
+    pub fn show(&self, answer: Rendered<'_>) -> anyhow::Result<()> {
         for note in &answer.notes_left_out {
             writeln!(io::stderr(), "{}", Cell::text(note)).ok();
         }
-        answer.body.extend((answer.format == Format::Json).then_some(b'\n'));
-        self.write(&answer.body)
+        self.write_with(|out| {
+            answer.body.write_to(out)?;
+            out.write_all(if answer.format == Format::Json { b"\n" } else { b"" })
+        })
     }
 
     pub fn write(&self, answer: &[u8]) -> anyhow::Result<()> {
+        self.write_with(|out| out.write_all(answer))
+    }
+
+    fn write_with(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
         let Some(path) = &self.output else {
-            return match io::stdout().write_all(answer) {
+            return match write(&mut io::stdout().lock()) {
                 // `head` has seen enough.
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
                 written => written.context("cannot write the answer"),
             };
         };
-        fs::write(path, answer).with_context(|| format!("cannot write {}", path.display()))
+        File::create(path)
+            .and_then(|mut file| write(&mut file))
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 }

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Args, Parser};
 use tokio::net::TcpListener;
 use tracing::Level;
@@ -17,67 +17,79 @@ use tracing_subscriber::prelude::*;
 use flags::{Flags, LogFormat};
 pub use health::{HealthArgs, health};
 
-use super::input::Inputs;
+use super::input::{Input, Inputs, RequestFlags};
 use crate::server::{self, App};
-use crate::store::{Location, Record};
+use crate::store::{Location, LogOptions, Record, Spooled};
 
 #[derive(Debug, Args)]
 pub struct ServeArgs {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
+    requests: RequestFlags,
+    #[command(flatten)]
     flags: Flags,
 }
 
-/// The few flags of `serve` that are of use at a desk. Its variables apply as well.
+/// The few flags of `serve` that a viewer needs. Its variables apply as well.
 #[derive(Debug, Args)]
 pub struct OpenArgs {
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    requests: RequestFlags,
     /// The address to listen on [default: 127.0.0.1:7070, or a free port if that is taken]
     #[arg(long, value_name = "HOST:PORT", value_parser = flags::address)]
     listen: Option<SocketAddr>,
-    /// Where traces are kept [default: your data directory]
+    /// Where a copy of each file is kept, until you delete it on the home page [default: mmuscope in your data directory]
     #[arg(long, value_name = "PLACE")]
     store: Option<Location>,
 }
 
-/// Whom the server is started for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Audience {
-    Network,
-    /// Someone at this machine, who wants to see the files and no log.
-    Desk,
+enum Mode {
+    Server,
+    /// For someone at this machine, who wants to see the files and no log.
+    Viewer,
 }
 
 /// Serves until the process is told to stop.
 pub fn serve(args: &ServeArgs) -> anyhow::Result<()> {
-    start(args, Audience::Network)
+    start(args, Mode::Server)
 }
 
 /// Serves, and opens the browser on the files.
-pub fn open(OpenArgs { inputs, listen, store }: OpenArgs) -> anyhow::Result<()> {
+pub fn open(OpenArgs { inputs, requests, listen, store }: OpenArgs) -> anyhow::Result<()> {
     let mut flags = Flags::parse_from(["mmuscope"]);
     flags.listen = listen.or(flags.listen);
     flags.store = store.or(flags.store);
-    start(&ServeArgs { inputs, flags }, Audience::Desk)
+    start(&ServeArgs { inputs, requests, flags }, Mode::Viewer)
 }
 
-fn start(args: &ServeArgs, audience: Audience) -> anyhow::Result<()> {
-    let usual_level = if audience == Audience::Desk { Level::WARN } else { Level::INFO };
-    start_log(args.flags.log.unwrap_or(usual_level), args.flags.log_format);
+fn start(args: &ServeArgs, mode: Mode) -> anyhow::Result<()> {
+    let default_level = if mode == Mode::Viewer { Level::WARN } else { Level::INFO };
+    start_log(args.flags.log.unwrap_or(default_level), args.flags.log_format);
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(run(args, audience));
+    let outcome = runtime.block_on(run(args, mode));
     runtime.shutdown_background(); // a parse that nobody waits for is not worth finishing
     outcome
 }
 
-async fn run(args: &ServeArgs, audience: Audience) -> anyhow::Result<()> {
+async fn run(args: &ServeArgs, mode: Mode) -> anyhow::Result<()> {
+    let has_one_file = args.inputs.all().len() == 1;
+    ensure!(
+        has_one_file || args.requests.requests.is_none(),
+        "--requests belongs to one FILE; name just that"
+    );
     let settings = args.flags.settings()?;
-    let store = settings.store.to_string();
-    let listener = listen(&args.flags, audience).await?;
+    let (store, memory) = (settings.store.to_string(), settings.capacity.memory);
+    let listener = listen(&args.flags, mode).await?;
     let app = App::open(settings).with_context(|| format!("cannot keep traces in {store}"))?;
+    ignore_file_size_signal()?;
     let records = add_files(&app, &args.inputs).await?;
+    if let [record] = &records[..] {
+        attach_requests(&app, record, &args.requests).await?;
+    }
     let stop = stop_signal()?;
 
     let root = format!("http://{}", listener.local_addr()?);
@@ -88,17 +100,24 @@ async fn run(args: &ServeArgs, audience: Audience) -> anyhow::Result<()> {
     for (record, page) in records.iter().zip(&pages) {
         writeln!(io::stdout(), "{page}  {}", record.name).ok();
     }
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), store, "started");
-    if audience == Audience::Desk {
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), store, memory, "started");
+    if mode == Mode::Viewer && !records.is_empty() {
+        let note = format!(
+            "A copy is kept in {store}. To remove it, delete the trace at {root}{}/",
+            app.prefix()
+        );
+        writeln!(io::stderr(), "{note}").ok();
+    }
+    if mode == Mode::Viewer {
         browse(if let [page] = &pages[..] { page.clone() } else { root + app.prefix() + "/" });
     }
-    server::serve(&app, listener, args.flags.retention, stop).await;
+    server::serve(&app, listener, stop).await;
     Ok(())
 }
 
-async fn listen(flags: &Flags, audience: Audience) -> anyhow::Result<TcpListener> {
+async fn listen(flags: &Flags, mode: Mode) -> anyhow::Result<TcpListener> {
     let address = flags.address();
-    let any_port_will_do = audience == Audience::Desk && flags.listen.is_none();
+    let any_port_will_do = mode == Mode::Viewer && flags.listen.is_none();
     let listener = match TcpListener::bind(address).await {
         Err(error) if error.kind() == ErrorKind::AddrInUse && any_port_will_do => {
             TcpListener::bind(SocketAddr::new(address.ip(), 0)).await
@@ -111,14 +130,26 @@ async fn listen(flags: &Flags, audience: Audience) -> anyhow::Result<TcpListener
 async fn add_files(app: &App, inputs: &Inputs) -> anyhow::Result<Vec<Arc<Record>>> {
     let mut records = Vec::new();
     for input in inputs.all() {
-        let (name, mut bytes) = (input.name(), input.open()?);
-        let added = async {
-            let content = app.store.spool(move |spool| io::copy(&mut bytes, spool).map(drop));
-            app.keep(&name, content.await?).await
-        };
-        records.push(added.await.with_context(|| name.clone())?.record);
+        let added = app.add(&input.name(), spool(app, &input).await?).await;
+        records.push(added.with_context(|| input.name())?.record);
     }
     Ok(records)
+}
+
+async fn attach_requests(app: &App, record: &Record, flags: &RequestFlags) -> anyhow::Result<()> {
+    let Some(input) = flags.requests.as_deref().map(Input::from) else { return Ok(()) };
+    let options =
+        LogOptions { name: input.name(), format: flags.requests_format.clone(), started: None };
+    app.attach(record.id, options, spool(app, &input).await?)
+        .await
+        .with_context(|| input.name())?;
+    Ok(())
+}
+
+async fn spool(app: &App, input: &Input) -> anyhow::Result<Spooled> {
+    let mut bytes = input.open()?;
+    let copy = move |spool: &mut dyn Write| io::copy(&mut bytes, spool).map(drop);
+    app.store.spool(copy).await.with_context(|| input.name())
 }
 
 /// On a thread of its own: a text browser does not return until it is closed.
@@ -148,6 +179,13 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}
+
+/// A write past `ulimit -f` then fails with an error, where by default it kills the process.
+fn ignore_file_size_signal() -> io::Result<()> {
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    Ok(())
 }
 
 fn start_log(level: Level, format: LogFormat) {

@@ -17,6 +17,7 @@ use cookie::{Cookie, SameSite};
 use jiff::Timestamp;
 
 use super::{App, Problem, PublicUrl};
+use crate::store::{SessionId, StoreError};
 
 const SESSION_COOKIE: &str = "mmuscope_session";
 const SESSION_LENGTH: cookie::time::Duration = cookie::time::Duration::days(30);
@@ -24,7 +25,7 @@ const SESSION_LENGTH: cookie::time::Duration = cookie::time::Duration::days(30);
 /// What the sender of a request may do. Handlers find it as an extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    UnsupportedFormat,
+    Anonymous,
     Reader,
     Writer,
 }
@@ -37,7 +38,7 @@ impl Role {
     pub fn require(self, needed: Self) -> Result<(), Problem> {
         match self {
             _ if self >= needed => Ok(()),
-            Self::UnsupportedFormat => Err(Problem::new(
+            Self::Anonymous => Err(Problem::new(
                 StatusCode::UNAUTHORIZED,
                 "the token is missing or wrong; send `Authorization: Bearer TOKEN`, or sign in",
             )),
@@ -58,9 +59,9 @@ impl Token {
         Self(blake3::derive_key("mmuscope 1 access token", secret.trim().as_bytes()).into())
     }
 
-    /// Any server with this token can check the seal, so sessions need no shared state.
-    fn seal(&self, expiry: i64) -> blake3::Hash {
-        blake3::keyed_hash(self.0.as_bytes(), &expiry.to_le_bytes())
+    /// Any server with this token can check the signature, so signing in needs no shared state.
+    fn signature(&self, SessionId { expiry, nonce }: SessionId) -> blake3::Hash {
+        blake3::keyed_hash(self.0.as_bytes(), format!("{expiry}.{nonce}").as_bytes())
     }
 }
 
@@ -86,7 +87,9 @@ impl Access {
     pub fn sign_in(&self, secret: &str) -> Option<Cookie<'static>> {
         let (token, _) = self.find(secret)?;
         let expiry = Timestamp::now().as_second() + SESSION_LENGTH.whole_seconds();
-        Some(self.cookie(format!("{expiry}.{}", token.seal(expiry)), SESSION_LENGTH))
+        let nonce = uuid::Uuid::new_v4().as_u128();
+        let signature = token.signature(SessionId { expiry, nonce });
+        Some(self.cookie(format!("{expiry}.{nonce:x}.{signature}"), SESSION_LENGTH))
     }
 
     pub fn sign_out(&self) -> Cookie<'static> {
@@ -109,28 +112,31 @@ impl Access {
         self.tokens.iter().find(|(token, _)| *token == given)
     }
 
-    fn role(&self, headers: &HeaderMap) -> Role {
+    /// The sender's role, with the session that gives it if a cookie does.
+    fn authenticate(&self, headers: &HeaderMap) -> Option<(Role, Option<SessionId>)> {
         if !self.has_sign_in() {
-            return Role::Writer;
+            return Some((Role::Writer, None));
         }
-        let role = match text(headers, AUTHORIZATION.as_str()).and_then(|h| h.split_once(' ')) {
+        match text(headers, AUTHORIZATION.as_str()).and_then(|h| h.split_once(' ')) {
             Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => {
-                self.find(secret).map(|&(_, role)| role)
+                self.find(secret).map(|&(_, role)| (role, None))
             }
             _ => (headers.get_all(COOKIE).iter())
                 .flat_map(|line| Cookie::split_parse(String::from_utf8_lossy(line.as_bytes())))
                 .flatten()
                 .filter(|cookie| cookie.name() == SESSION_COOKIE)
-                .find_map(|cookie| self.role_in_session(cookie.value(), Timestamp::now())),
-        };
-        role.unwrap_or(Role::UnsupportedFormat)
+                .find_map(|cookie| self.session(cookie.value(), Timestamp::now()))
+                .map(|(role, session)| (role, Some(session))),
+        }
     }
 
-    fn role_in_session(&self, session: &str, now: Timestamp) -> Option<Role> {
-        let (expiry, seal) = session.split_once('.')?;
-        let expiry = expiry.parse().ok().filter(|&expiry| expiry > now.as_second())?;
-        let seal = blake3::Hash::from_hex(seal).ok()?;
-        self.tokens.iter().find(|(token, _)| token.seal(expiry) == seal).map(|&(_, role)| role)
+    fn session(&self, cookie: &str, now: Timestamp) -> Option<(Role, SessionId)> {
+        let mut parts = cookie.splitn(3, '.');
+        let expiry = parts.next()?.parse().ok().filter(|&expiry| expiry > now.as_second())?;
+        let session = SessionId { expiry, nonce: u128::from_str_radix(parts.next()?, 16).ok()? };
+        let signature = blake3::Hash::from_hex(parts.next()?).ok()?;
+        let signer = self.tokens.iter().find(|(token, _)| token.signature(session) == signature);
+        signer.map(|&(_, role)| (role, session))
     }
 
     fn check_host(&self, headers: &HeaderMap) -> Result<(), Problem> {
@@ -172,7 +178,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }
 
-/// For every route: turns away other sites, and finds the sender's [`Role`].
+/// For every route: turns away other sites, and finds the sender's [`Role`] and session.
 pub async fn identify(
     State(app): State<Arc<App>>,
     mut request: Request,
@@ -182,14 +188,26 @@ pub async fn identify(
     if !request.method().is_safe() {
         app.access.check_origin(request.headers())?;
     }
-    let role = app.access.role(request.headers());
-    request.extensions_mut().insert(role);
+    let (role, session) =
+        app.access.authenticate(request.headers()).unwrap_or((Role::Anonymous, None));
+    let mut has_ended = false;
+    if let Some(session) = session {
+        request.extensions_mut().insert(session);
+        let signed_out = app.store.is_signed_out(session).await;
+        has_ended = !matches!(signed_out, Ok(false));
+        // The open routes go on working while the store is unavailable.
+        request.extensions_mut().insert(signed_out.err());
+    }
+    request.extensions_mut().insert(if has_ended { Role::Anonymous } else { role });
     Ok(next.run(request).await)
 }
 
 /// For the routes that are not open: reading takes a reader, and anything else a writer.
 pub async fn require_role(request: Request, next: Next) -> Result<Response, Problem> {
-    let role = request.extensions().get().copied().unwrap_or(Role::UnsupportedFormat);
+    if let Some(Some(unverified)) = request.extensions().get::<Option<StoreError>>() {
+        return Err(unverified.clone().into());
+    }
+    let role = request.extensions().get().copied().unwrap_or(Role::Anonymous);
     role.require(if request.method().is_safe() { Role::Reader } else { Role::Writer })?;
     Ok(next.run(request).await)
 }
@@ -209,9 +227,10 @@ mod tests {
     fn a_session_ends_with_its_time_or_its_token_and_cannot_be_prolonged() {
         let cookie = access("old").sign_in("old").unwrap();
         let (session, now) = (cookie.value(), Timestamp::now());
-        assert_eq!(access("old").role_in_session(session, now), Some(Role::Writer));
-        assert_eq!(access("old").role_in_session(session, now + (31 * 24).hours()), None);
-        assert_eq!(access("new").role_in_session(session, now), None);
-        assert_eq!(access("old").role_in_session(&format!("9{session}"), now), None);
+        let role = |token, cookie: &str, now| access(token).session(cookie, now).map(|it| it.0);
+        assert_eq!(role("old", session, now), Some(Role::Writer));
+        assert_eq!(role("old", session, now + (31 * 24).hours()), None);
+        assert_eq!(role("new", session, now), None);
+        assert_eq!(role("old", &format!("9{session}"), now), None);
     }
 }

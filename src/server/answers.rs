@@ -5,11 +5,13 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::http::Uri;
+use axum::response::Response;
 use axum::routing::get;
 
 use super::reply::{JSON, SVG};
-use super::{App, Problem, Reply};
-use crate::answers::{ANSWERS, Entry, Format, Rendered};
+use super::{App, Output, Problem, Question};
+use crate::analysis::Source;
+use crate::answers::{ANSWERS, Entry, Format, Rendered, query};
 
 /// One of the forms that an answer is served in.
 #[derive(Clone, Copy)]
@@ -21,8 +23,8 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn reply(self, answer: Rendered) -> Reply {
-        Reply::new(self.content_type, answer.body).with_notes(&answer.notes_left_out)
+    pub fn output(self, answer: Rendered<'static>) -> Output {
+        Output { content_type: self.content_type, body: answer.body, notes: answer.notes_left_out }
     }
 }
 
@@ -51,10 +53,14 @@ async fn answer(
     uri: Uri,
     entry: &'static Entry,
     form: Form,
-) -> Result<Reply, Problem> {
-    app.answer(&[app.record(&id).await?], &uri.to_string(), move |sources| {
-        let query = uri.query().unwrap_or_default();
-        Ok(form.reply(entry.answer_url(&sources[0], query, form.format)?))
+) -> Result<Response, Problem> {
+    let question =
+        Question { traces: vec![app.trace(&id).await?], kind: entry.name, text: uri.to_string() };
+    app.answer(question, || {
+        let matches = query::matches(entry.arguments, uri.query().unwrap_or_default())?;
+        Ok(move |sources: &[Source]| {
+            Ok(form.output((entry.answer)(&sources[0], &matches, form.format)?))
+        })
     })
     .await
 }

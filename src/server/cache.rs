@@ -1,19 +1,18 @@
-//! Models, utilization functions and finished answers, under one byte budget.
+//! Models, request logs, intermediate results and finished answers, under one byte budget.
 //!
 //! Keys name an upload, not a trace's id, so nothing here can outlive a delete and be taken for a
 //! later upload's. Entries therefore never need withdrawing: the least recently used make room.
 
-use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures::executor::block_on;
 use moka::policy::EvictionPolicy;
 
-use super::Reply;
 use crate::analysis::AnswerError;
-use crate::analysis::cache::{self, Build, Cacheable};
-use crate::model::Trace;
-use crate::store::Record;
+use crate::analysis::cache::{self, Build, Cacheable, LocalCache};
+use crate::analysis::cancel::{CancelToken, checkpoint};
+use crate::store::KeyedLock;
 
 /// Weights are 32 bits, so they count in these.
 const KIB: u64 = 1024;
@@ -21,95 +20,113 @@ const KIB: u64 = 1024;
 /// The cache's own keeping of one entry, roughly.
 const OVERHEAD: usize = 512;
 
-#[derive(Clone)]
-pub struct Cache(moka::future::Cache<Key, Entry>);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Key {
-    Model(String),
-    Function(String, String),
-    /// A hash of the uploads and the question, which can be long.
-    Reply(blake3::Hash),
+pub struct Cache {
+    entries: moka::future::Cache<Key, Arc<dyn Cacheable>>,
+    /// Held by whoever computes an entry, so that others who want it wait.
+    pub computing: KeyedLock<Key>,
 }
 
-#[derive(Clone)]
-struct Entry {
-    value: Arc<dyn Any + Send + Sync>,
-    bytes: usize,
+/// A hash of all that an entry depends on, which can be long.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key(pub blake3::Hash);
+
+impl Key {
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&part.len().to_le_bytes()).update(part.as_bytes());
+        }
+        Self(hasher.finalize())
+    }
 }
 
 impl Cache {
     pub fn new(budget: u64) -> Self {
-        let weight = |_: &Key, entry: &Entry| {
-            u32::try_from(((entry.bytes + OVERHEAD) as u64).div_ceil(KIB)).unwrap_or(u32::MAX)
+        let weight = |_: &Key, value: &Arc<dyn Cacheable>| {
+            let kibibytes = ((value.size_in_bytes() + OVERHEAD) as u64).div_ceil(KIB);
+            u32::try_from(kibibytes).unwrap_or(u32::MAX)
         };
         // The default policy turns new entries away when full, and the newest trace is the one wanted.
         let builder = moka::future::Cache::builder().eviction_policy(EvictionPolicy::lru());
-        Self(builder.max_capacity(budget / KIB).weigher(weight).build())
+        let entries = builder.max_capacity(budget / KIB).weigher(weight).build();
+        Self { entries, computing: KeyedLock::default() }
     }
 
     pub async fn bytes(&self) -> u64 {
-        self.0.run_pending_tasks().await;
-        self.0.weighted_size() * KIB
+        self.entries.run_pending_tasks().await;
+        self.entries.weighted_size() * KIB
     }
 
-    pub async fn model<E: Clone + Send + Sync + 'static>(
-        &self,
-        record: &Record,
-        load: impl Future<Output = Result<Arc<Trace>, E>>,
-    ) -> Result<Arc<Trace>, E> {
-        self.get(Key::Model(record.upload.clone()), Trace::size_in_bytes, load).await
+    pub async fn get(&self, key: Key) -> Option<Arc<dyn Cacheable>> {
+        self.entries.get(&key).await
     }
 
-    pub fn functions(&self, record: &Record) -> Arc<dyn cache::Cache> {
-        Arc::new(Functions { cache: self.clone(), upload: record.upload.clone() })
-    }
-
-    pub async fn reply<E: Clone + Send + Sync + 'static>(
-        &self,
-        records: &[Arc<Record>],
-        question: &str,
-        work: impl Future<Output = Result<Arc<Reply>, E>>,
-    ) -> Result<Arc<Reply>, E> {
-        let mut key = blake3::Hasher::new();
-        for record in records {
-            key.update(record.upload.as_bytes()).update(b"\n");
+    /// A value that is larger than the whole budget is not kept.
+    pub async fn insert(&self, key: Key, value: Arc<dyn Cacheable>) {
+        if self.entries.policy().max_capacity() >= Some(value.size_in_bytes() as u64 / KIB) {
+            self.entries.insert(key, value).await;
+            self.entries.run_pending_tasks().await; // makes room now, not at some later request
         }
-        let key = Key::Reply(key.update(question.as_bytes()).finalize());
-        self.get(key, Reply::size_in_bytes, work).await
     }
 
-    /// Of those who ask for a missing entry at once, one loads it and the rest wait. One that is
-    /// larger than the whole budget is handed to them and not kept. Failures are not kept either.
-    async fn get<T: Send + Sync + 'static, E: Clone + Send + Sync + 'static>(
-        &self,
-        key: Key,
-        size: fn(&T) -> usize,
-        load: impl Future<Output = Result<Arc<T>, E>>,
-    ) -> Result<Arc<T>, E> {
-        let load = async { load.await.map(|value| Entry { bytes: size(&value), value }) };
-        let found =
-            self.0.entry(key).or_try_insert_with(load).await.map_err(Arc::unwrap_or_clone)?;
-        if found.is_fresh() {
-            self.0.run_pending_tasks().await; // makes room now, not at some later request
-        }
-        let value = found.into_value().value.downcast();
-        Ok(value.unwrap_or_else(|_| unreachable!("each kind of key has one type of value")))
+    pub async fn clear(&self) {
+        self.entries.invalidate_all();
+        self.entries.run_pending_tasks().await;
     }
 }
 
-/// The part of the cache that holds one upload's functions.
-struct Functions {
-    cache: Cache,
-    upload: String,
+/// The memory that one job may still spend on what is out of proportion to its traces.
+pub struct Allowance {
+    left: AtomicU64,
+    shortfall: AtomicU64,
+    pub token: CancelToken,
 }
 
-impl cache::Cache for Functions {
+impl Allowance {
+    pub fn new(bytes: u64) -> Self {
+        Self { left: bytes.into(), shortfall: 0.into(), token: CancelToken::default() }
+    }
+
+    /// What the job asked for in vain, if that is why it was cancelled.
+    pub fn shortfall(&self) -> u64 {
+        self.shortfall.load(Ordering::SeqCst)
+    }
+}
+
+/// One job's view of one trace's intermediate results.
+pub struct TraceCache {
+    pub shared: Arc<Cache>,
+    /// Names the upload and its request log.
+    pub trace: String,
+    /// What the job has used, so that it builds nothing twice however small the cache is.
+    pub used: LocalCache,
+    pub allowance: Arc<Allowance>,
+}
+
+impl cache::Cache for TraceCache {
+    // Answers are computed on threads that may block.
     fn entry(&self, key: String, build: Build<'_>) -> Result<Arc<dyn Cacheable>, AnswerError> {
-        let key = Key::Function(self.upload.clone(), key);
-        let found = block_on(self.cache.0.get(&key)).and_then(|it| it.value.downcast().ok());
-        let value: Arc<Arc<dyn Cacheable>> = found.map_or_else(|| build().map(Arc::new), Ok)?;
-        let size = |value: &Arc<dyn Cacheable>| value.size_in_bytes();
-        block_on(self.cache.get(key, size, async { Ok(value) })).map(Arc::unwrap_or_clone)
+        let shared_key = Key::of(["intermediate", &self.trace, &key]);
+        let get_or_build = || {
+            let _lock = block_on(self.shared.computing.lock(shared_key));
+            if let Some(value) = block_on(self.shared.get(shared_key)) {
+                return Ok(value);
+            }
+            checkpoint();
+            let value = build()?;
+            block_on(self.shared.insert(shared_key, value.clone()));
+            Ok(value)
+        };
+        self.used.entry(key, Box::new(get_or_build))
+    }
+
+    fn reserve(&self, bytes: usize) {
+        let Allowance { left, shortfall, token } = &*self.allowance;
+        let take = |left: u64| left.checked_sub(bytes as u64);
+        if left.fetch_update(Ordering::SeqCst, Ordering::SeqCst, take).is_err() {
+            shortfall.fetch_add(bytes as u64, Ordering::SeqCst);
+            token.cancel();
+            checkpoint();
+        }
     }
 }

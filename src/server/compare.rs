@@ -5,15 +5,16 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
+use axum::response::Response;
 use axum::routing::get;
 use clap::Args;
 
 use super::answers::{FORMS, Form};
-use super::{App, Problem, Reply};
+use super::{App, Problem, Question};
 use crate::analysis::compare::{CompareQuery, Comparison, Run};
 use crate::analysis::{AnswerError, Source};
-use crate::answers::query;
-use crate::store::Record;
+use crate::answers::{Rendered, query};
+use crate::store::StoredTrace;
 
 #[derive(Clone, Debug, Args)]
 pub struct SidesQuery {
@@ -29,18 +30,18 @@ pub struct SidesQuery {
 pub struct SideIds(pub Vec<(String, Option<usize>)>);
 
 impl SidesQuery {
-    /// The record of every run, side after side: what [`App::answer`] is to load.
-    pub async fn records(&self, app: &App) -> Result<Vec<Arc<Record>>, Problem> {
+    /// The trace of every run, side after side.
+    pub async fn traces(&self, app: &App) -> Result<Vec<Arc<StoredTrace>>, Problem> {
         let sizes: Vec<usize> = self.side.iter().map(|side| side.0.len()).collect();
         Comparison::admit(&sizes).map_err(|error| {
             AnswerError::BadQuery(format!("{error}; give `side=ID,ID:TRACK` once for each side"))
         })?;
         let runs = self.side.iter().flat_map(|side| &side.0);
-        let lookups: Vec<_> = runs.map(|(id, _)| app.record(id)).collect();
+        let lookups: Vec<_> = runs.map(|(id, _)| app.trace(id)).collect();
         futures::future::try_join_all(lookups).await
     }
 
-    /// Compares the sources that were loaded from [`Self::records`].
+    /// Compares the sources that were loaded from [`Self::traces`].
     pub fn compare(&self, sources: &[Source]) -> Result<Comparison, AnswerError> {
         let mut sources = sources.iter().cloned();
         let runs = |side: &SideIds| {
@@ -73,10 +74,12 @@ pub fn routes() -> Router<Arc<App>> {
     })
 }
 
-async fn compare(State(app): State<Arc<App>>, uri: Uri, form: Form) -> Result<Reply, Problem> {
+async fn compare(State(app): State<Arc<App>>, uri: Uri, form: Form) -> Result<Response, Problem> {
     let query: SidesQuery = query::parse(uri.query().unwrap_or_default())?;
-    app.answer(&query.records(&app).await?, &uri.to_string(), move |sources| {
-        Ok(form.reply(form.format.render(&query.compare(sources)?)?))
-    })
-    .await
+    let question =
+        Question { traces: query.traces(&app).await?, kind: "compare", text: uri.to_string() };
+    let work = move |sources: &[Source]| {
+        Ok(form.output(Rendered::new(form.format, Box::new(query.compare(sources)?))))
+    };
+    app.answer(question, || Ok(work)).await
 }

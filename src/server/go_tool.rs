@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use axum::extract::{Path, State};
 use axum::http::Uri;
+use axum::response::Response;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{App, Problem, Reply};
+use super::{App, Output, Problem, Question};
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::worst::{Window, Worst, WorstQuery};
-use crate::analysis::{Answer, AnswerError, IncludeFlags, Scope, Selection, View, parameters};
+use crate::analysis::{Answer, AnswerError, IncludeFlags, Scope, Selection, Source, View, parameters};
 use crate::answers::query;
 use crate::model::{Category, Nanos};
 
@@ -88,19 +89,22 @@ struct GoWindow {
     get,
     path = "/traces/{id}/mmu",
     operation_id = "go_tool_mmu",
-    responses((status = 200, body = GoAnswer))
+    responses((status = 200, description = "The curve or the windows", body = GoAnswer))
 )]
 pub async fn mmu(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
     uri: Uri,
-) -> Result<Reply, Problem> {
-    app.answer(&[app.record(&id).await?], &uri.to_string(), move |sources| {
+) -> Result<Response, Problem> {
+    let question = Question { traces: vec![app.trace(&id).await?], kind: "mmu", text: uri.to_string() };
+    app.answer(question, || {
         let query: GoQuery = query::parse(uri.query().unwrap_or_default())?;
-        let selection = sources[0].select(query.scope)?;
-        Reply::json(&match query.mode {
-            Mode::Plot => plot(&selection, &query)?,
-            Mode::Details => details(&selection, &query)?,
+        Ok(move |sources: &[Source]| {
+            let selection = sources[0].select(query.scope)?;
+            Ok(Output::json(match query.mode {
+                Mode::Plot => plot(&selection, &query)?,
+                Mode::Details => details(&selection, &query)?,
+            }))
         })
     })
     .await
@@ -149,7 +153,8 @@ fn plot(selection: &Selection<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerEr
 fn details(selection: &Selection<'_>, query: &GoQuery) -> Result<GoAnswer, AnswerError> {
     let needed = || AnswerError::BadQuery("`window` is needed with `mode=details`".to_owned());
     let window = query.window.ok_or_else(needed)?;
-    let worst = Worst::compute(selection, &WorstQuery { flags: query.flags(), window, n: 10 })?;
+    let defaults: WorstQuery = query::parse(&format!("window={}&n=10", window.0))?;
+    let worst = Worst::compute(selection, &WorstQuery { flags: query.flags(), ..defaults })?;
     let (page, track) = (selection.source.url.as_deref().unwrap_or_default(), selection.index);
     let linked = |window: &Window| GoWindow {
         time: selection.track.origin + window.start_ns,

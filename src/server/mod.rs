@@ -7,16 +7,19 @@ mod body;
 mod cache;
 mod compare;
 mod connections;
+mod error_pages;
 mod go_tool;
 mod monitor;
 mod openapi;
 mod problem;
 mod public_url;
-mod refusals;
+mod questions;
 mod reply;
+mod request_log;
 mod routes;
 mod sign_in;
 mod site;
+mod stream;
 mod traces;
 mod upload;
 
@@ -26,35 +29,31 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 
 pub use access::{Access, Role, Token};
+use app::trace_id;
 pub use app::{App, Settings};
 use problem::Problem;
 pub use public_url::PublicUrl;
+use questions::Question;
 use reply::{Reply, attachment};
+use stream::Output;
 
 use crate::store::Store;
 
-const SWEEP_EVERY: Duration = Duration::from_secs(600);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(600);
 
 /// Answers on `listener` until `stop`, and then until the requests under way are done.
-pub async fn serve(
-    app: &Arc<App>,
-    listener: TcpListener,
-    retention: Option<Duration>,
-    stop: impl Future<Output = ()>,
-) {
-    let housekeeping = tokio::spawn(keep_house(app.store.clone(), retention));
-    connections::serve(listener, routes::router(app), stop).await;
-    housekeeping.abort();
+pub async fn serve(app: &Arc<App>, listener: TcpListener, stop: impl Future<Output = ()>) {
+    let sweeps = tokio::spawn(sweep_regularly(app.store.clone()));
+    app.connections.serve(listener, routes::router(app), stop).await;
+    sweeps.abort();
 }
 
 /// Every server that shares a store does this. Doing it twice at once does no harm.
-async fn keep_house(store: Arc<Store>, retention: Option<Duration>) {
-    let pause = retention.map_or(SWEEP_EVERY, |age| (age / 10).min(SWEEP_EVERY));
+async fn sweep_regularly(store: Arc<Store>) {
+    let pause = store.retention.map_or(SWEEP_INTERVAL, |age| (age / 10).min(SWEEP_INTERVAL));
     loop {
         let round = async {
-            if let Some(retention) = retention {
-                store.expire(retention).await?;
-            }
+            store.expire().await?;
             store.sweep().await
         };
         if let Err(error) = round.await {

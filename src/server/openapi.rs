@@ -19,7 +19,7 @@ use utoipa::{PartialSchema, Path, ToSchema};
 use super::answers::{FORMS, Form};
 use super::compare::SidesQuery;
 use super::problem::{Document, PROBLEM_JSON};
-use super::{App, Problem, Reply, answers, go_tool, monitor, site, traces};
+use super::{App, Problem, Reply, answers, go_tool, monitor, request_log, site, traces};
 use crate::analysis::Scope;
 use crate::analysis::compare::Comparison;
 use crate::answers::{Format, Schemas, query};
@@ -37,6 +37,9 @@ const CONVENTIONS: &str = "Times are whole nanoseconds, and unknown values are n
         traces::summary,
         traces::delete,
         traces::raw,
+        request_log::put,
+        request_log::get,
+        request_log::delete,
         site::report,
         go_tool::mmu,
         monitor::healthz,
@@ -54,12 +57,13 @@ fn add_queries(api: &mut OpenApi) {
     add_query::<traces::__path_upload>(api, traces::UploadQuery::augment_args);
     add_query::<traces::__path_list>(api, traces::ListQuery::augment_args);
     add_query::<traces::__path_summary>(api, Scope::augment_args);
+    add_query::<request_log::__path_put>(api, request_log::LogQuery::augment_args);
     add_query::<go_tool::__path_mmu>(api, go_tool::GoQuery::augment_args);
     add_query::<site::__path_report>(api, pages::report_arguments);
 }
 
 /// This description
-#[utoipa::path(get, path = "/api/openapi.json", responses((status = 200, body = Object)))]
+#[utoipa::path(get, path = "/api/openapi.json", responses((status = 200, description = "OpenAPI 3.1", body = Object)))]
 pub async fn describe(State(app): State<Arc<App>>) -> Result<Reply, Problem> {
     let mut api = document();
     api.servers = Some(app.prefix()).filter(|p| !p.is_empty()).map(|p| vec![Server::new(p)]);
@@ -70,14 +74,17 @@ fn document() -> OpenApi {
     let mut api = <Handlers as utoipa::OpenApi>::openapi();
     api.info.description = Some(CONVENTIONS.to_owned());
     add_queries(&mut api);
-    add_upload_body(&mut api);
+    add_upload_body::<traces::__path_upload>(&mut api);
+    add_upload_body::<request_log::__path_put>(&mut api);
     let schemas = add_answers(&mut api);
     let components = api.components.get_or_insert_default();
     components.schemas.extend(schemas);
     components
         .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     for (path, item) in &mut api.paths.paths {
-        for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
+        {
             let parameters = operation.parameters.get_or_insert_default();
             parameters.splice(..0, path.contains("{id}").then(|| trace_id().into()));
             let refusal = response("Refused, or failed", PROBLEM_JSON, Some(&Document::name()));
@@ -118,14 +125,14 @@ fn add_query<Handler: Path>(api: &mut OpenApi, arguments: fn(Command) -> Command
     }
 }
 
-fn add_upload_body(api: &mut OpenApi) {
+fn add_upload_body<Handler: Path>(api: &mut OpenApi) {
     let file = || ObjectBuilder::new().schema_type(Type::String).content_media_type(traces::RAW);
     let form = ObjectBuilder::new().property("file", ArrayBuilder::new().items(file()));
     let body = RequestBodyBuilder::new()
         .required(Some(Required::True))
         .content(traces::RAW, Content::new(Some(file())))
         .content("multipart/form-data", Content::new(Some(form)));
-    if let Some(operation) = operation::<traces::__path_upload>(api) {
+    if let Some(operation) = operation::<Handler>(api) {
         operation.request_body = Some(body.build().into());
     }
 }
@@ -134,6 +141,7 @@ fn operation<Handler: Path>(api: &mut OpenApi) -> Option<&mut Operation> {
     let item = api.paths.paths.get_mut(&Handler::path())?;
     match Handler::methods().first()? {
         HttpMethod::Post => item.post.as_mut(),
+        HttpMethod::Put => item.put.as_mut(),
         _ => item.get.as_mut(),
     }
 }
@@ -185,7 +193,9 @@ fn schema(flag: &Arg) -> RefOr<Schema> {
         Ok(number) if kind != Type::String => serde_json::Value::Number(number),
         _ => text.into(),
     };
-    let mut defaults = flag.get_default_values().iter().map(|text| typed(&text.to_string_lossy()));
+    let defaults = flag.get_default_values().iter().filter_map(|text| text.to_str());
+    let is_delimiter = |letter| flag.get_value_delimiter() == Some(letter);
+    let mut defaults = defaults.flat_map(|list| list.split(is_delimiter)).map(typed);
     let names: Vec<_> =
         flag.get_possible_values().iter().map(|v| v.get_name().to_owned()).collect();
     let value = ObjectBuilder::new().schema_type(kind.clone());

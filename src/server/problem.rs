@@ -7,6 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::analysis::AnswerError;
+use crate::scheduler::Refusal;
 use crate::store::StoreError;
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
@@ -86,13 +87,22 @@ impl From<StoreError> for Problem {
             StoreError::NoSuchTrace(_) => StatusCode::NOT_FOUND,
             StoreError::Unusable(_) => StatusCode::UNPROCESSABLE_ENTITY,
             StoreError::PastLimit(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            StoreError::Full(_) => StatusCode::INSUFFICIENT_STORAGE,
-            StoreError::Away(_) | StoreError::Busy(_) | StoreError::FromLaterRelease(_) => {
-                StatusCode::SERVICE_UNAVAILABLE
+            StoreError::Full(_) | StoreError::FileTooLarge(_) => StatusCode::INSUFFICIENT_STORAGE,
+            StoreError::Unavailable(_)
+            | StoreError::Refused(_)
+            | StoreError::Conflict(_)
+            | StoreError::FromLaterRelease(_) => StatusCode::SERVICE_UNAVAILABLE,
+            StoreError::Damaged(..) | StoreError::DamagedLog(_) | StoreError::Internal(_) => {
+                StatusCode::INTERNAL_SERVER_ERROR
             }
-            StoreError::Damaged(..) | StoreError::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self::new(status, error.to_string())
+    }
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        StoreError::from(refusal).into()
     }
 }
 

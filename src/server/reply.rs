@@ -1,6 +1,9 @@
 //! Finished answers, and what every response carries.
 
-use axum::extract::Request;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG, IF_NONE_MATCH, REFERRER_POLICY,
     X_CONTENT_TYPE_OPTIONS,
@@ -12,7 +15,8 @@ use bytes::Bytes;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 
-use super::Problem;
+use super::{App, Problem};
+use crate::analysis::cache::Cacheable;
 
 pub const HTML: &str = "text/html; charset=utf-8";
 pub const JSON: &str = "application/json";
@@ -33,19 +37,23 @@ const MAX_NOTES: usize = 2048;
 /// A whole response, cheap to copy out of the cache.
 #[derive(Clone)]
 pub struct Reply {
-    content_type: &'static str,
+    headers: Headers,
     body: Bytes,
+}
+
+/// What describes an answer's body.
+#[derive(Clone)]
+pub struct Headers {
+    content_type: &'static str,
     etag: Option<HeaderValue>,
     notes: Option<HeaderValue>,
 }
 
-impl Reply {
-    pub fn new(content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
-        let body = Bytes::from(body.into().into_boxed_slice()); // with no spare room to cache
+impl Headers {
+    pub fn new(content_type: &'static str, hash: blake3::Hash) -> Self {
         // Weak, because the same tag goes out with the compressed body.
-        let etag =
-            HeaderValue::try_from(format!("W/\"{:.32}\"", blake3::hash(&body).to_hex())).ok();
-        Self { content_type, body, etag, notes: None }
+        let etag = HeaderValue::try_from(format!("W/\"{:.32}\"", hash.to_hex())).ok();
+        Self { content_type, etag, notes: None }
     }
 
     /// Adds a header with the caveats that the body has no place for.
@@ -61,18 +69,8 @@ impl Reply {
         Self { notes: HeaderValue::try_from(header).ok().filter(|it| !it.is_empty()), ..self }
     }
 
-    pub fn json(value: &impl Serialize) -> Result<Self, Problem> {
-        Ok(Self::new(JSON, serde_json::to_vec(value).map_err(Problem::internal)?))
-    }
-
-    pub(super) fn size_in_bytes(&self) -> usize {
-        self.body.len() + self.notes.as_ref().map_or(0, HeaderValue::len)
-    }
-}
-
-impl IntoResponse for Reply {
-    fn into_response(self) -> Response {
-        let mut response = Response::new(self.body.into());
+    pub fn respond(self, body: Body) -> Response {
+        let mut response = Response::new(body);
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(self.content_type));
         response.headers_mut().extend(self.etag.map(|etag| (ETAG, etag)));
         response.headers_mut().extend(self.notes.map(|notes| (NOTES, notes)));
@@ -80,25 +78,55 @@ impl IntoResponse for Reply {
     }
 }
 
+impl Reply {
+    pub fn new(content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
+        let body = Bytes::from(body.into().into_boxed_slice()); // with no spare room to cache
+        Self { headers: Headers::new(content_type, blake3::hash(&body)), body }
+    }
+
+    pub fn with_notes(self, notes: &[String]) -> Self {
+        Self { headers: self.headers.with_notes(notes), ..self }
+    }
+
+    pub fn json(value: &impl Serialize) -> Result<Self, Problem> {
+        Ok(Self::new(JSON, serde_json::to_vec(value).map_err(Problem::internal)?))
+    }
+}
+
+impl Cacheable for Reply {
+    fn size_in_bytes(&self) -> usize {
+        self.body.len() + self.headers.notes.as_ref().map_or(0, HeaderValue::len)
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        self.headers.respond(self.body.into())
+    }
+}
+
 /// Adds the headers that every response has, and answers 304 where the client has the body.
-pub async fn finish(request: Request, next: Next) -> Response {
+pub async fn finish(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let held = request.headers().get(IF_NONE_MATCH).filter(|_| request.method().is_safe()).cloned();
     let mut response = next.run(request).await;
     let headers = response.headers_mut();
-    let is_plot =
-        headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(SVG.as_bytes()));
+    let is = |kind: &str| headers.get(CONTENT_TYPE).is_some_and(|it| it == kind);
+    let is_plot = is(SVG);
+    // Back shows a stored page without asking, even after a sign-out. Anything else is checked
+    // before use, since a trace can be deleted and a token withdrawn.
+    let caching =
+        if is(HTML) && app.access.has_sign_in() { "no-store" } else { "private, no-cache" };
     for (name, value) in [
         (CONTENT_SECURITY_POLICY, if is_plot { PLOT_POLICY } else { POLICY }),
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (REFERRER_POLICY, "same-origin"),
-        // A trace can be deleted and a token withdrawn, so a stored copy is checked before use.
-        (CACHE_CONTROL, "private, no-cache"),
+        (CACHE_CONTROL, caching),
     ] {
         headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
     if held.zip(headers.get(ETAG)).is_some_and(|(held, etag)| is_among(etag, &held)) {
         *response.status_mut() = StatusCode::NOT_MODIFIED;
-        *response.body_mut() = axum::body::Body::empty();
+        *response.body_mut() = Body::empty();
     }
     response
 }

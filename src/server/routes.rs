@@ -14,8 +14,8 @@ use tower_http::compression::predicate::{NotForContentType, SizeAbove};
 use tower_http::compression::{CompressionLayer, Predicate};
 
 use super::{
-    App, Problem, access, answers, body, compare, go_tool, monitor, openapi, refusals, reply,
-    sign_in, site, traces,
+    App, Problem, access, answers, body, compare, error_pages, go_tool, monitor, openapi, reply,
+    request_log, sign_in, site, traces,
 };
 use crate::answers::ANSWERS;
 
@@ -24,6 +24,10 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/api/traces", get(traces::list).post(traces::upload))
         .route("/api/traces/{id}", get(traces::summary).delete(traces::delete))
         .route("/api/traces/{id}/raw", get(traces::raw))
+        .route(
+            "/api/traces/{id}/request-log",
+            get(request_log::get).put(request_log::put).delete(request_log::delete),
+        )
         .route("/traces/{id}/mmu", get(go_tool::mmu))
         .route("/api/openapi.json", get(openapi::describe))
         .route("/metrics", get(monitor::metrics))
@@ -33,8 +37,8 @@ pub fn router(app: &Arc<App>) -> Router {
         .route_layer(from_fn(access::require_role));
     let open = Router::new()
         .route("/static/{name}", get(site::asset))
-        .route("/sign-in", get(sign_in::ask).post(sign_in::enter))
-        .route("/sign-out", post(sign_in::leave))
+        .route("/sign-in", get(sign_in::form).post(sign_in::sign_in))
+        .route("/sign-out", post(sign_in::sign_out))
         .route("/healthz", get(monitor::healthz))
         .route("/readyz", get(monitor::readyz));
     let routes = guarded.merge(open).fallback(no_route).method_not_allowed_fallback(no_method);
@@ -54,11 +58,11 @@ fn layered(routes: Router<Arc<App>>, app: &Arc<App>) -> Router {
     let compression = CompressionLayer::new().quality(CompressionLevel::Precise(2));
     routes
         .layer(CatchPanicLayer::custom(|_| Problem::internal("a handler panicked").into_response()))
-        .layer(from_fn_with_state(app.clone(), refusals::present))
+        .layer(from_fn_with_state(app.clone(), error_pages::present))
         .layer(from_fn_with_state(app.clone(), access::identify))
-        .layer(map_request_with_state(app.clone(), body::watch))
+        .layer(map_request_with_state(app.clone(), body::with_timeout))
         .layer(compression.compress_when(worth_compressing))
-        .layer(from_fn(reply::finish))
+        .layer(from_fn_with_state(app.clone(), reply::finish))
         .layer(from_fn_with_state(app.clone(), monitor::observe))
         .with_state(app.clone())
 }

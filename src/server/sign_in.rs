@@ -1,17 +1,20 @@
-//! A browser trades a token for a cookie, and gives the cookie back.
+//! Signing in with a token, for a cookie, and signing out.
 
 use std::sync::Arc;
 
-use axum::Form;
 use axum::extract::{Query, State};
-use axum::http::StatusCode;
 use axum::http::header::{SET_COOKIE, WWW_AUTHENTICATE};
+use axum::http::{HeaderName, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
 use serde::Deserialize;
 
-use super::App;
 use super::problem::CHALLENGE;
+use super::{App, Problem};
 use crate::pages::{self, Site};
+use crate::store::SessionId;
+
+const CLEAR_SITE_DATA: HeaderName = HeaderName::from_static("clear-site-data");
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -21,7 +24,7 @@ pub struct Fields {
     next: String,
 }
 
-pub async fn ask(
+pub async fn form(
     State(app): State<Arc<App>>,
     site: Site,
     Query(fields): Query<Fields>,
@@ -34,7 +37,7 @@ pub async fn ask(
     }
 }
 
-pub async fn enter(
+pub async fn sign_in(
     State(app): State<Arc<App>>,
     site: Site,
     Form(fields): Form<Fields>,
@@ -49,9 +52,20 @@ pub async fn enter(
     }
 }
 
-pub async fn leave(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let form = format!("{}/sign-in", app.prefix());
-    ([(SET_COOKIE, app.access.sign_out().to_string())], Redirect::to(&form))
+/// Ends the session on every replica. If the store cannot record that, the cookie still goes.
+pub async fn sign_out(
+    State(app): State<Arc<App>>,
+    session: Option<Extension<SessionId>>,
+) -> impl IntoResponse {
+    let recorded = match session {
+        Some(Extension(session)) => app.store.sign_out(session).await.map_err(Problem::from),
+        None => Ok(()),
+    };
+    let headers = [
+        (SET_COOKIE, app.access.sign_out().to_string()),
+        (CLEAR_SITE_DATA, "\"cache\"".to_owned()),
+    ];
+    (headers, recorded.map(|()| Redirect::to(&format!("{}/sign-in", app.prefix()))))
 }
 
 /// `next` if it is a path on this server, and otherwise the home page. Browsers read `//host` and

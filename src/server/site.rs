@@ -7,18 +7,20 @@ use axum::Router;
 use axum::extract::{FromRequestParts, Path, RawQuery, Request, State};
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use clap::Args;
 
 use super::compare::SidesQuery;
 use super::reply::HTML;
 use super::traces::ListQuery;
-use super::{App, Problem, Reply, Role, attachment};
+use super::{App, Output, Problem, Question, Reply, Role, attachment, request_log, trace_id};
+use crate::analysis::Source;
 use crate::analysis::compare::Side;
 use crate::answers::query;
+use crate::model::clean_name;
 use crate::pages::{self, Listed, Listing, Site};
-use crate::store::{Record, TraceId};
+use crate::store::{Record, StoreError, TraceId};
 
 const SAMPLE: &[u8] = include_bytes!("../../testdata/go/sample.trace.gz");
 
@@ -31,6 +33,8 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/traces", post(upload))
         .route("/traces/{id}", get(trace))
         .route("/traces/{id}/delete", post(delete))
+        .route("/traces/{id}/request-log", post(request_log::attach_form))
+        .route("/traces/{id}/request-log/delete", post(request_log::remove_form))
         .route("/api/traces/{id}/report.html", get(report))
 }
 
@@ -48,27 +52,28 @@ impl App {
         Site {
             prefix: self.prefix().to_owned(),
             may_write: role.is_some_and(Role::may_write),
-            signed_in: self.access.has_sign_in()
-                && role.is_some_and(|role| role > Role::UnsupportedFormat),
+            signed_in: self.access.has_sign_in() && role.is_some_and(|role| role > Role::Anonymous),
         }
     }
 
     /// The page of the list that a query string asks for.
     pub async fn listing(&self, query: &str) -> Result<Listing, Problem> {
-        let query: ListQuery = query::parse(query)?;
+        let query: ListQuery = query::parse_ignoring_unknown(query)?;
         let search = query.q.unwrap_or_default();
         let page = self.store.list(&search, query.cursor, query.limit).await?;
-        let listed = |record: &Arc<Record>| Listed {
-            id: record.id.to_string(),
-            name: record.name.clone(),
-            runtime: record.runtime,
-            format: record.format.clone(),
-            duration: record.duration,
-            size: record.size,
-            uploaded_at: record.uploaded_at,
+        let listed = |record: &Arc<Record>| {
+            Some(Listed {
+                id: record.id.to_string(),
+                name: record.name.clone(),
+                runtime: record.runtime.clone().try_into().ok()?,
+                format: record.format.clone(),
+                duration: record.duration,
+                size: record.size,
+                uploaded_at: record.uploaded_at,
+            })
         };
         Ok(Listing {
-            traces: page.records.iter().map(listed).collect(),
+            traces: page.records.iter().filter_map(listed).collect(),
             search,
             next: page.next.map(|cursor| cursor.to_string()),
         })
@@ -96,27 +101,33 @@ async fn trace(
     site: Site,
     Path(id): Path<String>,
     RawQuery(query): RawQuery,
-) -> Result<Reply, Problem> {
-    let (record, query) = (app.record(&id).await?, query.unwrap_or_default());
-    let api = format!("{}/api/traces/{}", app.prefix(), record.id);
-    app.answer(&[record], &format!("page {site:?} {query}"), move |sources| {
-        Ok(Reply::new(HTML, pages::trace(&site, &sources[0], &api, &query)?))
+) -> Result<Response, Problem> {
+    let (trace, query) = (app.trace(&id).await?, query.unwrap_or_default());
+    let api = format!("{}/api/traces/{id}", app.prefix());
+    let question =
+        Question { traces: vec![trace], kind: "page", text: format!("{site:?} {query}") };
+    app.answer(question, || {
+        Ok(move |sources: &[Source]| {
+            Ok(Output::html(pages::trace(&site, &sources[0], &api, &query)?))
+        })
     })
     .await
 }
 
 /// The trace's page as one file that needs no server
-#[utoipa::path(get, path = "/api/traces/{id}/report.html", responses((status = 200, content_type = "text/html")))]
+#[utoipa::path(get, path = "/api/traces/{id}/report.html", responses((status = 200, description = "The page", content_type = "text/html")))]
 pub async fn report(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
     RawQuery(query): RawQuery,
 ) -> Result<impl IntoResponse, Problem> {
-    let (record, query) = (app.record(&id).await?, query.unwrap_or_default());
-    let saved_as = attachment(&format!("{}.html", record.name));
-    let question = format!("report {query}");
-    let work = move |sources: &[_]| Ok(Reply::new(HTML, pages::report(&sources[0], &query)?));
-    Ok(([(CONTENT_DISPOSITION, saved_as)], app.answer(&[record], &question, work).await?))
+    let (trace, query) = (app.trace(&id).await?, query.unwrap_or_default());
+    let saved_as = attachment(&format!("{}.html", trace.record.name));
+    let question = Question { traces: vec![trace], kind: "report", text: query.clone() };
+    let report = app.answer(question, || {
+        Ok(move |sources: &[Source]| Ok(Output::html(pages::report(&sources[0], &query)?)))
+    });
+    Ok(([(CONTENT_DISPOSITION, saved_as)], report.await?))
 }
 
 /// A comparison, or with no sides the list to pick them from.
@@ -124,14 +135,16 @@ async fn compare(
     State(app): State<Arc<App>>,
     site: Site,
     RawQuery(query): RawQuery,
-) -> Result<Reply, Problem> {
+) -> Result<Response, Problem> {
     let query = query.unwrap_or_default();
     if form_urlencoded::parse(query.as_bytes()).all(|(name, _)| name != "side") {
-        return Ok(Reply::new(HTML, pages::pick(&site, &app.listing(&query).await?)));
+        let page = pages::pick(&site, &app.listing(&query).await?);
+        return Ok(Reply::new(HTML, page).into_response());
     }
-    let asked: SidesQuery = query::parse(&query)?;
-    let records = asked.records(&app).await?;
-    app.answer(&records, &format!("comparison {site:?} {query}"), move |sources| {
+    let asked: SidesQuery = query::parse_ignoring_unknown(&query)?;
+    let traces = asked.traces(&app).await?;
+    let question = Question { traces, kind: "compare", text: format!("{site:?} {query}") };
+    let work = move |sources: &[Source]| {
         let comparison = asked.compare(sources)?;
         let mut pages = sources.iter().flat_map(|source| &source.url);
         let links = |side: &Side| {
@@ -142,14 +155,14 @@ async fn compare(
                 .collect()
         };
         let links: Vec<_> = comparison.sides.iter().map(links).collect();
-        Ok(Reply::new(HTML, pages::compare(&site, &comparison, &links, &asked.compare, &query)))
-    })
-    .await
+        Ok(Output::html(pages::compare(&site, &comparison, &links, &asked.compare, &query)))
+    };
+    app.answer(question, || Ok(work)).await
 }
 
 /// What the list's checkboxes send.
 #[derive(Args)]
-struct Ticked {
+struct PickQuery {
     #[arg(long)]
     before: Vec<TraceId>,
     #[arg(long)]
@@ -157,7 +170,7 @@ struct Ticked {
 }
 
 async fn pick(site: Site, RawQuery(query): RawQuery) -> Result<Redirect, Problem> {
-    let Ticked { before, after } = query::parse(&query.unwrap_or_default())?;
+    let PickQuery { before, after } = query::parse_ignoring_unknown(&query.unwrap_or_default())?;
     if before.is_empty() || after.is_empty() {
         return Err(Problem::bad_request(
             "Tick at least one trace under Before, and one under After.",
@@ -165,34 +178,52 @@ async fn pick(site: Site, RawQuery(query): RawQuery) -> Result<Redirect, Problem
     }
     let [before, after] =
         [before, after].map(|ids| ids.iter().map(TraceId::to_string).collect::<Vec<_>>().join(","));
-    Ok(Redirect::to(&format!("{}/compare?side={before}&side={after}", site.prefix)))
+    Ok(Redirect::to(&format!(
+        "{}/compare?side={before}&side={after}&titles=Before,After",
+        site.prefix
+    )))
 }
 
 /// Opens a single trace, or else the list.
 async fn upload(State(app): State<Arc<App>>, request: Request) -> Result<Redirect, Problem> {
-    let upload = app.receive(request).await?;
-    if upload.join || upload.files.len() == 1 {
-        let added = app.add(upload.name.as_deref(), upload.files).await?;
+    let mut upload = app.receive(request, &["name", "join"]).await?;
+    let files = std::mem::take(&mut upload.files);
+    if upload.take_field("join").is_some() || files.len() == 1 {
+        let added = app.add_files(upload.take_field("name").as_deref(), files).await?;
         return Ok(Redirect::to(&app.page_path(&added.record)));
     }
     // One bad file must not keep the others out.
-    let mut first_refusal = None;
-    for file in upload.files {
-        first_refusal = first_refusal.or(app.add(None, vec![file]).await.err());
+    let (count, mut refused) = (files.len(), Vec::new());
+    for file in files {
+        let name = clean_name(&file.name);
+        refused.extend(app.add_files(None, vec![file]).await.err().map(|problem| (name, problem)));
     }
-    first_refusal.map_or_else(|| Ok(to_home(&app)), Err)
+    let Some((_, first)) = refused.first() else { return Ok(to_home(&app, "")) };
+    let mut detail = format!("Added {} of {count} files.", count - refused.len());
+    for (name, problem) in &refused {
+        detail += &format!("\n{name}: {}.", problem.detail.trim_end_matches('.'));
+    }
+    Err(Problem::new(first.status, detail))
 }
 
 async fn sample(State(app): State<Arc<App>>) -> Result<Redirect, Problem> {
     let content = app.store.spool(|file| file.write_all(SAMPLE)).await?;
-    Ok(Redirect::to(&app.page_path(&app.keep("sample.trace.gz", content).await?.record)))
+    Ok(Redirect::to(&app.page_path(&app.add("sample.trace.gz", content).await?.record)))
 }
 
 async fn delete(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Redirect, Problem> {
-    app.delete(&id).await?;
-    Ok(to_home(&app))
+    let id = trace_id(&id)?;
+    let name = app.store.require_record(id).await.map(|record| record.name.clone());
+    match app.store.delete(id).await {
+        // A double click deletes twice.
+        Ok(()) | Err(StoreError::NoSuchTrace(_)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    let name: String =
+        form_urlencoded::byte_serialize(name.unwrap_or_default().as_bytes()).collect();
+    Ok(to_home(&app, &format!("?deleted={name}")))
 }
 
-fn to_home(app: &App) -> Redirect {
-    Redirect::to(&format!("{}/", app.prefix()))
+fn to_home(app: &App, query: &str) -> Redirect {
+    Redirect::to(&format!("{}/{query}", app.prefix()))
 }

@@ -7,17 +7,19 @@ use axum::body::Body;
 use axum::extract::{Path, RawQuery, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use futures::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{App, Problem, Reply, Role, attachment};
-use crate::analysis::{Scope, Summary};
+use super::request_log::AttachedLog;
+use super::{App, Output, Problem, Question, Reply, Role, attachment, trace_id};
+use crate::analysis::{Scope, Source, Summary};
 use crate::answers::query;
 use crate::model::{Nanos, Runtime};
-use crate::store::{Cursor, Record};
+use crate::store::{Content, Cursor, Record, StoreError, StoredRuntime, StoredTrace};
 
 pub(super) const RAW: &str = "application/octet-stream";
 
@@ -43,7 +45,7 @@ pub struct ListQuery {
 }
 
 #[derive(Args)]
-struct NoQuery {}
+pub struct NoQuery {}
 
 /// An upload that the server keeps.
 #[derive(Serialize, ToSchema)]
@@ -65,6 +67,7 @@ struct TraceSummary {
     stored: Stored,
     #[serde(flatten)]
     summary: Summary,
+    request_log: Option<AttachedLog>,
 }
 
 /// A trace in the list.
@@ -72,7 +75,9 @@ struct TraceSummary {
 struct ListedTrace {
     #[serde(flatten)]
     stored: Stored,
-    runtime: Runtime,
+    /// A store that a later release shares may hold other runtimes.
+    #[schema(value_type = Runtime)]
+    runtime: StoredRuntime,
     format: String,
     track_count: usize,
     /// The length of its longest track.
@@ -85,6 +90,16 @@ struct TraceList {
     traces: Vec<ListedTrace>,
     /// The `cursor` of the next page, if there is one.
     next: Option<String>,
+}
+
+impl TraceSummary {
+    fn new(app: &App, trace: &StoredTrace, source: &Source, cpus: Option<u32>) -> Self {
+        Self {
+            stored: Stored::new(app, &trace.record),
+            summary: Summary::of(source, cpus),
+            request_log: trace.request_log.as_ref().map(AttachedLog::from),
+        }
+    }
 }
 
 impl Stored {
@@ -116,15 +131,29 @@ pub async fn upload(
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
     let query: UploadQuery = query::parse(request.uri().query().unwrap_or_default())?;
-    let upload = app.receive(request).await?;
-    let added = app.add(query.name.or(upload.name).as_deref(), upload.files).await?;
-    let status = if added.new.is_some() { StatusCode::CREATED } else { StatusCode::OK };
+    let mut upload = app.receive(request, &["name", "join"]).await?;
+    let name = query.name.or(upload.take_field("name"));
+    let added = app.add_files(name.as_deref(), std::mem::take(&mut upload.files)).await?;
+    let status = if added.created { StatusCode::CREATED } else { StatusCode::OK };
     let location = format!("{}/api/traces/{}", app.prefix(), added.record.id);
-    Ok((status, [(LOCATION, location)], summarise(&app, added.record, None).await?))
+    let trace = app.store.trace_of(added.record).await?;
+    let summary = match added.trace {
+        // The trace is stored, so its answer must not wait in a queue again.
+        Some(model) => {
+            let (app, source) = (app.clone(), Source::local(&trace.record.name, model));
+            let summarise = move || Reply::json(&TraceSummary::new(&app, &trace, &source, None));
+            tokio::task::spawn_blocking(summarise)
+                .await
+                .map_err(Problem::internal)??
+                .into_response()
+        }
+        None => summarise(&app, trace, None).await?,
+    };
+    Ok((status, [(LOCATION, location)], summary))
 }
 
 /// List the traces, newest first
-#[utoipa::path(get, path = "/api/traces", responses((status = 200, body = TraceList)))]
+#[utoipa::path(get, path = "/api/traces", responses((status = 200, description = "A page of the list", body = TraceList)))]
 pub async fn list(
     State(app): State<Arc<App>>,
     RawQuery(query): RawQuery,
@@ -133,7 +162,7 @@ pub async fn list(
     let page = app.store.list(&query.q.unwrap_or_default(), query.cursor, query.limit).await?;
     let listed = |record: &Arc<Record>| ListedTrace {
         stored: Stored::new(&app, record),
-        runtime: record.runtime,
+        runtime: record.runtime.clone(),
         format: record.format.clone(),
         track_count: record.track_count,
         duration_ns: record.duration,
@@ -147,20 +176,28 @@ pub async fn list(
 /// What a trace holds
 ///
 /// It covers every track whole, so of the parameters only `cpus` changes it.
-#[utoipa::path(get, path = "/api/traces/{id}", responses((status = 200, body = TraceSummary)))]
+#[utoipa::path(get, path = "/api/traces/{id}", responses((status = 200, description = "The summary", body = TraceSummary)))]
 pub async fn summary(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
     RawQuery(query): RawQuery,
-) -> Result<Reply, Problem> {
+) -> Result<Response, Problem> {
     let scope: Scope = query::parse(&query.unwrap_or_default())?;
-    summarise(&app, app.record(&id).await?, scope.cpus).await
+    summarise(&app, app.trace(&id).await?, scope.cpus).await
 }
 
-async fn summarise(app: &App, record: Arc<Record>, cpus: Option<u32>) -> Result<Reply, Problem> {
-    let stored = Stored::new(app, &record);
-    app.answer(&[record], &format!("summary {cpus:?}"), move |sources| {
-        Reply::json(&TraceSummary { stored, summary: Summary::of(&sources[0], cpus) })
+async fn summarise(
+    app: &Arc<App>,
+    trace: Arc<StoredTrace>,
+    cpus: Option<u32>,
+) -> Result<Response, Problem> {
+    let question =
+        Question { traces: vec![trace.clone()], kind: "summary", text: format!("{cpus:?}") };
+    app.answer(question, || {
+        let app = app.clone();
+        Ok(move |sources: &[Source]| {
+            Ok(Output::json(TraceSummary::new(&app, &trace, &sources[0], cpus)))
+        })
     })
     .await
 }
@@ -171,7 +208,7 @@ async fn summarise(app: &App, record: Arc<Record>, cpus: Option<u32>) -> Result<
 #[utoipa::path(
     get,
     path = "/api/traces/{id}/raw",
-    responses((status = 200, content_type = "application/octet-stream"))
+    responses((status = 200, description = "The file", content_type = "application/octet-stream"))
 )]
 pub async fn raw(
     State(app): State<Arc<App>>,
@@ -181,13 +218,21 @@ pub async fn raw(
 ) -> Result<impl IntoResponse, Problem> {
     role.require(Role::Writer)?;
     query::parse::<Scope>(&query.unwrap_or_default())?; // every route under a trace accepts these
-    let record = app.record(&id).await?;
+    let (record, content) = app.store.upload(trace_id(&id)?).await?;
+    download(&record.name, record.size, content).await
+}
+
+/// A stored file, to be saved under its name. Several files that were joined are a tar.
+pub async fn download(name: &str, size: u64, mut content: Content) -> Result<Response, Problem> {
+    let start = content.try_next().await.map_err(StoreError::from)?.unwrap_or_default();
+    let is_tar = start.get(257..262) == Some(b"ustar");
+    let ending = if is_tar && !name.ends_with(".tar") { ".tar" } else { "" };
     let headers = [
         (CONTENT_TYPE, RAW.to_owned()),
-        (CONTENT_LENGTH, record.size.to_string()),
-        (CONTENT_DISPOSITION, attachment(&record.name)),
+        (CONTENT_LENGTH, size.to_string()),
+        (CONTENT_DISPOSITION, attachment(&format!("{name}{ending}"))),
     ];
-    Ok((headers, Body::from_stream(app.store.upload(&record).await?)))
+    Ok((headers, Body::from_stream(stream::iter([Ok(start)]).chain(content))).into_response())
 }
 
 /// Delete a trace
@@ -198,6 +243,6 @@ pub async fn delete(
     RawQuery(query): RawQuery,
 ) -> Result<StatusCode, Problem> {
     query::parse::<NoQuery>(&query.unwrap_or_default())?;
-    app.delete(&id).await?;
+    app.store.delete(trace_id(&id)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }

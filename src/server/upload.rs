@@ -23,7 +23,7 @@ const MAX_PARTS: usize = 256;
 const MAX_FIELD_BYTES: u64 = 4_096;
 
 /// Room for the boundaries and headers of a multipart body, beyond its files.
-const FRAMING: u64 = 1 << 20;
+const MULTIPART_OVERHEAD: u64 = 1 << 20;
 
 /// The form's parser holds and rescans all that it has not found a part in.
 const MAX_UNPARSED: usize = 4 << 20;
@@ -32,36 +32,40 @@ const MAX_UNPARSED: usize = 4 << 20;
 pub struct Upload<'a> {
     /// At least one.
     pub files: Vec<Received>,
-    /// A form's `name` field.
-    pub name: Option<String>,
-    /// Whether a form has a `join` field, to ask that its files be one rotated log.
-    pub join: bool,
+    /// The fields of a form that are no files.
+    pub fields: Vec<(String, String)>,
     _place: SemaphorePermit<'a>,
+}
+
+impl Upload<'_> {
+    pub fn take_field(&mut self, name: &str) -> Option<String> {
+        self.fields.extract_if(.., |(field, _)| field == name).last().map(|(_, value)| value)
+    }
 }
 
 /// One file of an upload.
 pub struct Received {
     /// What the sender called it; empty for a raw body.
-    name: String,
+    pub name: String,
     content: Spooled,
 }
 
 impl App {
-    /// Reads the request's body onto the disk.
-    pub async fn receive(&self, request: Request) -> Result<Upload<'_>, Problem> {
+    /// Reads the request's body onto the disk. A form may have the given `fields` beside its files.
+    pub async fn receive(&self, request: Request, fields: &[&str]) -> Result<Upload<'_>, Problem> {
         let is_form = header(&request, CONTENT_TYPE)
             .is_some_and(|kind| kind.to_ascii_lowercase().starts_with("multipart/form-data"));
-        let longest = self.max_upload.saturating_add(if is_form { FRAMING } else { 0 });
+        let longest = self.max_upload.saturating_add(if is_form { MULTIPART_OVERHEAD } else { 0 });
         if header(&request, CONTENT_LENGTH).and_then(|length| length.parse().ok()) > Some(longest) {
-            return Err(self.past_max_upload());
+            return Err(self.upload_too_large());
         }
         let place = self.uploads.try_acquire().map_err(|_| {
             let detail = format!("{MAX_UPLOADS} uploads are under way already; try again shortly");
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail)
         })?;
-        let mut upload = Upload { files: Vec::new(), name: None, join: false, _place: place };
+        let mut upload = Upload { files: Vec::new(), fields: Vec::new(), _place: place };
         if is_form {
-            self.receive_form(request, longest, &mut upload).await?;
+            self.receive_form(request, longest, fields, &mut upload).await?;
         } else {
             let chunks = request.into_body().into_data_stream().map_err(|error| broken(&error));
             let content = self.spool(chunks, self.max_upload).await?;
@@ -70,31 +74,32 @@ impl App {
         Ok(upload)
     }
 
-    /// Makes one trace of the files: several are one rotated log. It is named after the first
-    /// unless given a `name`.
-    pub async fn add(
+    /// Makes one trace of the files, with its own name unless it is given another.
+    pub async fn add_files(
         &self,
         name: Option<&str>,
-        mut files: Vec<Received>,
+        files: Vec<Received>,
     ) -> Result<Added, Problem> {
-        let own_name = files.iter().map(|file| base_name(&file.name)).min().unwrap_or_default();
-        let name = name.filter(|name| !name.trim().is_empty()).unwrap_or(own_name).to_owned();
-        let content = if files.len() == 1 {
-            files.remove(0).content
-        } else {
-            let paths =
-                files.iter().map(|file| (file.name.clone(), file.content.path().to_owned()));
-            let bundle = self.store.spool_bundle(paths.collect()).await?;
-            drop(files);
-            bundle
-        };
-        self.keep(&name, content).await
+        let (own_name, content) = self.bundle(files).await?;
+        self.add(name.filter(|name| !name.trim().is_empty()).unwrap_or(&own_name), content).await
+    }
+
+    /// Several files are one rotated log, which is named after the first that is not empty.
+    pub async fn bundle(&self, mut files: Vec<Received>) -> Result<(String, Spooled), Problem> {
+        let first = files.iter().map(|file| (file.content.size == 0, base_name(&file.name))).min();
+        let name = first.unwrap_or_default().1.to_owned();
+        if files.len() == 1 {
+            return Ok((name, files.remove(0).content));
+        }
+        let paths = files.iter().map(|file| (file.name.clone(), file.content.path().to_owned()));
+        Ok((name, self.store.spool_bundle(paths.collect()).await?))
     }
 
     async fn receive_form(
         &self,
         mut request: Request,
         longest: u64,
+        fields: &[&str],
         upload: &mut Upload<'_>,
     ) -> Result<(), Problem> {
         DefaultBodyLimit::max(usize::try_from(longest).unwrap_or(usize::MAX)).apply(&mut request);
@@ -103,14 +108,18 @@ impl App {
         let parsed = |_: &Bytes| unparsed.store(0, Ordering::Relaxed);
         let mut form = Multipart::from_request(request, &()).await.map_err(|e| broken(&e))?;
         let refusal = |error: axum::extract::multipart::MultipartError| match error.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => self.past_max_upload(),
+            StatusCode::PAYLOAD_TOO_LARGE => self.upload_too_large(),
             _ => broken(&error),
         };
         let (mut room, mut text_field) = (self.max_upload, None);
         while let Some(part) = form.next_field().await.map_err(refusal)? {
             match (part.file_name(), part.name()) {
-                (None, Some("join")) => upload.join = true,
-                (None, Some("name")) => upload.name = Some(text(part.map_err(refusal)).await?),
+                (None, Some(field)) if fields.contains(&field) => {
+                    let field = field.to_owned();
+                    let value = text(&field, part.map_err(refusal)).await?;
+                    upload.take_field(&field);
+                    upload.fields.push((field, value));
+                }
                 (name, field) => {
                     if name.is_none() {
                         text_field = Some(field.unwrap_or_default().to_owned());
@@ -136,7 +145,8 @@ impl App {
             text_field.filter(|_| upload.files.iter().any(|it| !it.name.is_empty()))
         {
             return Err(Problem::bad_request(format!(
-                "the form's field {field:?} is unknown; besides files it takes `name` and `join`"
+                "the form's field {field:?} is unknown; besides files it takes `{}`",
+                fields.join("`, `")
             )));
         }
         if upload.files.is_empty() {
@@ -152,10 +162,10 @@ impl App {
         chunks: impl Stream<Item = Result<Bytes, Problem>>,
         room: u64,
     ) -> Result<Spooled, Problem> {
-        self.store.spool_stream(at_most(room, chunks, || self.past_max_upload())).await
+        self.store.spool_stream(at_most(room, chunks, || self.upload_too_large())).await
     }
 
-    fn past_max_upload(&self) -> Problem {
+    fn upload_too_large(&self) -> Problem {
         Problem::too_large(format!(
             "the upload is larger than this server's --max-upload of {}; \
              compress it with gzip or zstd, or raise the limit",
@@ -191,8 +201,12 @@ fn at_most(
     })
 }
 
-async fn text(chunks: impl Stream<Item = Result<Bytes, Problem>>) -> Result<String, Problem> {
-    let refusal = || Problem::bad_request(format!("`name` is over {MAX_FIELD_BYTES} bytes long"));
+async fn text(
+    field: &str,
+    chunks: impl Stream<Item = Result<Bytes, Problem>>,
+) -> Result<String, Problem> {
+    let refusal =
+        || Problem::bad_request(format!("`{field}` is over {MAX_FIELD_BYTES} bytes long"));
     let chunks: Vec<Bytes> = at_most(MAX_FIELD_BYTES, chunks, refusal).try_collect().await?;
     Ok(String::from_utf8_lossy(&chunks.concat()).into_owned())
 }

@@ -1,17 +1,18 @@
 //! From a whole upload to a trace: parse it while it is made durable, then write its record.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use bytes::Bytes;
 use jiff::Timestamp;
-use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
-use super::model::parse;
+use super::backend::{self, Durability};
+use super::keys::{SNAPSHOTS, UPLOADS};
+use super::model::Input;
+use super::record::StoredRuntime;
 use super::{Record, Spooled, Store, StoreError, TraceId, sweep};
-use crate::model::Trace;
+use crate::model::{Trace, clean_name};
+use crate::read;
 
 /// How often to try for the record while another server's write of it is under way.
 const COMMIT_ATTEMPTS: u32 = 8;
@@ -21,82 +22,95 @@ const MAX_NAME_CHARS: usize = 255;
 /// What became of an upload.
 pub struct Added {
     pub record: Arc<Record>,
-    /// The model if the trace is new, and `None` if the store already had this content.
-    pub new: Option<Arc<Trace>>,
-}
-
-/// Lets the uploads, rebuilds and deletes of one trace go one at a time, so that it is parsed once.
-#[derive(Default)]
-pub(super) struct Turns(Mutex<HashMap<TraceId, Weak<Mutex<()>>>>);
-
-impl Turns {
-    pub(super) async fn wait(&self, id: TraceId) -> OwnedMutexGuard<()> {
-        let mut turns = self.0.lock().await;
-        turns.retain(|_, turn| turn.strong_count() > 0);
-        let turn = turns.get(&id).and_then(Weak::upgrade).unwrap_or_default();
-        turns.insert(id, Arc::downgrade(&turn));
-        drop(turns);
-        turn.lock_owned().await
-    }
+    /// False if the store already had this content, undamaged.
+    pub created: bool,
+    /// The model, if this call parsed it.
+    pub trace: Option<Arc<Trace>>,
 }
 
 impl Store {
     /// Keeps the upload if it can be read. When this returns a trace, the trace is durable.
     pub async fn add(self: &Arc<Self>, name: &str, upload: Spooled) -> Result<Added, StoreError> {
         // In a task of its own, so that a client that hangs up cannot stop it half-way.
-        let (store, name) = (self.clone(), tidy(name));
+        let (store, name, id) = (self.clone(), valid_name(name), upload.id);
         tokio::spawn(async move {
-            let _turn = store.turns.wait(upload.id).await;
-            let added = match store.whole_trace(upload.id).await? {
-                Some(record) => Added { record, new: None },
-                None => store.add_new(name, upload).await?,
+            let _lock = store.locks.lock(id).await;
+            let added = match store.read_record(id).await {
+                Ok(Some(record)) => store.add_again(record, upload).await,
+                Ok(None) => store.add_new(name, upload, None).await,
+                Err(StoreError::Damaged(..)) => {
+                    store.add_new(name, upload, Some(store.stem_of_damaged(id).await?)).await
+                }
+                Err(error) => Err(error),
             };
-            store.recent.insert(added.record.id, added.record.clone()).await;
+            store.recent.invalidate(&store.recent_key(id)).await;
             store.catalog.changed();
-            Ok(added)
+            added
         })
         .await?
     }
 
-    /// The trace's record, if it has one. A damaged trace is cleared away for the upload to mend.
-    async fn whole_trace(&self, id: TraceId) -> Result<Option<Arc<Record>>, StoreError> {
-        let whole = async {
-            let record = self.read_record(id).await?.ok_or(StoreError::NoSuchTrace(id))?;
-            self.find_upload(&record).await.map(|_| record)
+    /// Renews the trace, and repairs its stored copy if that is missing or has changed.
+    async fn add_again(&self, record: Arc<Record>, upload: Spooled) -> Result<Added, StoreError> {
+        self.renew(&record).await?;
+        let is_intact = match self.backend.get(&record.upload).await? {
+            Some(stored) => backend::has_hash(stored, record.id).await?,
+            None => false,
         };
-        match whole.await {
-            Err(StoreError::NoSuchTrace(_)) => Ok(None),
-            Err(StoreError::Damaged(..)) => {
-                self.backend.delete(&id.record_key()).await.map(|()| None)
-            }
-            found => found.map(Some),
+        if !is_intact {
+            let never = CancellationToken::new();
+            self.backend.keep(&record.upload, upload.file, Durability::Synced, &never).await?;
+            tracing::warn!(id = %record.id, "an upload repaired the trace's damaged copy");
         }
+        Ok(Added { record, created: !is_intact, trace: None })
     }
 
-    async fn add_new(&self, name: String, upload: Spooled) -> Result<Added, StoreError> {
-        let (id, size) = (upload.id, upload.size);
-        let [upload_key, snapshot_key] = id.new_keys();
-        let trace = match self.write_objects(upload, &upload_key, &snapshot_key).await {
+    /// What an unreadable record named. Its replacement takes that, and so keeps the request log.
+    async fn stem_of_damaged(&self, id: TraceId) -> Result<String, StoreError> {
+        let mut uploads = self.backend.list(UPLOADS).await?;
+        uploads.retain(|it| it.location.filename().and_then(TraceId::of_object_file) == Some(id));
+        let newest = uploads.iter().max_by_key(|upload| upload.last_modified);
+        Ok(newest
+            .and_then(|upload| upload.location.filename())
+            .map_or_else(|| id.new_stem(), str::to_owned))
+    }
+
+    async fn add_new(
+        &self,
+        name: String,
+        upload: Spooled,
+        damaged_stem: Option<String>,
+    ) -> Result<Added, StoreError> {
+        let (id, size, is_repair) = (upload.id, upload.size, damaged_stem.is_some());
+        let stem = damaged_stem.unwrap_or_else(|| id.new_stem());
+        let keys = [UPLOADS, SNAPSHOTS].map(|folder| format!("{folder}/{stem}"));
+        // Another server that makes the same repair uses the same keys.
+        let ours_alone = if is_repair { &[] } else { &keys[..] };
+        let trace = match sweep::within_grace(self.write_objects(upload, &keys)).await {
             Ok(trace) => trace,
             Err(error) => {
-                self.backend.discard(&[&upload_key, &snapshot_key]).await;
+                self.backend.discard(ours_alone).await;
                 return Err(error);
             }
         };
         let ours = Record {
-            version: Record::VERSION,
+            version: Record::version_for(trace.runtime),
             id,
             name,
             uploaded_at: Timestamp::now(),
             size,
-            runtime: trace.runtime,
+            runtime: StoredRuntime::Known(trace.runtime),
             format: trace.format.clone(),
             track_count: trace.tracks.len(),
             duration: trace.tracks.iter().map(|track| track.duration).max().unwrap_or_default(),
+            model_bytes: Some(trace.size_in_bytes() as u64),
             max_unpacked: self.limits.max_unpacked,
-            upload: upload_key,
-            snapshot: snapshot_key,
+            upload: keys[0].clone(),
+            snapshot: keys[1].clone(),
         };
+        if is_repair {
+            self.backend.delete(&id.record_key()).await?;
+        }
         let committed = self.commit(&ours).await;
         let surely_unused = match &committed {
             Ok(record) => record.upload != ours.upload,
@@ -105,44 +119,38 @@ impl Store {
             Err(_) => false,
         };
         if surely_unused {
-            self.backend.discard(&[&ours.upload, &ours.snapshot]).await;
+            self.backend.discard(ours_alone).await;
         }
-        Ok(Added { record: committed?, new: (!surely_unused).then_some(trace) })
+        let created = !surely_unused;
+        Ok(Added { record: committed?, created, trace: created.then_some(trace) })
     }
 
     async fn write_objects(
         &self,
         upload: Spooled,
-        upload_key: &str,
-        snapshot_key: &str,
+        [upload_key, snapshot_key]: &[String; 2],
     ) -> Result<Arc<Trace>, StoreError> {
-        let slot = self.parses.slot().await?;
-        let started = Instant::now();
+        let permit = self.admit_parse(&upload).await?;
         let (content, limits) = (upload.reader()?, self.limits);
         let refused = CancellationToken::new();
         let parsed = async {
             let refuse_on_error = refused.drop_guard_ref();
-            self.counters.parses.inc();
-            let (trace, snapshot) = slot.run(move || parse(content, limits)).await??;
-            self.backend.write_cache(snapshot_key, snapshot).await?;
+            let parse = move |input: &mut Input<'_>| read::trace(input, limits);
+            let trace = Arc::new(self.parse(content, &permit, parse).await?);
+            permit.release_slot();
+            self.write_snapshot(snapshot_key, trace.clone()).await?;
             refuse_on_error.disarm();
             Ok::<_, StoreError>(trace)
         };
-        let (trace, kept) = tokio::join!(parsed, self.backend.keep(upload_key, upload, &refused));
-        let trace = trace?;
-        kept?;
-        // The other half of the grace is for clocks that disagree.
-        if started.elapsed() > sweep::GRACE / 2 {
-            return Err(StoreError::Away("storing the upload took too long".to_owned()));
-        }
-        Ok(trace)
+        let kept = self.backend.keep(upload_key, upload.file, Durability::Synced, &refused);
+        let (trace, kept) = tokio::join!(parsed, kept);
+        trace.and_then(|trace| kept.map(|()| trace))
     }
 
     /// Writes the record unless another server got there first, and returns the one that stands.
     async fn commit(&self, ours: &Record) -> Result<Arc<Record>, StoreError> {
-        let json = Bytes::from(serde_json::to_vec_pretty(ours).map_err(StoreError::internal)?);
         for attempt in 0..COMMIT_ATTEMPTS {
-            if self.backend.create(&ours.id.record_key(), json.clone()).await? {
+            if self.backend.create(&ours.id.record_key(), ours).await? {
                 return Ok(Arc::new(ours.clone()));
             }
             // This may be ours after all, if the client repeated a request whose answer was lost.
@@ -152,14 +160,13 @@ impl Store {
             // S3 also answers 409 while a rival write is under way, and that one may fail.
             tokio::time::sleep(Duration::from_millis(20 << attempt)).await;
         }
-        Err(StoreError::Busy("uploads of this file"))
+        Err(StoreError::Conflict("another server is storing this file"))
     }
 }
 
 /// A name fit for a list: one short line, and never empty.
-fn tidy(name: &str) -> String {
-    let line = name.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
-    match line.take(MAX_NAME_CHARS).collect::<String>().trim() {
+pub(super) fn valid_name(name: &str) -> String {
+    match clean_name(name).chars().take(MAX_NAME_CHARS).collect::<String>().trim() {
         "" => "unnamed".to_owned(),
         name => name.to_owned(),
     }

@@ -15,25 +15,27 @@ use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use object_store::{
     ClientConfigKey, Error, GetResult, GetResultPayload, ObjectMeta, ObjectStore, ObjectStoreExt,
-    PutMode, RetryConfig, WriteMultipart,
+    PutMode, PutPayload, RetryConfig, WriteMultipart,
 };
+use serde::Serialize;
+use tempfile::NamedTempFile;
 use tokio::io::AsyncReadExt;
 use tokio::task::spawn_blocking;
 use tokio_util::io::{ReaderStream, StreamReader, SyncIoBridge};
 use tokio_util::sync::CancellationToken;
 
-use super::record::{RECORDS, SNAPSHOTS, UPLOADS};
-use super::{Spooled, StoreError};
+use super::keys::{RECORDS, SNAPSHOTS, UPLOADS};
+use super::{StoreError, TraceId};
 
 const INCOMING: &str = "incoming";
 const FOLDERS: [&str; 4] = [RECORDS, UPLOADS, SNAPSHOTS, INCOMING];
 
 /// S3 takes 10,000 parts, so this allows an upload of 80 GiB.
 const PART: u64 = 8 << 20;
-const PARTS_AT_ONCE: usize = 3;
+const CONCURRENT_PARTS: usize = 3;
 
-/// How long a request for a few bytes may take, retries included, before the store counts as away.
-const BRIEFLY: Duration = Duration::from_secs(8);
+/// How long a request for a few bytes may take, retries included, before the store counts as unavailable.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// Where a store is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +67,16 @@ impl fmt::Display for Location {
         }
     }
 }
+
+/// Whether a write to a folder waits for the disk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    Synced,
+    Rebuildable,
+}
+
+/// An object's bytes, for async code.
+pub type Content = BoxStream<'static, io::Result<Bytes>>;
 
 pub struct Backend {
     /// A write to these is on disk when it returns.
@@ -110,6 +122,8 @@ impl Backend {
             .with_bucket_name(name)
             .with_allow_http(endpoint.is_some_and(|url| url.starts_with("http://")))
             .with_retry(retry)
+            // Objects go one at a time anyway, and some compatible stores lack `DeleteObjects`.
+            .with_disable_bulk_delete(true)
             // All of a download counts against `Timeout`. `ReadTimeout` limits its silences, and
             // the whole of each part that is sent.
             .with_config(Client(ClientConfigKey::Timeout), "24h")
@@ -135,14 +149,14 @@ impl Backend {
 
     pub async fn list(&self, folder: &str) -> Result<Vec<ObjectMeta>, StoreError> {
         let (mut listing, mut objects) = (self.objects.list(Some(&folder.into())), Vec::new());
-        while let Some(object) = briefly(async { Ok(listing.try_next().await?) }).await? {
+        while let Some(object) = with_timeout(async { Ok(listing.try_next().await?) }).await? {
             objects.push(object);
         }
         Ok(objects)
     }
 
     pub async fn get(&self, key: &str) -> Result<Option<GetResult>, StoreError> {
-        briefly(async { if_found(self.objects.get(&key.into()).await) }).await
+        with_timeout(async { if_found(self.objects.get(&key.into()).await) }).await
     }
 
     pub async fn read(&self, key: &str) -> Result<Option<Bytes>, StoreError> {
@@ -151,45 +165,47 @@ impl Backend {
     }
 
     pub async fn read_small(&self, key: &str) -> Result<Option<Bytes>, StoreError> {
-        briefly(self.read(key)).await
+        with_timeout(self.read(key)).await
     }
 
-    /// Writes the object unless there is one, and says whether it did.
-    pub async fn create(&self, key: &str, bytes: Bytes) -> Result<bool, StoreError> {
-        match self.objects.put_opts(&key.into(), bytes.into(), PutMode::Create.into()).await {
+    /// Writes the object as JSON unless there is one, and says whether it did.
+    pub async fn create(&self, key: &str, value: &impl Serialize) -> Result<bool, StoreError> {
+        match self.objects.put_opts(&key.into(), json(value)?, PutMode::Create.into()).await {
             Ok(_) => Ok(true),
             Err(Error::AlreadyExists { .. }) => Ok(false),
             Err(error) => Err(error.into()),
         }
     }
 
-    /// Writes an object that can be made again, so without waiting for the disk.
-    pub async fn write_cache(&self, key: &str, bytes: Bytes) -> Result<(), StoreError> {
-        let Some(folder) = &self.folder else {
-            let size = bytes.len() as u64;
-            return self.send(key, &bytes[..], size, &CancellationToken::new()).await;
-        };
-        LocalFileSystem::new_with_prefix(folder)?.put(&key.into(), bytes.into()).await?;
-        Ok(())
+    /// Writes the object as JSON, atomically.
+    pub async fn overwrite(&self, key: &str, value: &impl Serialize) -> Result<(), StoreError> {
+        Ok(self.objects.put(&key.into(), json(value)?).await.map(drop)?)
     }
 
-    /// Makes the upload a durable object. Once it is `unwanted`, this may stop short of that.
+    /// Makes a scratch file an object, atomically. Once `cancelled`, this may stop short of that.
     pub async fn keep(
         &self,
         key: &str,
-        upload: Spooled,
-        unwanted: &CancellationToken,
+        scratch: NamedTempFile,
+        durability: Durability,
+        cancelled: &CancellationToken,
     ) -> Result<(), StoreError> {
-        let file = upload.reader()?;
-        let Some(folder) = &self.folder else {
-            return self.send(key, tokio::fs::File::from_std(file), upload.size, unwanted).await;
+        let Some(root) = self.folder.clone() else {
+            return self.send(key, scratch.reopen()?, cancelled).await;
         };
-        let (target, uploads) = (folder.join(key), folder.join(UPLOADS));
+        let target = root.join(key);
         let rename = move || {
-            file.set_modified(SystemTime::now())?; // the sweep's grace counts from here
-            file.sync_all()?;
-            fs::rename(upload.path(), target)?;
-            sync_folder(&uploads)
+            let folder = target.parent().unwrap_or(&root);
+            if fs::create_dir(folder).is_ok() {
+                sync_folder(&root)?;
+            }
+            scratch.as_file().set_modified(SystemTime::now())?; // the sweep's grace counts from here
+            if durability == Durability::Rebuildable {
+                return fs::rename(scratch.path(), &target);
+            }
+            scratch.as_file().sync_all()?;
+            fs::rename(scratch.path(), &target)?;
+            sync_folder(folder)
         };
         Ok(spawn_blocking(rename).await??)
     }
@@ -198,10 +214,11 @@ impl Backend {
     async fn send(
         &self,
         key: &str,
-        mut source: impl tokio::io::AsyncRead + Unpin,
-        size: u64,
-        unwanted: &CancellationToken,
+        file: File,
+        cancelled: &CancellationToken,
     ) -> Result<(), StoreError> {
+        let size = file.metadata()?.len();
+        let mut source = tokio::fs::File::from_std(file);
         let mut next_part = async || {
             let mut part = Vec::with_capacity(size.min(PART) as usize);
             (&mut source).take(PART).read_to_end(&mut part).await?;
@@ -213,9 +230,9 @@ impl Backend {
         }
         let parts = self.objects.put_multipart(&key.into()).await?;
         let mut parts = WriteMultipart::new_with_chunk_size(parts, PART as usize);
-        let sent = unwanted.run_until_cancelled(async {
+        let sent = cancelled.run_until_cancelled(async {
             for _ in 0..size.div_ceil(PART) {
-                parts.wait_for_capacity(PARTS_AT_ONCE).await?;
+                parts.wait_for_capacity(CONCURRENT_PARTS).await?;
                 parts.put(next_part().await?);
             }
             Ok(parts.wait_for_capacity(0).await?)
@@ -231,8 +248,9 @@ impl Backend {
 
     /// Deletes for good. An object that is already gone is no error.
     pub async fn delete(&self, key: &str) -> Result<(), StoreError> {
-        briefly(async { if_found(self.objects.delete(&key.into()).await) }).await?;
-        if let Some(mut parent) = self.folder.as_ref().map(|folder| folder.join(key)) {
+        let found =
+            with_timeout(async { if_found(self.objects.delete(&key.into()).await) }).await?;
+        if let Some(mut parent) = found.and(self.folder.as_ref()).map(|folder| folder.join(key)) {
             parent.pop();
             spawn_blocking(move || sync_folder(&parent)).await??;
         }
@@ -240,13 +258,26 @@ impl Backend {
     }
 
     /// Deletes objects that no record names. The sweep takes any that will not go now.
-    pub async fn discard(&self, keys: &[&str]) {
-        futures::future::join_all(keys.iter().map(|key| self.delete(key))).await;
+    pub async fn discard(&self, keys: impl IntoIterator<Item = &String>) {
+        let deletes: Vec<_> = keys.into_iter().map(|key| self.delete(key)).collect();
+        futures::future::join_all(deletes).await;
     }
 }
 
-/// An object's content, for async code.
-pub fn stream(object: GetResult) -> BoxStream<'static, io::Result<Bytes>> {
+fn json(value: &impl Serialize) -> Result<PutPayload, StoreError> {
+    Ok(serde_json::to_vec_pretty(value).map_err(StoreError::internal)?.into())
+}
+
+/// Reads the whole object.
+pub async fn has_hash(object: GetResult, hash: TraceId) -> Result<bool, StoreError> {
+    let (mut content, mut hasher) = (stream(object), Box::new(blake3::Hasher::new()));
+    while let Some(chunk) = content.try_next().await? {
+        hasher.update(&chunk);
+    }
+    Ok(TraceId::of(&hasher) == hash)
+}
+
+pub fn stream(object: GetResult) -> Content {
     match object.payload {
         // The library's own stream takes a file 8 KiB at a time.
         GetResultPayload::File(file, _) => {
@@ -268,9 +299,11 @@ fn if_found<T>(result: object_store::Result<T>) -> Result<Option<T>, StoreError>
     }
 }
 
-async fn briefly<T>(request: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
-    let silence = |_| StoreError::Away(format!("no answer in {BRIEFLY:?}"));
-    tokio::time::timeout(BRIEFLY, request).await.map_err(silence)?
+async fn with_timeout<T>(
+    request: impl Future<Output = Result<T, StoreError>>,
+) -> Result<T, StoreError> {
+    let timed_out = |_| StoreError::Unavailable(format!("no answer in {REQUEST_TIMEOUT:?}"));
+    tokio::time::timeout(REQUEST_TIMEOUT, request).await.map_err(timed_out)?
 }
 
 /// Makes a change to a folder's entries survive a power cut. Only Unix has a call for it.

@@ -16,14 +16,14 @@ use jiff::Timestamp;
 use object_store::ObjectMeta;
 use tokio::sync::Mutex;
 
-use super::record::RECORDS;
-use super::{FRESH_FOR, Record, Store, StoreError, TraceId};
+use super::keys::RECORDS;
+use super::{RECORD_TTL, Record, Store, StoreError, TraceId};
 
 /// Up to this many keys are one request to S3, which is cheap enough to make every time.
-const ONE_LISTING: usize = 1_000;
-const READS_AT_ONCE: usize = 32;
+const KEYS_PER_LISTING: usize = 1_000;
+const CONCURRENT_READS: usize = 32;
 /// With more records than this that cannot be fetched, the fault is the store's and not theirs.
-const MOST_FAILED_READS: usize = 8;
+const MAX_FAILED_READS: usize = 8;
 
 /// A stretch of the list.
 pub struct Page {
@@ -62,13 +62,13 @@ impl FromStr for Cursor {
 
 #[derive(Default)]
 pub(super) struct Catalog {
-    seen: Mutex<Seen>,
+    known: Mutex<KnownRecords>,
     /// Set by this server's own writes, which must show at once.
     outdated: AtomicBool,
 }
 
 #[derive(Default)]
-struct Seen {
+struct KnownRecords {
     listed_at: Option<Instant>,
     /// The last refresh that failed, for those who were waiting for it.
     failure: Option<(Instant, StoreError)>,
@@ -103,23 +103,24 @@ impl Store {
     /// Every readable record, newest first.
     pub(super) async fn records(&self) -> Result<Arc<[Arc<Record>]>, StoreError> {
         let asked_at = Instant::now();
-        let mut seen = self.catalog.seen.lock().await;
-        if let Some((_, error)) = seen.failure.as_ref().filter(|(at, _)| *at >= asked_at) {
+        let mut known = self.catalog.known.lock().await;
+        if let Some((_, error)) = known.failure.as_ref().filter(|(at, _)| *at >= asked_at) {
             return Err(error.clone());
         }
         if self.catalog.outdated.swap(false, Ordering::SeqCst) {
-            seen.listed_at = None;
+            known.listed_at = None;
         }
-        let large = seen.files.len() > ONE_LISTING;
-        if !seen.listed_at.is_some_and(|at| at >= asked_at || large && asked_at - at < FRESH_FOR) {
-            let refreshed = self.refresh(&mut seen).await;
-            seen.failure = refreshed.clone().err().map(|error| (Instant::now(), error));
+        let large = known.files.len() > KEYS_PER_LISTING;
+        if !known.listed_at.is_some_and(|at| at >= asked_at || large && asked_at - at < RECORD_TTL)
+        {
+            let refreshed = self.refresh(&mut known).await;
+            known.failure = refreshed.clone().err().map(|error| (Instant::now(), error));
             refreshed?;
         }
-        Ok(seen.newest_first.clone())
+        Ok(known.newest_first.clone())
     }
 
-    async fn refresh(&self, seen: &mut Seen) -> Result<(), StoreError> {
+    async fn refresh(&self, known: &mut KnownRecords) -> Result<(), StoreError> {
         let started = Instant::now();
         let listing = self.backend.list(RECORDS).await?.into_iter();
         let mut listed: HashMap<TraceId, ObjectMeta> = listing
@@ -128,32 +129,32 @@ impl Store {
         if listed.is_empty() {
             self.check().await?; // a folder that is gone lists as empty
         }
-        seen.files.retain(|id, (file, _)| listed.get(id) == Some(file));
-        listed.retain(|id, _| !seen.files.contains_key(id));
+        known.files.retain(|id, (file, _)| listed.get(id) == Some(file));
+        listed.retain(|id, _| !known.files.contains_key(id));
 
         let mut reads = stream::iter(listed)
             .map(|(id, file)| async move { (id, file, self.readable_record(id).await) })
-            .buffer_unordered(READS_AT_ONCE);
+            .buffer_unordered(CONCURRENT_READS);
         let mut failures = Vec::new();
-        while failures.len() <= MOST_FAILED_READS
+        while failures.len() <= MAX_FAILED_READS
             && let Some((id, file, record)) = reads.next().await
         {
             match record {
-                Ok(record) => _ = seen.files.insert(id, (file, record)),
+                Ok(record) => _ = known.files.insert(id, (file, record)),
                 Err(error) => failures.push((id, error)),
             }
         }
         for (id, error) in &failures {
-            if failures.len() > MOST_FAILED_READS || seen.files.is_empty() {
+            if failures.len() > MAX_FAILED_READS || known.files.is_empty() {
                 return Err(error.clone());
             }
             tracing::warn!(%id, %error, "a trace is left out of the list until it can be fetched");
         }
 
-        let mut records: Vec<_> = seen.files.values().filter_map(|(_, r)| r.clone()).collect();
+        let mut records: Vec<_> = known.files.values().filter_map(|(_, r)| r.clone()).collect();
         records.sort_unstable_by_key(|record| Reverse(Cursor::at(record)));
-        seen.newest_first = records.into();
-        seen.listed_at = Some(started);
+        known.newest_first = records.into();
+        known.listed_at = Some(started);
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use std::iter;
 
 use super::TraceId;
 use crate::read::ReadError;
+use crate::scheduler::Refusal;
 
 /// Holds text and not sources, because every request that waited for one piece of work gets a copy.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -20,12 +21,20 @@ pub enum StoreError {
     PastLimit(String),
     #[error("the server's disk is full ({0}); delete some traces or free some space")]
     Full(String),
-    #[error("the store cannot be used at the moment ({0}); try again later")]
-    Away(String),
-    #[error("the server has too many {0} waiting; try again later")]
-    Busy(&'static str),
-    #[error("trace {0} is damaged in the store: {1}; delete it and upload it again")]
+    #[error(
+        "the server may not write a file this large ({0}); raise its `ulimit -f`, or compress the file"
+    )]
+    FileTooLarge(String),
+    #[error("the store is unavailable ({0}); try again later")]
+    Unavailable(String),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("{0}; try again")]
+    Conflict(&'static str),
+    #[error("trace {0} is damaged in the store: {1}; upload it again")]
     Damaged(TraceId, String),
+    #[error("the request log of trace {0} is damaged in the store; attach it again, or remove it")]
+    DamagedLog(TraceId),
     #[error("trace {0} was stored by a later release of mmuscope; upgrade this server")]
     FromLaterRelease(TraceId),
     #[error("mmuscope has a bug ({0}); please report it")]
@@ -37,14 +46,20 @@ impl StoreError {
         Self::Internal(cause.to_string())
     }
 
+    pub(super) fn changed_upload(id: TraceId) -> Self {
+        Self::Damaged(id, "its upload has changed".to_owned())
+    }
+
     /// A failure of the machine or the network, which the innermost error explains best.
     fn outage(error: &(dyn Error + 'static)) -> Self {
         let causes = || iter::successors(Some(error), |&error| error.source());
         let cause = without_body(&causes().last().unwrap_or(error).to_string());
-        let full = causes()
-            .filter_map(|cause| cause.downcast_ref::<io::Error>())
-            .any(|cause| matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded));
-        if full { Self::Full(cause) } else { Self::Away(cause) }
+        let kinds = causes().filter_map(|cause| Some(cause.downcast_ref::<io::Error>()?.kind()));
+        match kinds.last() {
+            Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => Self::Full(cause),
+            Some(ErrorKind::FileTooLarge) => Self::FileTooLarge(cause),
+            _ => Self::Unavailable(cause),
+        }
     }
 }
 

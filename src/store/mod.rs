@@ -1,9 +1,13 @@
 //! Uploads, kept safely in a folder or an S3 bucket and parsed once.
 //!
 //! ```text
-//! uploads/ID-NONCE      the upload, byte for byte
-//! snapshots/ID-NONCE    its model: only a cache, rebuilt from the upload when stale or damaged
-//! records/ID.json       names the other two
+//! uploads/ID-NONCE              the upload, byte for byte
+//! snapshots/ID-NONCE            its model: only a cache, rebuilt when stale or damaged
+//! records/ID.json               names the other two
+//! request-logs/ID-NONCE.NONCE   an attached request log, byte for byte
+//! request-logs/ID-NONCE.json    names that, and says how to read it
+//! renewals/ID-NONCE.json        when the trace was last uploaded again
+//! sign-outs/EXPIRY-NONCE        a session that has been ended
 //! ```
 //!
 //! The record is written last, only if there is none, and deleted first. So a trace is wholly
@@ -14,49 +18,65 @@ mod add;
 mod backend;
 mod catalog;
 mod error;
+mod keys;
+mod lock;
 mod model;
-mod pool;
 mod record;
+mod request_log;
+mod retention;
+mod sign_outs;
 mod snapshot;
 mod spool;
 mod sweep;
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use bytes::Bytes;
-use futures::stream::BoxStream;
 use prometheus_client::metrics::counter::Counter;
 
 pub use add::Added;
 use backend::Backend;
-pub use backend::Location;
+pub use backend::{Content, Location};
 use catalog::Catalog;
 pub use catalog::Cursor;
 pub use error::StoreError;
-pub use pool::{Pool, processors};
-pub use record::{Record, TraceId};
+pub use keys::TraceId;
+pub use lock::KeyedLock;
+pub use record::{Record, StoredRuntime};
+pub use request_log::{LogOptions, StoredLog};
+pub use sign_outs::SessionId;
 pub use spool::Spooled;
 
 use crate::read::Limits;
+use crate::scheduler::Scheduler;
 
-/// How long what a server has seen of the records is believed. A delete on another server takes
-/// at most this long to show.
-const FRESH_FOR: Duration = Duration::from_secs(2);
+/// How long what a server has read of the store is believed. A change on another server takes at
+/// most this long to show.
+const RECORD_TTL: Duration = Duration::from_secs(2);
 
 /// A folder or bucket of traces.
 pub struct Store {
     backend: Backend,
     catalog: Catalog,
-    /// The records in use, so that a busy trace costs the store one read every [`FRESH_FOR`].
-    recent: moka::future::Cache<TraceId, Arc<Record>>,
-    turns: add::Turns,
+    /// The traces in use, so that a busy one is read only once every [`RECORD_TTL`].
+    recent: moka::future::Cache<(TraceId, u64), Arc<StoredTrace>>,
+    /// Part of the keys of `recent`, so that a read that overlaps a change is not believed.
+    changes: AtomicU64,
+    sign_outs: moka::future::Cache<SessionId, bool>,
+    /// Lets the changes to one trace go one at a time, so that it is parsed once.
+    locks: KeyedLock<TraceId>,
     limits: Limits,
-    parses: Pool,
-    /// Apart from the parses, so that a stored trace opens while large uploads are read.
-    openings: Pool,
+    pub retention: Option<Duration>,
+    scheduler: Arc<Scheduler>,
     pub counters: Counters,
+}
+
+/// A trace with what has been added to it.
+pub struct StoredTrace {
+    pub record: Arc<Record>,
+    pub request_log: Option<StoredLog>,
 }
 
 /// What the store has done since it was opened.
@@ -69,15 +89,22 @@ pub struct Counters {
 
 impl Store {
     /// Opens the store, and makes its folder if it is one. A bucket is not contacted yet.
-    pub fn open(location: &Location, limits: Limits, max_parses: usize) -> io::Result<Self> {
+    pub fn open(
+        location: &Location,
+        limits: Limits,
+        retention: Option<Duration>,
+        scheduler: Arc<Scheduler>,
+    ) -> io::Result<Self> {
         Ok(Self {
             backend: Backend::open(location)?,
             catalog: Catalog::default(),
-            recent: moka::future::Cache::builder().time_to_live(FRESH_FOR).build(),
-            turns: add::Turns::default(),
+            recent: moka::future::Cache::builder().time_to_live(RECORD_TTL).build(),
+            changes: AtomicU64::default(),
+            sign_outs: moka::future::Cache::builder().time_to_live(RECORD_TTL).build(),
+            locks: KeyedLock::default(),
             limits,
-            parses: Pool::new("parses", max_parses),
-            openings: Pool::new("stored traces to open", processors()),
+            retention,
+            scheduler,
             counters: Counters::default(),
         })
     }
@@ -87,46 +114,63 @@ impl Store {
         self.backend.check().await
     }
 
-    pub async fn record(&self, id: TraceId) -> Result<Arc<Record>, StoreError> {
-        if let Some(record) = self.recent.get(&id).await {
-            return Ok(record);
+    pub async fn trace(&self, id: TraceId) -> Result<Arc<StoredTrace>, StoreError> {
+        let key = self.recent_key(id);
+        if let Some(trace) = self.recent.get(&key).await {
+            return Ok(trace);
         }
-        let read = Box::pin(self.require_record(id));
-        self.recent.try_get_with(id, read).await.map_err(Arc::unwrap_or_clone)
+        let read = async { self.trace_of(self.require_record(id).await?).await };
+        self.recent.try_get_with(key, Box::pin(read)).await.map_err(Arc::unwrap_or_clone)
     }
 
-    /// The upload, byte for byte.
-    pub async fn upload(
-        &self,
-        record: &Record,
-    ) -> Result<BoxStream<'static, io::Result<Bytes>>, StoreError> {
-        Ok(backend::stream(self.find_upload(record).await?))
+    pub async fn trace_of(&self, record: Arc<Record>) -> Result<Arc<StoredTrace>, StoreError> {
+        Ok(Arc::new(StoredTrace { request_log: self.read_log(&record).await?, record }))
     }
 
-    pub async fn delete(&self, id: TraceId) -> Result<(), StoreError> {
-        self.delete_if(id, |_| true).await.map(drop)
+    fn recent_key(&self, id: TraceId) -> (TraceId, u64) {
+        (id, self.changes.load(Ordering::SeqCst))
     }
 
-    /// Says whether the trace was `unwanted`, and so is gone.
-    async fn delete_if(
-        &self,
-        id: TraceId,
-        unwanted: impl FnOnce(&Record) -> bool,
-    ) -> Result<bool, StoreError> {
-        let _turn = self.turns.wait(id).await;
-        let record = match self.require_record(id).await {
-            Ok(record) if !unwanted(&record) => return Ok(false),
-            // The sweep takes whatever a damaged record named.
-            Err(StoreError::Damaged(..)) => None,
-            found => Some(found?),
-        };
+    /// Makes a change by this server show at once.
+    fn forget_records(&self) {
+        self.changes.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// The upload, byte for byte. It is read twice, since a response's status comes before its body.
+    pub async fn upload(&self, id: TraceId) -> Result<(Arc<Record>, Content), StoreError> {
+        let record = self.require_record(id).await?;
+        if !backend::has_hash(self.find_upload(&record).await?, id).await? {
+            return Err(StoreError::changed_upload(id));
+        }
+        let content = backend::stream(self.find_upload(&record).await?);
+        Ok((record, content))
+    }
+
+    pub async fn delete(self: &Arc<Self>, id: TraceId) -> Result<(), StoreError> {
+        // In a task of its own, so that a client that hangs up cannot stop it half-way.
+        let store = self.clone();
+        tokio::spawn(async move {
+            let _lock = store.locks.lock(id).await;
+            match store.require_record(id).await {
+                // The sweep takes whatever a damaged record named.
+                Err(StoreError::Damaged(..)) => store.remove(id, None).await,
+                found => store.remove(id, Some(&*found?)).await,
+            }
+        })
+        .await?
+    }
+
+    /// Once the record is gone, so is the trace. The sweep takes anything that will not go now.
+    async fn remove(&self, id: TraceId, record: Option<&Record>) -> Result<(), StoreError> {
         self.backend.delete(&id.record_key()).await?;
-        self.recent.invalidate(&id).await;
+        self.forget_records();
         self.catalog.changed();
         if let Some(record) = record {
-            self.backend.discard(&[&record.upload, &record.snapshot]).await;
+            let renewal = record.side_key(keys::RENEWALS);
+            self.backend.discard([&record.upload, &record.snapshot, &renewal]).await;
+            self.replace_log(record, None).await.ok();
         }
-        Ok(true)
+        Ok(())
     }
 
     /// The record as the store has it now.
@@ -137,7 +181,7 @@ impl Store {
     }
 
     /// The record as the store has it now, or why there is none.
-    async fn require_record(&self, id: TraceId) -> Result<Arc<Record>, StoreError> {
+    pub async fn require_record(&self, id: TraceId) -> Result<Arc<Record>, StoreError> {
         match self.read_record(id).await? {
             Some(record) => Ok(record),
             // A bucket or folder that is gone has no keys either.

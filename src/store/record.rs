@@ -1,86 +1,48 @@
-//! The small JSON object that makes an upload a trace, and the keys that go with it.
+//! The small JSON object that makes an upload a trace.
 //!
 //! Records are the user's data: a later release may add optional fields, and must read every
-//! earlier record. `testdata/store-v1` holds it to that.
+//! earlier record. `testdata/store-v1` holds it to that. A record names no collector or warning,
+//! so that new ones need no new format.
 
 use std::fmt;
-use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::StoreError;
+use super::{StoreError, TraceId};
 use crate::model::{Nanos, Runtime};
 
-pub(super) const RECORDS: &str = "records";
-pub(super) const UPLOADS: &str = "uploads";
-pub(super) const SNAPSHOTS: &str = "snapshots";
+/// What a model takes for each byte of a compressed upload, at the most that is usual.
+const MODEL_BYTES_PER_BYTE: u64 = 8;
 
-/// The first 128 bits of the upload's BLAKE3 hash, written in lower-case hex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct TraceId(u128);
-
-impl TraceId {
-    pub(super) fn of(content: &blake3::Hasher) -> Self {
-        let mut bytes = [0; 16];
-        content.finalize_xof().fill(&mut bytes);
-        Self(u128::from_be_bytes(bytes))
-    }
-
-    pub(super) fn record_key(self) -> String {
-        format!("{RECORDS}/{self}.json")
-    }
-
-    pub(super) fn of_record_file(name: &str) -> Option<Self> {
-        name.strip_suffix(".json")?.parse().ok()
-    }
-
-    /// Keys for an upload and its snapshot that nothing else will ever have.
-    pub(super) fn new_keys(self) -> [String; 2] {
-        let nonce = uuid::Uuid::new_v4().simple();
-        [UPLOADS, SNAPSHOTS].map(|folder| format!("{folder}/{self}-{nonce}"))
-    }
-
-    /// The trace that a file was written for, if [`Self::new_keys`] made its name.
-    pub(super) fn of_object_file(name: &str) -> Option<Self> {
-        let (id, nonce) = name.split_once('-')?;
-        hex_number(nonce).and(hex_number(id)).map(Self)
-    }
+/// A record's runtime, which a later release may have written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum StoredRuntime {
+    Known(Runtime),
+    Unknown(String),
 }
 
-fn hex_number(text: &str) -> Option<u128> {
-    let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
-    let well_formed = text.len() == 32 && text.bytes().all(is_digit);
-    u128::from_str_radix(text, 16).ok().filter(|_| well_formed)
-}
-
-impl fmt::Display for TraceId {
+impl fmt::Display for StoredRuntime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", self.0)
+        match self {
+            Self::Known(runtime) => runtime.fmt(f),
+            Self::Unknown(name) => name.fmt(f),
+        }
     }
 }
 
-impl FromStr for TraceId {
-    type Err = String;
+impl TryFrom<StoredRuntime> for Runtime {
+    type Error = ();
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let refusal = || format!("there is no trace {text:?}: an id is 32 lower-case hex digits");
-        hex_number(text).map(Self).ok_or_else(refusal)
+    fn try_from(stored: StoredRuntime) -> Result<Self, ()> {
+        if let StoredRuntime::Known(runtime) = stored { Ok(runtime) } else { Err(()) }
     }
 }
 
-impl From<TraceId> for String {
-    fn from(id: TraceId) -> Self {
-        id.to_string()
-    }
-}
-
-impl TryFrom<String> for TraceId {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
+impl From<StoredRuntime> for String {
+    fn from(stored: StoredRuntime) -> Self {
+        stored.to_string()
     }
 }
 
@@ -93,12 +55,14 @@ pub struct Record {
     pub uploaded_at: Timestamp,
     /// The upload's length in bytes.
     pub size: u64,
-    pub runtime: Runtime,
+    pub runtime: StoredRuntime,
     pub format: String,
     pub track_count: usize,
     /// The length of the longest track.
     #[serde(rename = "duration_ns")]
     pub duration: Nanos,
+    /// The memory that its model took, where the release that stored it wrote that down.
+    pub model_bytes: Option<u64>,
     /// The limit that the upload was accepted under.
     pub(super) max_unpacked: u64,
     /// The upload's key, which tells it from an earlier or later upload of the same content.
@@ -107,8 +71,20 @@ pub struct Record {
 }
 
 impl Record {
-    /// Raised only by a change that an earlier release would misread.
-    pub(super) const VERSION: u32 = 1;
+    /// Raised only by a change that an earlier release would misread. Version 2 allows any runtime.
+    const VERSION: u32 = 2;
+
+    /// The first release takes a version 1 record with another runtime for damaged, and deletes it
+    /// when the file is uploaded again. One of a later version it leaves alone.
+    pub(super) fn version_for(runtime: Runtime) -> u32 {
+        let first_release = [Runtime::Go, Runtime::Jvm, Runtime::V8, Runtime::Ark];
+        if first_release.contains(&runtime) { 1 } else { Self::VERSION }
+    }
+
+    /// A generous guess at the memory that its model takes.
+    pub fn estimated_model_bytes(&self) -> u64 {
+        self.size.saturating_mul(MODEL_BYTES_PER_BYTE)
+    }
 
     pub(super) fn from_json(id: TraceId, json: &[u8]) -> Result<Self, StoreError> {
         #[derive(Deserialize)]

@@ -1,7 +1,7 @@
 //! An upload on its way in: hashed as it is written to a scratch file, and never held in memory.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::pin::pin;
 
@@ -16,12 +16,11 @@ use crate::read;
 pub(super) const PREFIX: &str = "mmuscope-upload-";
 
 /// Chunks that may wait for the disk while the network brings the next.
-const CHUNKS_AHEAD: usize = 4;
+const BUFFERED_CHUNKS: usize = 4;
 
 /// A whole upload that is not yet a trace. Dropping it removes the file.
 pub struct Spooled {
-    /// Locked for as long as it lives, which tells the sweep that it is no leftover.
-    file: NamedTempFile,
+    pub(super) file: NamedTempFile,
     pub(super) id: TraceId,
     pub size: u64,
 }
@@ -43,7 +42,7 @@ impl Store {
         &self,
         chunks: impl Stream<Item = Result<Bytes, E>>,
     ) -> Result<Spooled, E> {
-        let (sender, mut receiver) = tokio::sync::mpsc::channel::<Bytes>(CHUNKS_AHEAD);
+        let (sender, mut receiver) = tokio::sync::mpsc::channel::<Bytes>(BUFFERED_CHUNKS);
         let written = self.spool(move |file| {
             std::iter::from_fn(|| receiver.blocking_recv())
                 .try_for_each(|chunk| file.write_all(&chunk))
@@ -74,27 +73,38 @@ impl Store {
     ) -> Result<Spooled, StoreError> {
         let folder = self.backend.scratch.clone();
         let write = move || {
-            let file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)?;
-            if cfg!(unix) {
-                // Elsewhere a lock would keep out our own reader. Where locks fail, so does the
-                // sweep's attempt, and it leaves the file alone.
-                file.as_file().lock().ok();
-            }
-            let mut hasher = blake3::Hasher::new();
-            let mut writer =
-                io::BufWriter::with_capacity(1 << 16, Tee(file.as_file(), &mut hasher));
-            fill(&mut writer)?;
-            writer.into_inner()?;
+            let file = scratch_file(&folder)?;
+            let hasher = write_hashed(file.as_file(), |out| fill(out))?;
             io::Result::Ok(Spooled { file, id: TraceId::of(&hasher), size: hasher.count() })
         };
         Ok(tokio::task::spawn_blocking(write).await??)
     }
 }
 
-/// Hashes what it writes.
-struct Tee<'a>(&'a File, &'a mut blake3::Hasher);
+/// Locked for as long as it lives, which tells the sweep that it is no leftover.
+pub(super) fn scratch_file(folder: &Path) -> io::Result<NamedTempFile> {
+    let file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)?;
+    if cfg!(unix) {
+        // Elsewhere a lock would keep out our own reader. Where locks fail, so does the sweep's
+        // attempt, and it leaves the file alone.
+        file.as_file().lock().ok();
+    }
+    Ok(file)
+}
 
-impl Write for Tee<'_> {
+/// Appends what `fill` writes, and returns its hash.
+pub(super) fn write_hashed(
+    file: &File,
+    fill: impl FnOnce(&mut BufWriter<HashingWriter<'_>>) -> io::Result<()>,
+) -> io::Result<blake3::Hasher> {
+    let mut writer = BufWriter::with_capacity(1 << 16, HashingWriter(file, blake3::Hasher::new()));
+    fill(&mut writer)?;
+    Ok(writer.into_inner()?.1)
+}
+
+pub(super) struct HashingWriter<'a>(&'a File, blake3::Hasher);
+
+impl Write for HashingWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.0.write(bytes)?;
         self.1.update(&bytes[..written]);

@@ -128,6 +128,10 @@ impl Server {
         self.request(Method::POST, path).body(body.into()).send().unwrap()
     }
 
+    pub fn put(&self, path: &str, body: impl Into<Vec<u8>>) -> Response {
+        self.request(Method::PUT, path).body(body.into()).send().unwrap()
+    }
+
     pub fn delete(&self, path: &str) -> Response {
         self.request(Method::DELETE, path).send().unwrap()
     }
@@ -161,7 +165,7 @@ impl Server {
         summary["id"].as_str().unwrap().to_owned()
     }
 
-    /// The value of a metric that has no labels, named without `mmuscope_`.
+    /// The value of a metric, named with its labels and without `mmuscope_`.
     pub fn metric(&self, name: &str) -> u64 {
         let (metrics, start) = (self.text("/metrics"), format!("mmuscope_{name} "));
         metrics.lines().find_map(|line| line.strip_prefix(&start)).unwrap().parse().unwrap()

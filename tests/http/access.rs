@@ -3,7 +3,7 @@
 use reqwest::Method;
 use reqwest::blocking::Response;
 
-use crate::common::{BINARY, Server, header, isolated, problem};
+use crate::common::{BINARY, Server, eventually, header, isolated, problem};
 use crate::support::{files_in, gc_log};
 
 const TOKENS: [&str; 4] = ["--token", "may-write", "--read-token", "may-read"];
@@ -91,6 +91,30 @@ fn a_browser_signs_in_once_for_every_replica() {
         assert_eq!(post.body(gc_log(3)).send().unwrap().status(), upload);
     }
     assert!(header(&one.post("/sign-out", ""), "set-cookie").contains("Max-Age=0"));
+}
+
+#[test]
+fn signing_out_ends_every_copy_of_that_session_and_no_other() {
+    let one = Server::with(&TOKENS);
+    let other = Server::with(&[&TOKENS[..], &["--store", one.store().to_str().unwrap()]].concat());
+    let [ended, kept] = [(); 2].map(|()| {
+        let cookie = header(&sign_in(&one, "token=may-read"), "set-cookie");
+        cookie.split(';').next().unwrap().to_owned()
+    });
+    let home = |server, cookie| send(server, Method::GET, "/", &[("cookie", cookie)]);
+    assert_eq!(header(&home(&other, &ended), "cache-control"), "no-store", "or Back shows it");
+    assert_eq!(home(&one, &ended).status(), 200);
+
+    assert_eq!(send(&one, Method::POST, "/sign-out", &[("cookie", &ended)]).status(), 303);
+    assert_eq!(home(&one, &ended).status(), 401);
+    eventually("the replica follows", || home(&other, &ended).status() == 401);
+    assert_eq!([&one, &other].map(|server| home(server, &kept).status()), [200; 2]);
+}
+
+#[test]
+fn signing_in_keeps_a_links_fragment() {
+    let signed_in = sign_in(&Server::with(&TOKENS), "token=may-read&next=%2F%3Fq%3Dx%23detail");
+    assert_eq!(header(&signed_in, "location"), "/?q=x#detail");
 }
 
 #[test]

@@ -1,13 +1,14 @@
-//! Uploads that are too large, too slow or too many.
+//! Uploads and connections that are too large, too slow or too many.
 
 use std::io::{Cursor, Write};
+use std::time::Duration;
 
 use reqwest::Method;
 use reqwest::blocking::Body;
 use reqwest::blocking::multipart::{Form, Part};
 
 use crate::common::{Server, eventually, header, problem};
-use crate::support::{SlowUpload, files_in, gc_log, padded_log};
+use crate::support::{SlowUpload, connect, files_in, gc_log, padded_log, server_under};
 
 #[test]
 fn max_upload_holds_however_the_body_is_sent() {
@@ -83,7 +84,7 @@ fn a_form_with_the_wrong_boundary_or_an_unknown_field_is_refused() {
 }
 
 #[test]
-fn a_stalled_upload_is_given_up() {
+fn a_stalled_upload_times_out() {
     let server = Server::with(&["--stall-timeout", "1s"]);
     assert_eq!(SlowUpload::half(&server, &gc_log(20)).0.status(), 400);
     assert_eq!(files_in(&server.store()).len(), 0);
@@ -104,4 +105,36 @@ fn uploads_past_the_most_at_once_are_turned_away_while_answers_go_on() {
     eventually("hanging up frees their places", || server.metric("uploads_under_way") == 0);
     assert_eq!(files_in(&server.store()).len(), 3);
     server.upload_bytes("later", gc_log(5));
+}
+
+#[cfg(unix)]
+#[test]
+fn idle_connections_make_room_for_new_ones_and_busy_ones_are_answered() {
+    let server = server_under("-n 128");
+    let log = gc_log(30);
+    let (mut upload, rest) = SlowUpload::half(&server, &log);
+    eventually("it is under way", || server.metric("uploads_under_way") == 1);
+    let _idle: Vec<_> = (0..200).map(|_| connect(&server)).collect();
+    // Idle connections close by themselves after 75 s.
+    let health = crate::common::client().get(format!("{}/healthz", server.url));
+    assert_eq!(health.timeout(Duration::from_secs(60)).send().unwrap().status(), 200);
+    upload.send(rest);
+    assert_eq!(upload.status(), 201);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_low_soft_limit_on_open_files_is_raised() {
+    let server = server_under("-S -n 64");
+    let _idle: Vec<_> = (0..100).map(|_| connect(&server)).collect();
+    assert!(server.metric("connections") > 100);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_limit_on_file_size_is_a_507() {
+    let server = server_under("-f 200");
+    assert!(problem(server.post("/api/traces", padded_log(0, 1 << 20)), 507).contains("ulimit -f"));
+    assert_eq!(files_in(&server.store()).len(), 0);
+    server.upload_bytes("small", gc_log(3));
 }

@@ -1,9 +1,10 @@
 //! The manual's `curl` lines, run as written.
 
 use std::fs;
+use std::process::Command;
 
 use crate::common::{Server, fixture, isolated};
-use crate::support::{SAMPLE, gc_log};
+use crate::support::{SAMPLE, gc_log, request_log};
 
 pub const DEPLOY: &str = include_str!("../../docs/deploy.md");
 const API: &str = include_str!("../../docs/api.md");
@@ -21,6 +22,7 @@ fn follow(page: &str, server: &Server, address: &str) -> String {
     fs::write(folder.path().join("trace.out"), fixture(SAMPLE)).unwrap();
     fs::write(folder.path().join("gc.log.0"), old).unwrap();
     fs::write(folder.path().join("gc.log"), new).unwrap();
+    fs::write(folder.path().join("requests.csv"), request_log(20, 0)).unwrap();
 
     let script: String = blocks(page, "sh").filter(|block| block.contains("curl ")).collect();
     let hosts = script.matches("://").count();
@@ -47,6 +49,15 @@ fn the_deploy_page_works() {
         printed.contains("/traces/") && printed.contains("mmuscope_parses_total 1"),
         "{printed}"
     );
+}
+
+#[test]
+#[ignore = "needs openapi-spec-validator"]
+fn the_description_is_valid_openapi() {
+    let file = tempfile::NamedTempFile::with_suffix(".json").unwrap();
+    fs::write(&file, Server::start().text("/api/openapi.json")).unwrap();
+    let output = Command::new("openapi-spec-validator").arg(file.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }
 
 #[test]

@@ -1,17 +1,12 @@
 //! A store in a folder: restarts, replicas, damage, sweeping and retention.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-use crate::common::{Server, eventually, problem, testdata};
+use crate::common::{Server, eventually, json, problem, testdata};
 use crate::support::{
-    SAMPLE, SlowUpload, age, files_in, gc_log, listed, padded_log, upload_at_once,
+    SAMPLE, SlowUpload, age, edit_json, files_in, gc_log, listed, only_file, padded_log,
+    upload_at_once,
 };
-
-fn only_file(store: &Path, folder: &str) -> PathBuf {
-    let [file] = files_in(&store.join(folder)).try_into().unwrap();
-    file
-}
 
 #[test]
 fn a_restart_keeps_every_trace_and_parses_none_again() {
@@ -41,7 +36,7 @@ fn a_snapshot_that_is_stale_damaged_or_missing_is_rebuilt_once() {
 }
 
 #[test]
-fn a_damaged_trace_hides_no_other_and_is_mended_by_uploading_it_again() {
+fn a_damaged_trace_hides_no_other_and_is_repaired_by_uploading_it_again() {
     for folder in ["records", "uploads"] {
         let first = Server::start();
         let raw = format!("/api/traces/{}/raw", first.upload_bytes("damaged", gc_log(3)));
@@ -64,6 +59,44 @@ fn a_changed_upload_is_not_parsed_into_other_answers() {
     fs::remove_file(only_file(&first.store(), "snapshots")).unwrap();
     fs::write(only_file(&first.store(), "uploads"), gc_log(9).replace("10.000", "01.000")).unwrap();
     assert!(problem(Server::on(&first.store()).get(&path), 500).contains("has changed"));
+}
+
+#[test]
+fn a_flipped_bit_is_never_served_and_the_good_file_repairs_it() {
+    let server = Server::start();
+    let raw = format!("/api/traces/{}/raw", server.upload_bytes("first", gc_log(9)));
+    fs::write(only_file(&server.store(), "uploads"), gc_log(9).replace("GC(8)", "GC(9)")).unwrap();
+    assert!(problem(server.get(&raw), 500).contains("has changed"));
+    assert_eq!(json(server.post("/api/traces?name=second", gc_log(9)))["name"], "first");
+    assert_eq!(server.text(&raw), gc_log(9));
+    assert_eq!(files_in(&server.store()).len(), 3);
+}
+
+#[test]
+fn a_record_of_an_unknown_runtime_is_listed_and_survives_an_upload_and_a_sweep() {
+    let first = Server::start();
+    let trace = format!("/api/traces/{}", first.upload_bytes("later", gc_log(3)));
+    edit_json(&only_file(&first.store(), "records"), |record| {
+        (record["runtime"], record["collector"]) = ("beam".into(), "generational".into());
+        record["warnings"] = serde_json::json!([{"code": "new-kind"}]);
+    });
+    let contents =
+        || Vec::from_iter(files_in(&first.store()).iter().map(|it| fs::read(it).unwrap()));
+    let before = contents();
+    files_in(&first.store()).iter().for_each(|file| age(file));
+    let leftover = first.store().join(format!("snapshots/{0:032x}-{0:032x}", 1));
+    fs::write(&leftover, "").unwrap();
+    age(&leftover);
+
+    let server = Server::on(&first.store());
+    eventually("the sweep has run", || !leftover.exists());
+    assert_eq!(listed(&server, "", "runtime"), ["beam"]);
+    assert!(problem(server.get(&format!("{trace}/mmu")), 503).contains("later release"));
+    assert!(problem(server.post("/api/traces", gc_log(3)), 503).contains("later release"));
+    assert_eq!(server.text(&format!("{trace}/raw")), gc_log(3));
+    assert_eq!(contents(), before);
+    assert_eq!(server.delete(&trace).status(), 204);
+    assert_eq!(files_in(&first.store()).len(), 0);
 }
 
 #[test]
@@ -156,18 +189,20 @@ fn the_sweep_takes_leftovers_and_nothing_else() {
 }
 
 #[test]
-fn retention_deletes_only_what_is_older() {
+fn retention_counts_from_the_last_upload() {
     let first = Server::start();
-    first.upload_bytes("old", gc_log(3));
-    let file = only_file(&first.store(), "records");
-    let mut record: serde_json::Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
     let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(91 * 24);
-    record["uploaded_at"] = long_ago.to_string().into();
-    fs::write(file, record.to_string()).unwrap();
-    first.upload_bytes("new", gc_log(4));
-    assert_eq!(listed(&Server::on(&first.store()), "", "name"), ["new", "old"]);
+    for (name, seconds) in [("old", 3), ("renewed", 4)] {
+        let id = first.upload_bytes(name, gc_log(seconds));
+        let date = long_ago + jiff::SignedDuration::from_secs(seconds.cast_signed());
+        let record = first.store().join(format!("records/{id}.json"));
+        edit_json(&record, |record| record["uploaded_at"] = date.to_string().into());
+    }
+    first.upload_bytes("new", gc_log(5));
+    first.upload_bytes("again", gc_log(4));
+    assert_eq!(listed(&Server::on(&first.store()), "", "name"), ["new", "renewed", "old"]);
 
     let server = Server::with(&["--store", first.store().to_str().unwrap(), "--retention", "90d"]);
-    eventually("the old one goes", || files_in(&first.store()).len() == 3);
-    assert_eq!(listed(&server, "", "name"), ["new"]);
+    eventually("the oldest goes", || !listed(&server, "", "name").contains(&"old".to_owned()));
+    assert_eq!(listed(&server, "", "name"), ["new", "renewed"]);
 }

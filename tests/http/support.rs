@@ -7,8 +7,9 @@ use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::common::{Server, json};
+use crate::common::{BINARY, Server, isolated, json};
 
+pub const STARTED: &str = "2026-03-01T12:00:00Z";
 pub const SAMPLE: &str = "go/sample.trace.gz";
 
 /// A JVM's log with a pause of 10 ms at the end of each of its first `seconds`.
@@ -19,6 +20,18 @@ pub fn gc_log(seconds: u64) -> String {
         writeln!(log, "[{second}.000s][info][gc] GC({}) {pause}", second - 1).unwrap();
     }
     log
+}
+
+/// A JMeter log for [`gc_log`] if that began at [`STARTED`]. There are ten requests of 2 ms a
+/// second, and `slow` of them take half a second, between two pauses.
+pub fn request_log(seconds: u64, slow: u64) -> String {
+    let started = STARTED.parse::<jiff::Timestamp>().unwrap().as_millisecond().cast_unsigned();
+    let row = |index: u64| {
+        let elapsed = if index % 10 == 1 && index / 10 < slow { 500 } else { 2 };
+        format!("{},{elapsed},checkout,200\n", started + index * 100 + 20)
+    };
+    "timeStamp,elapsed,label,responseCode\n".to_owned()
+        + &String::from_iter((0..seconds * 10).map(row))
 }
 
 /// A log of about `bytes`, most of it application output, which no other `seed` gives.
@@ -40,6 +53,29 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 pub fn age(path: &Path) {
     let yesterday = SystemTime::now() - Duration::from_secs(24 * 3600);
     File::open(path).unwrap().set_modified(yesterday).unwrap();
+}
+
+/// The one file in a folder of the store.
+pub fn only_file(store: &Path, folder: &str) -> PathBuf {
+    let [file] = files_in(&store.join(folder)).try_into().unwrap();
+    file
+}
+
+/// Changes a JSON file.
+pub fn edit_json(file: &Path, edit: impl FnOnce(&mut serde_json::Value)) {
+    let mut json = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    edit(&mut json);
+    fs::write(file, json.to_string()).unwrap();
+}
+
+/// A server under the limits of a shell's `ulimit`.
+pub fn server_under(ulimit: &str) -> Server {
+    let script = format!("ulimit {ulimit} && exec \"$0\" serve");
+    Server::spawn(isolated("sh").args(["-c", &script, BINARY]))
+}
+
+pub fn connect(server: &Server) -> TcpStream {
+    TcpStream::connect(server.url.strip_prefix("http://").unwrap()).unwrap()
 }
 
 /// One field of every trace on a page of the list.
@@ -78,11 +114,10 @@ pub struct SlowUpload(BufReader<TcpStream>);
 impl SlowUpload {
     /// Sends the head, with these lines among its headers.
     pub fn begin(server: &Server, headers: &str) -> Self {
-        let host = server.url.strip_prefix("http://").unwrap();
-        let stream = TcpStream::connect(host).unwrap();
+        let stream = connect(server);
         stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
         let mut upload = Self(BufReader::new(stream));
-        upload.send(&format!("POST /api/traces HTTP/1.1\r\nHost: {host}\r\n{headers}\r\n\r\n"));
+        upload.send(&format!("POST /api/traces HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n\r\n"));
         upload
     }
 

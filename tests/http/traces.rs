@@ -71,6 +71,30 @@ fn the_files_of_a_form_are_one_rotated_log_in_any_order() {
     assert_eq!(summary["tracks"][0]["pauses"], 6);
     assert_eq!(json(post_form(&server, &[("gc.log.0", old), ("gc.log", new)])), summary);
     assert_eq!(files_in(&server.store()).len(), 3);
+
+    let with_empty = json(post_form(&server, &[("a", ""), ("gc.log", new), ("gc.log.0", old)]));
+    let raw = server.get(&format!("/api/traces/{}/raw", with_empty["id"].as_str().unwrap()));
+    assert!(header(&raw, "content-disposition").contains("\"gc.log.tar\""));
+}
+
+#[test]
+fn the_forms_name_each_refused_file_and_a_second_delete_is_no_error() {
+    let server = Server::start();
+    let files = [("a.txt", "one".to_owned()), ("good.log", gc_log(3)), ("b.txt", "two".to_owned())];
+    let form = files.into_iter().fold(Form::new(), |form, (name, text)| {
+        form.part("file", Part::text(text).file_name(name))
+    });
+    let page =
+        server.request(Method::POST, "/traces").multipart(form).send().unwrap().text().unwrap();
+    assert!(
+        ["Added 1 of 3", "a.txt: ", "b.txt: "].iter().all(|part| page.contains(part)),
+        "{page}"
+    );
+
+    let delete = listed(&server, "", "url")[0].clone() + "/delete";
+    assert_eq!(header(&server.post(&delete, ""), "location"), "/?deleted=good.log");
+    assert_eq!(server.post(&delete, "").status(), 303);
+    server.text("/?deleted=good.log&utm_source=chat");
 }
 
 #[test]
@@ -123,4 +147,5 @@ fn a_bare_file_opens_the_browser_on_its_page() {
     crate::common::eventually("the browser is opened", || {
         std::fs::read_to_string(&opened).is_ok_and(|url| url == page)
     });
+    assert!(server.log().contains(&format!("A copy is kept in {}", server.store().display())));
 }

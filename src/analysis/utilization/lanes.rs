@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{FunctionKey, Load, Weighing, edges};
-use crate::analysis::function::{Function, StepsBuilder};
+use crate::analysis::cache::Cache;
+use crate::analysis::function::{Function, Step, StepsBuilder};
 use crate::analysis::{AnswerError, TimeRange, View};
 use crate::model::{Application, LaneId, Nanos, Span, Track};
 
@@ -19,7 +20,11 @@ pub struct Series {
     pub function: Function,
 }
 
-pub fn build(track: &Track, key: FunctionKey) -> Result<Vec<Series>, AnswerError> {
+pub fn build(
+    track: &Track,
+    key: FunctionKey,
+    cache: &dyn Cache,
+) -> Result<Vec<Series>, AnswerError> {
     let weighing = Weighing::new(track, key.view, key.cpus);
     let included = |span: &&Span| key.include.contains(span.category) && weighing.counts(span);
     let whole = TimeRange { from: Nanos::ZERO, to: track.duration };
@@ -54,6 +59,8 @@ pub fn build(track: &Track, key: FunctionKey) -> Result<Vec<Series>, AnswerError
             lives.len(),
         )));
     }
+    // A span makes two steps, and their index adds an eighth.
+    cache.reserve((lives.len() - 1) * shared.len() * size_of::<Step>() * 9 / 4);
     let of_lane = |(lane, life): (Option<LaneId>, TimeRange)| {
         let own = lane.and_then(|lane| own.get(&lane)).into_iter().flatten();
         let alive = |span: &&Span| life.overlap(span.start, span.end).is_some();

@@ -12,7 +12,7 @@ pub use lanes::Series;
 pub use load::{Load, Weighing};
 pub use worst::Dip;
 
-use super::cache::Cacheable;
+use super::cache::{Cache, Cacheable};
 use super::cancel::checkpoint;
 use super::function::{Distribution, FULL, Loss, Stretch, Windows};
 use super::{AnswerError, TimeRange, View};
@@ -42,8 +42,8 @@ impl Cacheable for Utilization {
 }
 
 impl Utilization {
-    pub fn build(track: &Track, key: FunctionKey) -> Result<Self, AnswerError> {
-        Ok(Self { series: lanes::build(track, key)? })
+    pub fn build(track: &Track, key: FunctionKey, cache: &dyn Cache) -> Result<Self, AnswerError> {
+        Ok(Self { series: lanes::build(track, key, cache)? })
     }
 
     /// Each series that lives in `range`, with that part of its life.

@@ -10,10 +10,11 @@ use clap::{Parser, ValueEnum, value_parser};
 use jiff::{Span, SpanRelativeTo};
 
 use crate::read::Limits;
+use crate::scheduler::{Capacity, memory, processors};
 use crate::server::{Access, PublicUrl, Role, Settings, Token};
-use crate::store::{Location, processors};
+use crate::store::Location;
 
-pub const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7070);
+pub const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 7070);
 
 #[derive(Debug, Parser)]
 pub struct Flags {
@@ -36,9 +37,9 @@ pub struct Flags {
     /// The address that people use, behind a reverse proxy: its host, path prefix and scheme
     #[arg(long, env = "MMUSCOPE_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
-    /// Delete traces this long after their upload, such as 90d [default: keep them]
+    /// Delete traces this long after their last upload, such as 90d [default: keep them]
     #[arg(long, env = "MMUSCOPE_RETENTION", value_name = "AGE", value_parser = period)]
-    pub retention: Option<Duration>,
+    retention: Option<Duration>,
     /// The largest upload
     #[arg(long, env = "MMUSCOPE_MAX_UPLOAD", value_name = "SIZE", default_value = "4GB")]
     max_upload: ByteSize,
@@ -49,13 +50,20 @@ pub struct Flags {
     #[arg(long, env = "MMUSCOPE_MAX_PARSES", value_name = "COUNT")]
     #[arg(value_parser = value_parser!(u16).range(1..=128))]
     max_parses: Option<u16>,
-    /// How long an upload may bring next to nothing before it is given up
+    /// An upload times out after this long without progress
     #[arg(long, env = "MMUSCOPE_STALL_TIMEOUT", value_name = "TIME", default_value = "30s")]
     #[arg(value_parser = period)]
     stall_timeout: Duration,
-    /// Memory for parsed traces and finished answers
-    #[arg(long, env = "MMUSCOPE_CACHE", value_name = "SIZE", default_value = "1GB")]
-    cache: ByteSize,
+    /// Memory for the whole server; work past it waits [default: 80% of the container's or machine's]
+    #[arg(long, env = "MMUSCOPE_MEMORY", value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    /// The part of --memory for parsed traces and finished answers, at most half [default: a quarter, up to 1GB]
+    #[arg(long, env = "MMUSCOPE_CACHE", value_name = "SIZE")]
+    cache: Option<ByteSize>,
+    /// How long work waits for memory or a slot before it gets a 503
+    #[arg(long, env = "MMUSCOPE_QUEUE_TIMEOUT", value_name = "TIME", default_value = "60s")]
+    #[arg(value_parser = period)]
+    queue_timeout: Duration,
     /// The least that is logged: error, warn, info or debug [default: info, which has requests]
     #[arg(long, env = "MMUSCOPE_LOG", value_name = "LEVEL")]
     pub log: Option<tracing::Level>,
@@ -72,7 +80,7 @@ pub enum LogFormat {
 
 impl Flags {
     pub fn address(&self) -> SocketAddr {
-        self.listen.unwrap_or(USUAL_ADDRESS)
+        self.listen.unwrap_or(DEFAULT_ADDRESS)
     }
 
     pub fn settings(&self) -> anyhow::Result<Settings> {
@@ -83,10 +91,22 @@ impl Flags {
             access: self.access()?,
             max_upload: self.max_upload.0,
             limits: Limits { max_unpacked: self.max_unpacked.0 },
-            max_parses: self.max_parses.map_or((processors() / 2).max(2), usize::from),
+            capacity: self.capacity(),
             stall_timeout: self.stall_timeout,
-            cache_bytes: self.cache.0,
+            retention: self.retention,
         })
+    }
+
+    fn capacity(&self) -> Capacity {
+        let memory = self.memory.map_or_else(memory::default_limit, |size| size.0);
+        Capacity {
+            memory,
+            cache: self
+                .cache
+                .map_or((memory / 4).min(ByteSize::gb(1).0), |size| size.0.min(memory / 2)),
+            max_parses: self.max_parses.map_or((processors() / 2).max(2), usize::from),
+            queue_timeout: self.queue_timeout,
+        }
     }
 
     fn access(&self) -> anyhow::Result<Access> {

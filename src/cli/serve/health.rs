@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(4);
 pub struct HealthArgs {
     /// The address that the server listens on
     #[arg(long, env = "MMUSCOPE_LISTEN", value_name = "HOST:PORT", value_parser = flags::address)]
-    #[arg(default_value_t = flags::USUAL_ADDRESS)]
+    #[arg(default_value_t = flags::DEFAULT_ADDRESS)]
     listen: SocketAddr,
 }
 

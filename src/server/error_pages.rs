@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_TYPE, REFRESH, RETRY_AFTER};
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -31,6 +31,10 @@ pub async fn present(State(app): State<Arc<App>>, request: Request, next: Next) 
     } else {
         pages::error(&site, problem.status.canonical_reason().unwrap_or_default(), &problem.detail)
     };
+    if let Some(seconds) = response.headers().get(RETRY_AFTER).filter(|_| can_be_repeated).cloned()
+    {
+        response.headers_mut().insert(REFRESH, seconds);
+    }
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(HTML));
     response.map(|_| page.into())
 }
