@@ -7,7 +7,7 @@ use clap::Args;
 use super::input::{Input, Inputs};
 use super::output::Output;
 use crate::analysis::compare::{CompareQuery, Comparison, Run};
-use crate::answers::Format;
+use crate::answers::{Format, Rendered};
 
 #[derive(Debug, Args)]
 pub struct CompareArgs {
@@ -40,5 +40,5 @@ pub fn run(args: &CompareArgs) -> anyhow::Result<()> {
     let sides: anyhow::Result<Vec<Vec<Run>>> =
         sides.iter().map(|side| side.iter().map(load).collect()).collect();
     let comparison = Comparison::compute(&sides?, &args.query)?;
-    args.output.show(args.format.render(&comparison)?)
+    args.output.show(Rendered::new(args.format, &comparison))
 }
