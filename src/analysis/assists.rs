@@ -6,9 +6,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::causes::code_name;
-use super::{Answer, AnswerError, AnswerMetadata, Selection};
+use super::{Answer, AnswerError, AnswerMetadata, Selection, TimeRange};
 use crate::model::{
-    Application, Category, Fidelity, Frame, LaneId, NameId, Nanos, Span, StackId, Track,
+    Application, Category, Count, Fidelity, Frame, LaneId, NameId, Nanos, Span, StackId, Track,
 };
 
 #[derive(Clone, Debug, Args)]
@@ -23,6 +23,8 @@ pub struct AssistsQuery {
 pub struct Assists {
     /// Summed over threads, so it can exceed the range. `null` where the file does not say.
     pub total_ns: Option<Nanos>,
+    /// The whole length of the assists that had to wait. Only their marking is in `total_ns`.
+    pub waited_ns: Nanos,
     /// The largest first.
     pub payers: Vec<Payer>,
     /// How many more there are than those listed.
@@ -42,7 +44,9 @@ pub struct Payer {
     pub line: Option<u32>,
     pub thread: Option<String>,
     pub total_ns: Nanos,
-    /// Of all the assist time.
+    /// The whole length of its assists that had to wait.
+    pub waited_ns: Nanos,
+    /// Of all the assist time, waiting left out.
     pub share: f64,
     /// Its unbroken stretches, and the longest of them; `null` where the file has only totals.
     pub count: Option<u64>,
@@ -60,6 +64,7 @@ impl Answer for Assists {
         let mut payers = by_payer(selection);
         let fidelity = selection.track.coverage.assist.fidelity;
         let total: Nanos = payers.iter().map(|payer| payer.total_ns).sum();
+        let waited_ns = payers.iter().map(|payer| payer.waited_ns).sum();
         let message = payers.is_empty().then_some(match fidelity {
             Fidelity::Absent => "This file does not record assists or stalls.",
             Fidelity::NotApplicable => "This collector never makes threads assist it or stall.",
@@ -69,6 +74,7 @@ impl Answer for Assists {
         payers.truncate(query.n.into());
         Ok(Self {
             total_ns: (fidelity != Fidelity::Absent).then_some(total),
+            waited_ns,
             payers,
             unlisted,
             message: message.map(str::to_owned),
@@ -80,22 +86,30 @@ impl Answer for Assists {
 impl Assists {
     pub fn notes(&self) -> Vec<String> {
         let unlisted = (self.unlisted > 0)
-            .then(|| format!("{} more are not listed; raise `n`.", self.unlisted));
+            .then(|| format!("{} more are not listed; raise `n`.", Count::from(self.unlisted)));
         unlisted.into_iter().chain(self.metadata.notes()).collect()
     }
 }
 
+impl Payer {
+    /// At least this much: the two totals overlap.
+    pub fn lost(&self) -> Nanos {
+        self.total_ns.max(self.waited_ns)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Who {
+enum PayerKey {
     Code(Frame),
     Thread(LaneId),
     Work(NameId),
 }
 
 #[derive(Default)]
-struct Account {
+struct Totals {
     count: u64,
     total: Nanos,
+    waited: Nanos,
     most: Nanos,
     most_at: Nanos,
 }
@@ -103,26 +117,41 @@ struct Account {
 /// Everyone who paid, the largest first. Only the part of a span inside the range counts.
 pub fn by_payer(selection: &Selection<'_>) -> Vec<Payer> {
     let (track, range) = (selection.track, selection.range);
-    let mut accounts: FxHashMap<Who, Account> = FxHashMap::default();
+    let mut by_key: FxHashMap<PayerKey, Totals> = FxHashMap::default();
     for span in selection.overlapping_spans().filter(|span| span.category == Category::Assist) {
         let inside =
             Span { start: span.start.max(range.from), end: span.end.min(range.to), ..*span };
-        let (account, time) =
-            (accounts.entry(Who::of(span, track)).or_default(), inside.processor_time());
-        account.count += 1;
-        account.total += time;
-        if time > account.most {
-            (account.most, account.most_at) = (time, inside.start);
+        let (totals, time) =
+            (by_key.entry(PayerKey::of(span, track)).or_default(), inside.processor_time());
+        totals.count += 1;
+        totals.total += time;
+        if time > totals.most {
+            (totals.most, totals.most_at) = (time, inside.start);
         }
     }
-    let all = accounts.values().map(|account| account.total).sum();
+    for wait in waits(selection) {
+        let inside = range.overlap(wait.start, wait.end).map_or(Nanos::ZERO, TimeRange::length);
+        let first = Totals { most_at: wait.start.max(range.from), ..Totals::default() };
+        by_key.entry(PayerKey::of(&wait, track)).or_insert(first).waited += inside;
+    }
+    let all = by_key.values().map(|totals| totals.total).sum();
     let mut payers: Vec<Payer> =
-        accounts.iter().map(|(who, account)| who.payer(track, account, all)).collect();
-    payers.sort_by(|a, b| b.total_ns.cmp(&a.total_ns).then_with(|| a.name.cmp(&b.name)));
+        by_key.iter().map(|(key, totals)| key.payer(track, totals, all)).collect();
+    payers.sort_by(|a, b| b.lost().cmp(&a.lost()).then_with(|| a.name.cmp(&b.name)));
     payers
 }
 
-impl Who {
+/// The assists that had to wait and that touch the range, in the form of spans.
+pub fn waits<'a>(selection: &Selection<'a>) -> impl Iterator<Item = Span> + use<'a> {
+    let range = selection.range;
+    let waits = selection.track.waits.iter().take_while(move |wait| wait.start < range.to);
+    waits.filter(move |wait| wait.end > range.from).filter_map(|wait| {
+        let span = Span::assist(wait.assist?, wait.label, wait.start, wait.end);
+        Some(Span { stack: wait.stack, ..span })
+    })
+}
+
+impl PayerKey {
     fn of(span: &Span, track: &Track) -> Self {
         let innermost = |stack: StackId| track.stacks[stack].first().copied();
         let thread = span.lane.filter(|_| track.application == Application::Threads);
@@ -130,7 +159,7 @@ impl Who {
         code.or(thread.map(Self::Thread)).unwrap_or(Self::Work(span.label))
     }
 
-    fn payer(self, track: &Track, account: &Account, all: Nanos) -> Payer {
+    fn payer(self, track: &Track, totals: &Totals, all: Nanos) -> Payer {
         let (name, code, thread) = match self {
             Self::Code(code) => (code_name(track, code), Some(code), None),
             Self::Thread(lane) => {
@@ -145,11 +174,12 @@ impl Who {
             file: code.map(|code| track.names[code.file].clone()),
             line: code.map(|code| code.line),
             thread,
-            total_ns: account.total,
-            share: account.total.share_of(all).unwrap_or(0.0),
-            count: is_measured.then_some(account.count),
-            max_ns: is_measured.then_some(account.most),
-            max_at_ns: account.most_at,
+            total_ns: totals.total,
+            waited_ns: totals.waited,
+            share: totals.total.share_of(all).unwrap_or(0.0),
+            count: is_measured.then_some(totals.count),
+            max_ns: is_measured.then_some(totals.most),
+            max_at_ns: totals.most_at,
         }
     }
 }

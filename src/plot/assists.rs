@@ -9,10 +9,15 @@ const MAX_BARS: usize = 30;
 impl Plot for Assists {
     fn figure(&self) -> Figure {
         let colour = Colour::of(Category::Assist);
-        let bar = |payer: &Payer| Bar::new(&payer.name, [(colour, payer.total_ns.as_f64())]);
+        let bar = |payer: &Payer| {
+            let waiting = (Colour::Grey, (payer.lost() - payer.total_ns).as_f64());
+            Bar::new(&payer.name, [(colour, payer.total_ns.as_f64()), waiting])
+        };
+        let legend =
+            [("Running or stalled".to_owned(), colour), ("Waiting".to_owned(), Colour::Grey)];
         let bars = Bars {
             axis: Axis::linear("Time lost", Unit::Time),
-            legend: Vec::new(),
+            legend: if self.waited_ns.0 > 0 { legend.to_vec() } else { Vec::new() },
             bars: self.payers.iter().take(MAX_BARS).map(bar).collect(),
         };
         let cut =

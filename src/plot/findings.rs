@@ -1,12 +1,12 @@
 //! The verdict as a picture: a request's latency beside its budget, with the findings below.
 
 use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
-use crate::analysis::findings::Findings;
 use crate::model::Nanos;
+use crate::runtimes::findings::Findings;
 
 impl Plot for Findings {
     fn figure(&self) -> Figure {
-        let (judgement, work) = (&self.judgement, self.work_ns);
+        let (judgement, work) = (&self.judgement, self.judgement.work_ns);
         let request = |(label, latency): (&str, Option<Nanos>)| {
             let delay = latency? - work;
             Some(Bar::new(
@@ -15,7 +15,7 @@ impl Plot for Findings {
             ))
         };
         let requests = [("p99", judgement.p99_ns), ("Worst", judgement.worst_ns)];
-        let budget = Bar::new("Budget", [(Colour::Grey, self.budget_ns.as_f64())]);
+        let budget = Bar::new("Budget", [(Colour::Grey, judgement.budget_ns.as_f64())]);
         let bars = Bars {
             axis: Axis::linear("Latency", Unit::Time),
             legend: vec![

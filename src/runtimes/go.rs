@@ -1,9 +1,20 @@
 //! Go.
 
+use bytesize::MIB;
+
+use super::case::{MORE_ROOM, round_up};
 use super::knob::{OFF, binary_size, mebibytes};
-use super::{Knob, Limit, Profile};
-use crate::analysis::findings::Words;
-use crate::model::{Runtime, Track};
+use super::{Case, Knob, Limit, Profile, Recipe, Treatment};
+use crate::analysis::assists::waits;
+use crate::analysis::findings::{Problem, Words};
+use crate::analysis::what_if::{HeapKind, HeapModel, Limits};
+use crate::model::{Category, Nanos, Runtime, Size, Span, Track};
+
+/// The values of GOGC that are advised.
+const PERCENTS: [u64; 16] =
+    [100, 150, 200, 300, 400, 500, 600, 800, 1000, 1200, 1600, 2400, 3200, 4800, 6400, 10_000];
+/// GOMEMLIMIT also counts stacks and the runtime's own tables.
+const OUTSIDE_THE_HEAP: u64 = 16 * MIB;
 
 pub struct Go;
 
@@ -41,6 +52,8 @@ impl Profile for Go {
         Words {
             thread: "goroutine",
             assists: "Mark assists",
+            runtime_code: &["runtime.", "runtime/", "internal/"],
+            pauses_include_stopping: true,
             mark_requests: Some(
                 "Wrap each in trace.NewTask and task.End, from runtime/trace, and record an \
                  execution trace.",
@@ -53,4 +66,120 @@ impl Profile for Go {
     fn knobs(&self) -> &'static [Knob] {
         &[GOGC, GOMEMLIMIT]
     }
+
+    fn heap_kind(&self, _: &Track) -> Option<HeapKind> {
+        Some(HeapKind::Pacer)
+    }
+
+    fn recipes(&self) -> &'static [Recipe] {
+        &[Recipe {
+            title: "Go",
+            command: "curl -o app.trace 'localhost:6060/debug/pprof/trace?seconds=10'",
+            note: "It needs net/http/pprof. The output of GODEBUG=gctrace=1 also works.",
+        }]
+    }
+
+    fn treat(&self, case: &Case<'_>) -> Option<Treatment> {
+        Some(match case.problem {
+            Problem::MarkAssists { function } => mark_assists(case, function.as_deref()),
+            Problem::ExplicitCollections { .. } => Treatment::advice(
+                "Remove the calls to runtime.GC or debug.FreeOSMemory; each blocks its caller for \
+                 a whole cycle. To cap memory, set GOMEMLIMIT.",
+            ),
+            Problem::LongPauses { .. } | Problem::FullCollections { .. } => Treatment::advice(
+                "Go's pauses do little work, so a long one means that a thread was kept from \
+                 running, and no GC setting shortens it. Look for CPU throttling, and keep \
+                 GOMAXPROCS within the CPUs that the process has.",
+            ),
+            Problem::OtherStops => Treatment::advice(
+                "No GC setting helps. Call it less often; runtime/metrics gives the figures of \
+                 ReadMemStats without a stop.",
+            ),
+            Problem::GrowingHeap => {
+                Treatment::for_a_leak("two heap profiles with go tool pprof -diff_base")
+            }
+            problem if problem.is_frequency() => {
+                fewer_cycles(case)?.and(case.beyond_settings("allocate less"))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn mark_assists(case: &Case<'_>, function: Option<&str>) -> Treatment {
+    let track = case.selection.track;
+    let is_parked = |wait: &Span| track.names[wait.label].contains("wait for work");
+    let parked: Nanos = waits(case.selection).filter(is_parked).map(|it| it.length()).sum();
+    let marking: Nanos = case.selection.spans(Category::Assist).map(Span::length).sum();
+    let place = match function {
+        Some(function) => format!("Allocate less in {function}."),
+        None if track.stacks.values().is_empty() => {
+            "Allocate less: an execution trace says where.".to_owned()
+        }
+        None => "Allocate less.".to_owned(),
+    };
+    let shape = match parked > marking {
+        true => {
+            "Assists park when marking cannot be shared out, as with one long linked list: keep \
+             such data in slices, or free of pointers."
+        }
+        false => "",
+    };
+    fewer_cycles(case)
+        .unwrap_or_else(|| Treatment::advice("A higher GOGC trades memory for fewer cycles."))
+        .and(case.beyond_settings("each cycle that remains still delays requests that allocate"))
+        .and(place)
+        .and(shape)
+}
+
+/// Raises GOGC, and GOMEMLIMIT where that is what sets the heap's goal.
+fn fewer_cycles(case: &Case<'_>) -> Option<Treatment> {
+    let (live, present) = (case.live()?, case.present());
+    let percent_for = |goal: u64| goal.saturating_sub(live).saturating_mul(100) / live;
+    let limit = present.memory.filter(|&limit| limit != OFF);
+    let stated = GOGC.limit.get(&present);
+    let percent = match (stated, limit) {
+        (_, Some(limit)) => percent_for(limit).min(stated.unwrap_or(OFF)),
+        (Some(percent), None) => percent,
+        (None, None) => {
+            percent_for(case.selection.track.heap.iter().rev().find_map(|it| it.goal())?)
+        }
+    };
+    let limits = |new: u64| {
+        let goal = live.saturating_add(live.saturating_mul(new) / 100);
+        let memory = limit.map(|_| round_up(goal.saturating_add(goal / 8 + OUTSIDE_THE_HEAP)));
+        let growth = GOGC.limit.at(new).growth.filter(|_| stated.is_none_or(|it| it < new));
+        Limits { growth, memory, ..Limits::default() }
+    };
+    let is_enough = |&new: &u64| {
+        let halves = |model: &HeapModel| {
+            Some(
+                model.predict(&limits(new)).ok()?.collections.high
+                    <= model.now().collections.high / 2.0,
+            )
+        };
+        case.model.and_then(halves) == Some(true)
+    };
+    let larger = PERCENTS.into_iter().filter(|&new| new >= percent.saturating_mul(MORE_ROOM));
+    let new = larger.clone().take(4).find(is_enough).or(larger.clone().next())?;
+    let reason = match limit {
+        Some(limit) => format!(
+            "The live heap is {}, and a memory limit of about {} sets its goal, so GOGC alone does \
+             nothing. Make sure that the container has the memory.",
+            Size(live),
+            Size(limit)
+        ),
+        None => format!(
+            "The live heap is {}, and it may grow by {percent}% between cycles. Any GOMEMLIMIT \
+             must leave room for more.",
+            Size(live)
+        ),
+    };
+    let treatment = case.prescribe(&limits(new), reason);
+    Some(match treatment.expected {
+        Some(_) => treatment,
+        None => treatment
+            .and(format!("Expect one cycle for every {} now.", new / percent.max(1)))
+            .expecting(None, Some(live.saturating_mul(new - percent) / 100)),
+    })
 }

@@ -26,6 +26,7 @@ pub enum Limit {
     Growth,
     Memory,
     Heap,
+    Initial,
     Young,
     Old,
 }
@@ -39,6 +40,7 @@ impl Limit {
             }),
             Self::Memory => limits.memory,
             Self::Heap => limits.heap,
+            Self::Initial => limits.initial,
             Self::Young => limits.young,
             Self::Old => limits.old,
         }
@@ -53,6 +55,7 @@ impl Limit {
             }
             Self::Memory => limits.memory = Some(value),
             Self::Heap => limits.heap = Some(value),
+            Self::Initial => limits.initial = Some(value),
             Self::Young => limits.young = Some(value),
             Self::Old => limits.old = Some(value),
         }
@@ -92,7 +95,7 @@ impl dyn Profile {
             }
         }
         let known = self.knobs().iter().map(|it| format!("`{}{}`", it.prefixes[0], it.example));
-        Err(match known.collect::<Vec<_>>().join(" and ") {
+        Err(match known.collect::<Vec<_>>().join(" or ") {
             known if known.is_empty() => "no setting of this runtime is modelled".to_owned(),
             known => format!("`{setting}` is not modelled for this runtime; try {known}"),
         })

@@ -3,24 +3,29 @@
 //! A runtime is one [`Profile`] and one line in [`PROFILES`]. Nothing else matches on runtimes.
 
 mod ark;
+mod case;
 pub mod findings;
 mod go;
 mod hotspot;
 mod knob;
+mod native_image;
 mod settings;
 mod treatment;
 mod v8;
 pub mod what_if;
 
+pub use case::Case;
 pub use knob::{Knob, Limit};
 pub use settings::{Setting, settings};
-pub use treatment::{Case, Treatment};
+pub use treatment::{Expected, Treatment};
 
 use crate::analysis::findings::{HasWords, Words};
-use crate::model::Track;
+use crate::analysis::what_if::HeapKind;
+use crate::model::{Category, Track};
 
 /// The first that covers a track is its profile.
-const PROFILES: &[&dyn Profile] = &[&go::Go, &hotspot::HotSpot, &v8::V8, &ark::Ark];
+const PROFILES: &[&dyn Profile] =
+    &[&go::Go, &native_image::NativeImage, &hotspot::HotSpot, &v8::V8, &ark::Ark];
 
 /// What mmuscope knows of one runtime.
 pub trait Profile: Sync {
@@ -40,6 +45,16 @@ pub trait Profile: Sync {
         &[]
     }
 
+    /// The model of its heap.
+    fn heap_kind(&self, _: &Track) -> Option<HeapKind> {
+        None
+    }
+
+    /// The best ways to record it.
+    fn recipes(&self) -> &'static [Recipe] {
+        &[]
+    }
+
     /// What the file shows of its settings, apart from the knobs.
     fn other_settings(&self, _: &Track) -> Vec<Setting> {
         Vec::new()
@@ -49,6 +64,15 @@ pub trait Profile: Sync {
     fn treat(&self, _: &Case<'_>) -> Option<Treatment> {
         None
     }
+}
+
+/// One way to record a runtime.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub title: &'static str,
+    pub command: &'static str,
+    /// One sentence.
+    pub note: &'static str,
 }
 
 /// A runtime without a profile gets neutral words, and no other runtime's advice.
@@ -62,6 +86,21 @@ impl Profile for Unknown {
 
 pub fn of(track: &Track) -> &'static dyn Profile {
     PROFILES.iter().copied().find(|profile| profile.covers(track)).unwrap_or(&Unknown)
+}
+
+pub fn recipes() -> Vec<Recipe> {
+    PROFILES.iter().flat_map(|profile| profile.recipes()).copied().collect()
+}
+
+/// A few words on what a category holds in this track.
+pub fn category_help(track: &Track, category: Category) -> &'static str {
+    match category {
+        Category::Stw => "Pauses of the whole program",
+        Category::Background => "The collector's own threads",
+        Category::Assist => track.words().assists,
+        Category::Sweep => "Sweeping by the program",
+        Category::Safepoint => "Stopping threads, and other stops",
+    }
 }
 
 impl HasWords for Track {

@@ -1,32 +1,130 @@
-//! What a runtime is given to treat a symptom, and what it hands back.
+//! What to change about a symptom, and what to expect of the change.
 
-use crate::analysis::Selection;
-use crate::analysis::findings::Problem;
-use crate::analysis::what_if::HeapModel;
-use crate::model::Nanos;
+use serde::Serialize;
+use utoipa::ToSchema;
 
-/// A symptom to treat, in its recording.
-pub struct Case<'a> {
-    pub selection: &'a Selection<'a>,
-    pub problem: &'a Problem,
-    /// The longest delay that a request can bear.
-    pub slack: Nanos,
-    pub model: Option<&'a HeapModel>,
-}
+use crate::analysis::findings::counted;
+use crate::analysis::what_if::{Estimate, Outcome};
+use crate::model::{Count, Nanos, Size};
 
 /// What to change.
 #[derive(Clone, Debug, Default)]
 pub struct Treatment {
     /// Where the runtime's users know the problem by another name.
     pub title: Option<&'static str>,
-    pub advice: String,
     /// Ready to append to the command line or the environment.
     pub settings: Vec<String>,
+    /// The sentences that follow the settings.
+    pub advice: String,
+    pub expected: Option<Expected>,
+}
+
+/// What the range's allocation should cost with a finding's settings, by the `what-if` model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Expected {
+    pub collections: Option<u64>,
+    pub full_collections: Option<u64>,
+    /// Collections during which the program waits for memory.
+    pub stalls: Option<u64>,
+    pub gc_time_ns: Option<Nanos>,
+    pub longest_pause_ns: Option<Nanos>,
+    pub extra_memory_bytes: Option<u64>,
 }
 
 impl Treatment {
     /// Advice that no setting goes with.
     pub fn advice(advice: impl Into<String>) -> Self {
         Self { advice: advice.into(), ..Self::default() }
+    }
+
+    /// Settings that no heap model sizes. `advice` gives their gain and their cost.
+    pub fn set(settings: impl IntoIterator<Item: Into<String>>, advice: impl Into<String>) -> Self {
+        Self::advice(advice).also_set(settings)
+    }
+
+    /// No setting helps: `evidence` is what to compare.
+    pub fn for_a_leak(evidence: &str) -> Self {
+        Self::advice(format!(
+            "Unless the program is still warming up, this is a leak, and more memory only delays \
+             the end. Compare {evidence}."
+        ))
+    }
+
+    pub fn also_set(mut self, settings: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.settings.extend(settings.into_iter().map(Into::into));
+        self
+    }
+
+    /// Adds a sentence, which may be empty.
+    pub fn and(self, sentence: impl AsRef<str>) -> Self {
+        let advice = format!("{} {}", self.advice, sentence.as_ref()).trim().to_owned();
+        Self { advice, ..self }
+    }
+
+    pub fn titled(self, title: &'static str) -> Self {
+        Self { title: Some(title), ..self }
+    }
+
+    /// Whether the trouble that comes of too little room is expected to go on.
+    pub fn leaves_fallbacks(&self) -> bool {
+        self.expected.is_some_and(|it| it.full_collections.max(it.stalls) > Some(0))
+    }
+
+    /// Adds what a model gives, as it is `now` and as `predicted`, and the cost in memory.
+    pub fn expecting(self, outcomes: Option<(Outcome, Outcome)>, memory: Option<u64>) -> Self {
+        let cost = memory.map(|bytes| match bytes {
+            0 => "It takes no more memory.".to_owned(),
+            _ => format!("It takes up to {} more memory.", Size(bytes)),
+        });
+        let figures = outcomes.map(|(now, new)| (Expected::of(&now), Expected::of(&new)));
+        let gain = figures.map(|(now, new)| new.against(&now));
+        let new = figures.map(|it| it.1).unwrap_or_default();
+        let expected = Some(Expected { extra_memory_bytes: memory, ..new });
+        let expected = expected.filter(|it| *it != Expected::default());
+        Self { expected, ..self }.and(gain.unwrap_or_default()).and(cost.unwrap_or_default())
+    }
+
+    pub(super) fn text(&self) -> String {
+        match self.settings.as_slice() {
+            [] => self.advice.clone(),
+            settings => format!("Set {}. {}", settings.join(" "), self.advice),
+        }
+    }
+}
+
+impl Expected {
+    fn of(outcome: &Outcome) -> Self {
+        let count = |estimate: Estimate| estimate.predicted.round() as u64;
+        Self {
+            collections: Some(count(outcome.collections)),
+            full_collections: outcome.full_collections.map(count),
+            stalls: outcome.stalls.map(count),
+            gc_time_ns: Some(Nanos::from_f64(outcome.gc_time.predicted)),
+            longest_pause_ns: Some(Nanos::from_f64(outcome.longest_pause.predicted)),
+            extra_memory_bytes: None,
+        }
+    }
+
+    /// `Expect about 12 collections (now 140), none of them full (now 9), and …`
+    fn against(&self, now: &Self) -> String {
+        let some = |what: &str, new: Option<u64>, now: Option<u64>| {
+            let (new, now) = new.zip(now).filter(|&both| both != (0, 0))?;
+            let new = if new == 0 { "none".to_owned() } else { Count(new).to_string() };
+            Some(format!("{new} of them {what} (now {})", Count(now)))
+        };
+        let all = self.collections.zip(now.collections).map(|(new, now)| {
+            format!("{} (now {})", counted(new as usize, "collection"), Count(now))
+        });
+        let time = self.gc_time_ns.zip(now.gc_time_ns);
+        let longest = self.longest_pause_ns.zip(now.longest_pause_ns);
+        let parts = [
+            all,
+            some("full", self.full_collections, now.full_collections),
+            some("with stalls", self.stalls, now.stalls),
+            time.map(|(new, now)| format!("{new} of GC time (now {now})")),
+            (longest.filter(|(new, now)| new != now))
+                .map(|(new, now)| format!("a longest pause of {new} (now {now})")),
+        ];
+        format!("Expect about {}.", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }

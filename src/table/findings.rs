@@ -1,14 +1,14 @@
 //! The verdict and the findings, as paragraphs for people and rows for CSV.
 
 use super::{Cell, Sheet, Table, Tabulate};
-use crate::analysis::findings::{Finding, Findings};
+use crate::runtimes::findings::{Finding, Findings};
 
 impl Tabulate for Findings {
     fn sheet(&self) -> Sheet {
         let judgement = &self.judgement;
         let table = |(index, finding): (usize, &Finding)| {
-            let window =
-                format!("{} to {}", Cell::Instant(finding.from_ns), Cell::Instant(finding.to_ns));
+            let [from, to] = [finding.from_ns, finding.to_ns].map(|it| self.metadata.at(it));
+            let window = format!("{from} to {to}");
             let rows =
                 [("Evidence", &finding.evidence), ("Advice", &finding.advice), ("Window", &window)];
             let rows = rows.map(|(label, text)| vec![Cell::text(label), Cell::text(text)]);
@@ -31,13 +31,23 @@ impl Tabulate for Findings {
                 Cell::text(&finding.evidence),
                 Cell::text(&finding.advice),
                 Cell::text(finding.breaks_budget),
-                Cell::Instant(finding.from_ns),
-                Cell::Instant(finding.to_ns),
+                self.metadata.at(finding.from_ns),
+                self.metadata.at(finding.to_ns),
                 Cell::text(&finding.url),
+                Cell::text(finding.settings.join(" ")),
             ]
         };
-        let columns =
-            ["code", "title", "evidence", "advice", "breaks_budget", "from_ns", "to_ns", "url"];
+        let columns = [
+            "code",
+            "title",
+            "evidence",
+            "advice",
+            "breaks_budget",
+            "from_ns",
+            "to_ns",
+            "url",
+            "settings",
+        ];
         Table::new("", columns, self.findings.iter().map(row))
     }
 }

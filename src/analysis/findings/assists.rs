@@ -1,47 +1,63 @@
-//! Go's mark assists, and who allocates enough to be made to do them.
+//! Mark assists, the waiting inside them, and who allocates enough to be made to do them.
 
-use super::rule::{Draft, RuleInput, Tally, Weight};
-use crate::analysis::assists::by_payer;
-use crate::model::{Collector, Percent};
+use super::rule::{RuleInput, Tally, counted};
+use super::symptom::Weight;
+use super::{Problem, Symptom};
+use crate::analysis::assists::{Payer, by_payer, waits};
+use crate::model::{AssistKind, Nanos, Percent};
 
 /// Of all processors' time.
 const NOTABLE_SHARE: f64 = 0.02;
+/// A function with less of the assists is not where to start.
+const NOTABLE_PAYER: f64 = 0.10;
 
-pub fn mark_assists(input: &RuleInput<'_>) -> Option<Draft> {
-    if input.track.collector != Collector::Go {
-        return None;
-    }
-    let tally = Tally::of(input.assists.iter().copied())?;
-    let share = input.share(tally.total)? / f64::from(input.selection.cpu_count()?);
-    let weight = Weight { share, ..input.weigh(&tally) }.at_least(NOTABLE_SHARE)?;
+pub fn mark_assists(input: &RuleInput<'_>) -> Option<Symptom> {
+    let marking = input.assists_of(&[AssistKind::Mark]);
+    let waiting = Tally::of(waits(&input.selection).map(|wait| input.clipped(&wait)));
+    let worst = [marking, waiting].into_iter().flatten().max_by_key(|it| it.longest.length())?;
+    let marked = marking.map_or(Nanos::ZERO, |it| it.total);
+    let share = input.share(marked)? / f64::from(input.selection.cpu_count()?);
+    let harm = [marking, waiting].iter().flatten().map(|it| it.harm).sum();
+    let weight = Weight { share, harm, ..input.weigh(&worst) }.at_least(NOTABLE_SHARE)?;
 
     let mut evidence = format!(
-        "Goroutines that allocated during a cycle spent {} marking for the GC, {} of all \
-         processor time.",
-        tally.total,
+        "The {}s that allocated during a cycle spent {} marking for the GC, {} of all processor \
+         time.",
+        input.selection.words().thread,
+        marked,
         Percent(share)
     );
-    if input.is_one_delay(tally.longest) {
-        evidence += &format!(" The longest assist ran for {}.", tally.longest.length());
+    if let Some(Tally { longest, .. }) = marking.filter(|it| input.is_one_delay(&it.longest)) {
+        let (length, at) = (longest.length(), input.at(longest.start));
+        evidence += &format!(" The longest assist ran for {length}{at}.");
     }
-    let top = by_payer(&input.selection).into_iter().find(|payer| payer.function.is_some());
-    let place = match &top {
-        Some(payer) => {
-            evidence += &format!(" {} of that time fell on {}.", Percent(payer.share), payer.name);
-            format!("in {}", payer.function.as_deref().unwrap_or_default())
-        }
-        None => "(an execution trace says where)".to_owned(),
-    };
-    Some(Draft {
-        code: "mark-assists",
-        title: "Allocating goroutines are made to do the GC's work".to_owned(),
-        evidence,
-        advice: format!(
-            "Allocate less {place}, or trade memory for fewer cycles: raise GOGC, and GOMEMLIMIT \
-             if the heap is near it."
-        ),
-        window: tally.window(),
-        opens: "section=timeline",
-        weight,
-    })
+    if let Some(Tally { count, total, longest, .. }) = waiting {
+        evidence += &format!(
+            " {} also had to wait, which no curve shows, and lasted {total} in all. The longest \
+             took {} (\"{}\"){}.",
+            counted(count, "assist"),
+            longest.length(),
+            input.track.names[longest.label],
+            input.at(longest.start)
+        );
+    }
+    let top = top_function(input);
+    evidence.extend(
+        top.iter()
+            .map(|(it, share)| format!(" {} of that time fell on {}.", Percent(*share), it.name)),
+    );
+    let function = top.and_then(|(payer, _)| payer.function);
+    let problem = Problem::MarkAssists { function };
+    Some(Symptom { problem, evidence, window: worst.window(), weight })
+}
+
+/// The program's own code that lost most, with its share.
+fn top_function(input: &RuleInput<'_>) -> Option<(Payer, f64)> {
+    let payers = by_payer(&input.selection);
+    let all = payers.iter().map(Payer::lost).sum();
+    let runtime_code = input.selection.words().runtime_code;
+    let is_the_programs = |name: &str| !runtime_code.iter().any(|it| name.starts_with(it));
+    let top = payers.into_iter().find(|it| it.function.as_deref().is_some_and(is_the_programs))?;
+    let share = top.lost().share_of(all)?;
+    (share >= NOTABLE_PAYER).then_some((top, share))
 }

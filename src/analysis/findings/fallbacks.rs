@@ -1,137 +1,74 @@
-//! What a collector falls back on when it runs out of room: full collections, degenerated cycles
-//! and failed evacuations. Where they are a failure, one is worth knowing of, however short.
+//! What a collector falls back on: full collections, degenerated cycles and failed evacuations.
+//! Where they are a failure, one is worth knowing of, however short.
 
-use super::rule::{Draft, RuleInput, Tally, counted};
-use crate::model::{Collection, CollectionKind, Collector, Runtime, Trigger};
+use super::requested::is_requested;
+use super::rule::{RuleInput, Tally, counted};
+use super::{Problem, Symptom};
+use crate::model::{Collection, CollectionKind, EvacuationFailure, Span, Track, Trigger};
 
 /// For collectors whose full collections are routine.
 const NOTABLE_SHARE: f64 = 0.05;
+/// Survivors take no more than was in use, so copying cannot fill a heap that is under half full.
+/// This is a little less, for the unused ends of regions.
+const ROOM_TO_COPY: f64 = 0.4;
 
-pub fn full_collections(input: &RuleInput<'_>) -> Option<Draft> {
-    let tally = input.pauses_of(is_unasked_full)?;
-    let collector = input.track.collector;
-    let is_failure = matches!(collector, Collector::G1 | Collector::Cms | Collector::Shenandoah);
-    let weight = input.weigh(&tally).at_least(if is_failure { 0.0 } else { NOTABLE_SHARE })?;
-    let longest = input.collection_of(tally.longest)?;
-    let cause = longest.cause.map(|it| &*input.track.names[it]);
-    let mut evidence = evidence(input, &tally, "full collection");
-    evidence.extend(cause.map(|cause| format!(" Its cause was \"{cause}\".")));
-    Some(Draft {
-        code: "full-collections",
-        title: "Full collections stop the program".to_owned(),
-        evidence,
-        advice: against_full(collector, longest.trigger).to_owned(),
-        window: tally.window(),
-        opens: "section=timeline",
-        weight,
-    })
+/// Whether the heap itself needed room.
+pub fn is_for_room(trigger: Trigger) -> bool {
+    matches!(
+        trigger,
+        Trigger::Ordinary | Trigger::Humongous | Trigger::CriticalSection | Trigger::LastResort
+    )
 }
 
-pub fn degenerated_cycles(input: &RuleInput<'_>) -> Option<Draft> {
-    // The cycle's ordinary pauses, before it degenerated, are not the trouble.
-    let is_degenerated = |collection: &Collection| collection.kind == CollectionKind::Degenerated;
-    let of_cycles = input.pauses.iter().copied();
-    let of_cycles = of_cycles.filter(|it| input.collection_of(it).is_some_and(is_degenerated));
-    let of_cycles: Vec<_> = of_cycles.collect();
-    let cycles = of_cycles.chunk_by(|a, b| a.collection == b.collection);
-    let tally = Tally::of(cycles.filter_map(|pauses| pauses.last().copied()))?;
-    Some(Draft {
-        code: "degenerated-cycles",
-        title: "Concurrent cycles run out of memory and finish in a pause".to_owned(),
-        evidence: evidence(input, &tally, "degenerated cycle"),
-        advice: "The program allocates faster than Shenandoah collects. Raise -Xmx or \
-                 -XX:ConcGCThreads, or start cycles earlier with a higher \
-                 -XX:ShenandoahAllocSpikeFactor (after -XX:+UnlockExperimentalVMOptions)."
-            .to_owned(),
-        window: tally.window(),
-        opens: "section=timeline",
-        weight: input.weigh(&tally),
-    })
-}
-
-pub fn failed_evacuations(input: &RuleInput<'_>) -> Option<Draft> {
-    let tally = input.pauses_of(is_failed_evacuation)?;
-    let advice = match input.track.collector {
-        Collector::G1 => {
-            "Raise -Xmx, or keep more of the heap free for copying with -XX:G1ReservePercent \
-             (10 by default), which also makes G1 start marking earlier."
-        }
-        Collector::Cms => AGAINST_CMS_FAILURE,
-        collector if collector.runtime() == Runtime::Jvm => {
-            "The old generation had no room for the survivors: raise -Xmx."
-        }
-        _ => "The heap had no room for the survivors: raise its limit, or keep less alive.",
+/// Those with one trigger, where `Ordinary` stands for every one that [`is_for_room`].
+pub fn full_collections(input: &RuleInput<'_>, trigger: Trigger) -> Option<Symptom> {
+    let has_trigger = |it: &Collection| match trigger {
+        Trigger::Ordinary => is_for_room(it.trigger),
+        _ => it.trigger == trigger,
     };
-    Some(Draft {
-        code: "evacuation-failures",
-        title: "Collections run out of room to copy live objects into".to_owned(),
-        evidence: evidence(input, &tally, "failed evacuation"),
-        advice: advice.to_owned(),
-        window: tally.window(),
-        opens: "section=timeline",
-        weight: input.weigh(&tally),
-    })
+    let is_chosen = |it: &Collection| it.kind == CollectionKind::Full && has_trigger(it);
+    let tally = input.tally(input.unusual_pauses(is_chosen))?;
+    let is_failure = input.selection.words().full_collection_is_failure;
+    input.weigh(&tally).at_least(if is_failure { 0.0 } else { NOTABLE_SHARE })?;
+    Some(symptom(input, Problem::FullCollections { trigger }, "full collection", &tally))
 }
 
-/// Whether the collection's pauses belong to a finding here.
-pub fn is_fallback(collection: &Collection) -> bool {
-    is_unasked_full(collection)
-        || is_failed_evacuation(collection)
-        || collection.kind == CollectionKind::Degenerated
+pub fn degenerated_cycles(input: &RuleInput<'_>) -> Option<Symptom> {
+    let is_chosen = |it: &Collection| it.kind == CollectionKind::Degenerated && !is_requested(it);
+    let pauses: Vec<&Span> = input.unusual_pauses(is_chosen).collect();
+    // The cycle's ordinary pauses, before it degenerated, are not the trouble.
+    let cycles = pauses.chunk_by(|a, b| a.collection == b.collection);
+    let tally = input.tally(cycles.filter_map(|pauses| pauses.last().copied()))?;
+    Some(symptom(input, Problem::DegeneratedCycles, "degenerated cycle", &tally))
 }
 
-fn is_unasked_full(collection: &Collection) -> bool {
-    collection.kind == CollectionKind::Full && collection.trigger != Trigger::Explicit
+pub fn failed_evacuations(input: &RuleInput<'_>) -> Option<Symptom> {
+    let tally = input.tally(input.unusual_pauses(|it| ran_out_of_room(it, input.track)))?;
+    Some(symptom(input, Problem::EvacuationFailures, "failed evacuation", &tally))
+}
+
+/// Whether the collection's pauses belong to a symptom here.
+pub fn is_fallback(collection: &Collection, track: &Track) -> bool {
+    matches!(collection.kind, CollectionKind::Full | CollectionKind::Degenerated)
+        || ran_out_of_room(collection, track)
 }
 
 /// One that went on to a full collection counts as that.
-fn is_failed_evacuation(collection: &Collection) -> bool {
-    collection.evacuation_failed
-        && matches!(collection.kind, CollectionKind::Young | CollectionKind::Mixed)
+fn ran_out_of_room(collection: &Collection, track: &Track) -> bool {
+    let had_room = || {
+        let sizes = collection.heap.zip(track.settings.max_heap);
+        sizes.is_some_and(|(heap, limit)| (heap.before as f64) < ROOM_TO_COPY * limit as f64)
+    };
+    let failed = match collection.evacuation_failure {
+        Some(EvacuationFailure::OutOfSpace) => true,
+        Some(EvacuationFailure::Unknown) => !had_room(),
+        Some(EvacuationFailure::Pinned) | None => false,
+    };
+    failed && matches!(collection.kind, CollectionKind::Young | CollectionKind::Mixed)
 }
 
-fn evidence(input: &RuleInput<'_>, tally: &Tally<'_>, noun: &str) -> String {
-    let (what, time) = (counted(tally.count, noun), input.time_and_share(tally.total));
-    match tally.count {
-        1 => format!("{what} paused the program for {time}."),
-        _ => format!(
-            "{what} paused the program for {time}. The longest took {}.",
-            tally.longest.length()
-        ),
-    }
-}
-
-const AGAINST_CMS_FAILURE: &str = "Raise -Xmx, or start cycles earlier with a lower \
-    -XX:CMSInitiatingOccupancyFraction and -XX:+UseCMSInitiatingOccupancyOnly. CMS never compacts \
-    otherwise; G1 does.";
-
-fn against_full(collector: Collector, trigger: Trigger) -> &'static str {
-    match collector {
-        _ if trigger == Trigger::Metadata => {
-            "Class metadata filled up, not the heap: raise -XX:MetaspaceSize, and \
-             -XX:MaxMetaspaceSize if it is set."
-        }
-        _ if trigger == Trigger::Inspection => {
-            "A tool asked for a heap dump or a class histogram. Pass -all to jcmd, or leave out \
-             jmap's `live`, to skip the collection."
-        }
-        Collector::G1 => {
-            "G1 filled the heap before marking could free any. Raise -Xmx, or let marking finish \
-             sooner with more -XX:ConcGCThreads or a higher -XX:G1ReservePercent."
-        }
-        Collector::Cms => AGAINST_CMS_FAILURE,
-        Collector::Shenandoah => {
-            "Even a degenerated cycle freed too little. Raise -Xmx, or keep less alive."
-        }
-        Collector::Serial | Collector::Parallel | Collector::HotSpot | Collector::Zgc => {
-            "Raise -Xmx, with -Xms to match, to make them rarer. To make them shorter, use a \
-             collector that marks beside the program: -XX:+UseG1GC or -XX:+UseZGC."
-        }
-        Collector::V8 => {
-            "V8 collects in one pause when the heap is near its limit or grows faster than it can \
-             mark. Raise --max-old-space-size, or keep less alive."
-        }
-        Collector::Panda => "The heap ran out: raise --heap-size-limit, or keep less alive.",
-        Collector::ArkTs | Collector::Go => "Keep less alive: the pause grows with the live heap.",
-    }
+fn symptom(input: &RuleInput<'_>, problem: Problem, noun: &str, tally: &Tally) -> Symptom {
+    let subject = counted(tally.count, noun) + &input.logged_cause(&tally.longest);
+    let evidence = input.paused(&subject, tally);
+    Symptom { problem, evidence, window: tally.window(), weight: input.weigh(tally) }
 }

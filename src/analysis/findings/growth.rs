@@ -4,9 +4,11 @@
 //! old generation count, and the measure is the least that they left in each quarter of the time
 //! from the first to the last. A cache that fills and then levels off fails in the later quarters.
 
-use super::rule::{Draft, RuleInput, Weight};
+use super::rule::RuleInput;
+use super::symptom::Weight;
+use super::{Problem, Symptom};
 use crate::analysis::TimeRange;
-use crate::model::{CollectionKind, Collector, Nanos, Runtime, Size};
+use crate::model::{CollectionKind, Nanos, Size};
 
 const PARTS: usize = 4;
 /// With fewer, a steady rise could be chance.
@@ -15,24 +17,17 @@ const LEAST_COLLECTIONS: usize = 6;
 const LEAST_STEP: f64 = 1.05;
 const LEAST_BYTES: u64 = 8 << 20;
 
-pub fn growing_heap(input: &RuleInput<'_>) -> Option<Draft> {
+pub fn growing_heap(input: &RuleInput<'_>) -> Option<Symptom> {
     let (window, floors) = floors(input)?;
     let [first, .., last] = floors;
     let keeps_growing = floors.windows(2).all(|pair| pair[1] as f64 >= LEAST_STEP * pair[0] as f64);
-    (keeps_growing && last >= first.saturating_add(LEAST_BYTES)).then(|| Draft {
-        code: "growing-heap",
-        title: "The live heap keeps growing".to_owned(),
+    (keeps_growing && last >= first.saturating_add(LEAST_BYTES)).then(|| Symptom {
+        problem: Problem::GrowingHeap,
         evidence: format!(
             "Quarter by quarter, the least that a collection left was {}.",
             floors.map(|floor| Size(floor).to_string()).join(", then ")
         ),
-        advice: format!(
-            "Unless the program is still warming up, this is a leak, and more memory only delays \
-             the end. Compare {}.",
-            tool(input.track.collector)
-        ),
         window,
-        opens: "section=timeline",
         // It will cost everything in the end.
         weight: Weight::of_share(1.0),
     })
@@ -52,13 +47,4 @@ fn floors(input: &RuleInput<'_>) -> Option<(TimeRange, [u64; PARTS])> {
         *floor = bytes.min(*floor);
     }
     (left.len() >= LEAST_COLLECTIONS && !floors.contains(&u64::MAX)).then_some((window, floors))
-}
-
-fn tool(collector: Collector) -> &'static str {
-    match collector.runtime() {
-        Runtime::Go => "two heap profiles with go tool pprof -diff_base",
-        Runtime::V8 => "two heap snapshots, taken with --heapsnapshot-signal=SIGUSR2",
-        Runtime::Ark => "two heap snapshots",
-        Runtime::Jvm => "two class histograms from jcmd PID GC.class_histogram",
-    }
 }

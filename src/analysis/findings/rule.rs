@@ -1,38 +1,52 @@
-//! What the rules are given, and what they hand back.
+//! What the rules are given, and how they add up delays.
 
-use std::cmp::Ordering;
-
+use super::fallbacks::is_fallback;
+use super::requested::is_requested;
+use super::symptom::{Weight, harm};
 use crate::analysis::{Selection, TimeRange};
-use crate::model::{Category, Collection, Fidelity, Nanos, Percent, Span, Track};
+use crate::model::{
+    AssistKind, Category, Collection, Count, Fidelity, Nanos, Percent, Span, Track,
+};
+
+/// A delay that is trouble at any budget.
+const ALWAYS_TOO_LONG: Nanos = Nanos::from_secs(1);
 
 /// A stretch of a track, held to a budget.
 pub struct RuleInput<'a> {
     pub selection: Selection<'a>,
     pub track: &'a Track,
-    pub budget: Nanos,
-    pub work: Nanos,
-    /// The `stw` spans that touch the range.
-    pub pauses: Vec<&'a Span>,
-    /// The `assist` spans that touch the range.
-    pub assists: Vec<&'a Span>,
+    /// The latency that a request may take, and its work.
+    pub budget: Option<(Nanos, Nanos)>,
+    /// The pauses of collections that are routine.
+    pub ordinary_pauses: Vec<&'a Span>,
+    /// The pauses of collections that were asked for, or that the collector fell back on.
+    other_pauses: Vec<&'a Span>,
+    assists: Vec<&'a Span>,
 }
 
 impl<'a> RuleInput<'a> {
-    pub fn new(selection: &Selection<'a>, budget: Nanos, work: Nanos) -> Self {
-        let (mut pauses, mut assists) = (Vec::new(), Vec::new());
+    pub fn new(selection: &Selection<'a>, budget: Option<(Nanos, Nanos)>) -> Self {
+        let track = selection.track;
+        let (mut ordinary_pauses, mut other_pauses, mut assists) = (vec![], vec![], vec![]);
+        let is_unusual = |it: &Collection| is_fallback(it, track) || is_requested(it);
         for span in selection.overlapping_spans() {
             match span.category {
-                Category::Stw => pauses.push(span),
+                Category::Stw
+                    if span.collection.is_some_and(|id| is_unusual(track.collection(id))) =>
+                {
+                    other_pauses.push(span);
+                }
+                Category::Stw => ordinary_pauses.push(span),
                 Category::Assist => assists.push(span),
                 _ => {}
             }
         }
-        Self { selection: *selection, track: selection.track, budget, work, pauses, assists }
+        Self { selection: *selection, track, budget, ordinary_pauses, other_pauses, assists }
     }
 
     /// The longest delay that a request can bear.
     pub fn slack(&self) -> Nanos {
-        self.budget - self.work
+        self.budget.map_or(ALWAYS_TOO_LONG, |(budget, work)| budget - work)
     }
 
     /// `time` as a share of the range; unknown where the file has no times.
@@ -49,14 +63,42 @@ impl<'a> RuleInput<'a> {
         }
     }
 
+    /// `, at DATE`, or nothing for a track without dates.
+    pub fn at(&self, time: Nanos) -> String {
+        let clock = self.selection.clock;
+        let is_dated = clock.start.is_some() && self.track.is_placed();
+        if is_dated { format!(", at {}", clock.label(time)) } else { String::new() }
+    }
+
     pub fn collection_of(&self, span: &Span) -> Option<&'a Collection> {
         span.collection.map(|id| self.track.collection(id))
     }
 
-    /// The pauses of the collections that are `chosen`.
-    pub fn pauses_of(&self, chosen: impl Fn(&Collection) -> bool) -> Option<Tally<'a>> {
-        let is_chosen = |pause: &&Span| self.collection_of(pause).is_some_and(&chosen);
-        Tally::of(self.pauses.iter().copied().filter(is_chosen))
+    pub fn pauses(&self) -> impl Iterator<Item = &'a Span> {
+        self.other_pauses.iter().chain(&self.ordinary_pauses).copied()
+    }
+
+    /// The pauses of those collections outside the routine that are `chosen`.
+    pub fn unusual_pauses(
+        &self,
+        chosen: impl Fn(&Collection) -> bool,
+    ) -> impl Iterator<Item = &'a Span> {
+        let pauses = self.other_pauses.iter().copied();
+        pauses.filter(move |pause| self.collection_of(pause).is_some_and(&chosen))
+    }
+
+    pub fn assists_of(&self, kinds: &[AssistKind]) -> Option<Tally> {
+        let is_chosen = |span: &&Span| span.assist.is_some_and(|kind| kinds.contains(&kind));
+        self.tally(self.assists.iter().copied().filter(is_chosen))
+    }
+
+    /// The part of a span that a request of the range can meet: none starts before the range.
+    pub fn clipped(&self, span: &Span) -> Span {
+        Span { start: span.start.max(self.selection.range.from), ..*span }
+    }
+
+    pub fn tally<'s>(&self, spans: impl IntoIterator<Item = &'s Span>) -> Option<Tally> {
+        Tally::of(spans.into_iter().map(|span| self.clipped(span)))
     }
 
     /// Whether the span is one unbroken delay, and not a total spread over a stretch.
@@ -66,34 +108,51 @@ impl<'a> RuleInput<'a> {
     }
 
     /// How much some spans that each hold up the application matter.
-    pub fn weigh(&self, tally: &Tally<'_>) -> Weight {
+    pub fn weigh(&self, tally: &Tally) -> Weight {
         let is_too_long = tally.longest.length() > self.slack();
         Weight {
-            breaks_budget: is_too_long && self.is_one_delay(tally.longest),
+            breaks_budget: is_too_long && self.is_one_delay(&tally.longest),
             share: self.share(tally.total).unwrap_or(0.0),
             harm: tally.harm,
         }
+    }
+
+    /// `3 full collections paused the program for 90 ms (3% of the time). The longest took 40 ms.`
+    pub fn paused(&self, subject: &str, tally: &Tally) -> String {
+        let (time, at) = (self.time_and_share(tally.total), self.at(tally.longest.start));
+        match tally.count {
+            1 => format!("{subject} paused the program for {time}{at}."),
+            _ => format!(
+                "{subject} paused the program for {time}. The longest pause took {}{at}.",
+                tally.longest.length()
+            ),
+        }
+    }
+
+    /// ` (logged as "CAUSE")` for the span's collection, or nothing.
+    pub fn logged_cause(&self, span: &Span) -> String {
+        let cause = self.collection_of(span).and_then(|collection| collection.cause);
+        cause.map(|it| format!(" (logged as \"{}\")", self.track.names[it])).unwrap_or_default()
     }
 }
 
 /// Some spans, of which there is at least one.
 #[derive(Clone, Copy)]
-pub struct Tally<'a> {
+pub struct Tally {
     pub count: usize,
     pub total: Nanos,
     pub harm: f64,
     /// The first of those that took most time.
-    pub longest: &'a Span,
+    pub longest: Span,
 }
 
-impl<'a> Tally<'a> {
-    pub fn of(spans: impl IntoIterator<Item = &'a Span>) -> Option<Self> {
-        let mut spans = spans.into_iter();
+impl Tally {
+    pub fn of(mut spans: impl Iterator<Item = Span>) -> Option<Self> {
         let first = spans.next()?;
-        let mut most = time_of(first);
+        let mut most = time_of(&first);
         let mut tally = Self { count: 1, total: most, harm: harm(most), longest: first };
         for span in spans {
-            let time = time_of(span);
+            let time = time_of(&span);
             tally.count += 1;
             tally.total += time;
             tally.harm += harm(time);
@@ -113,53 +172,7 @@ fn time_of(span: &Span) -> Nanos {
     if span.intensity == 1.0 { span.length() } else { span.processor_time() }
 }
 
-/// The waiting that one delay causes to evenly arriving requests. One twice as long catches twice
-/// as many, and holds them twice as long.
-pub fn harm(delay: Nanos) -> f64 {
-    delay.as_f64().powi(2)
-}
-
-/// What findings are ranked by.
-#[derive(Clone, Copy, Debug)]
-pub struct Weight {
-    pub breaks_budget: bool,
-    /// The share of the application's time that it costs.
-    pub share: f64,
-    /// The sum of [`harm`] over its delays.
-    pub harm: f64,
-}
-
-impl Weight {
-    /// For something that costs time, but makes no request miss the budget by itself.
-    pub fn of_share(share: f64) -> Self {
-        Self { breaks_budget: false, share, harm: 0.0 }
-    }
-
-    /// This weight, if it breaks the budget or costs at least `share` of the time.
-    pub fn at_least(self, share: f64) -> Option<Self> {
-        (self.breaks_budget || self.share >= share).then_some(self)
-    }
-
-    /// Those that break the budget rank by their harm, above the rest, which rank by their share.
-    pub fn order(self, other: Self) -> Ordering {
-        let size = |it: Self| if it.breaks_budget { it.harm } else { it.share };
-        self.breaks_budget.cmp(&other.breaks_budget).then(size(self).total_cmp(&size(other)))
-    }
-}
-
-/// A finding, before it is ranked and given its link.
-pub struct Draft {
-    pub code: &'static str,
-    pub title: String,
-    pub evidence: String,
-    pub advice: String,
-    pub window: TimeRange,
-    /// What its link shows of the window, as the page's parameters.
-    pub opens: &'static str,
-    pub weight: Weight,
-}
-
-/// `1 pause`, `3 pauses`
+/// `1 pause`, `3,000 pauses`
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", Count::from(count), if count == 1 { "" } else { "s" })
 }

@@ -3,9 +3,11 @@
 //! A phase lasts as long as its slowest worker. Shared evenly it would last as long as the mean,
 //! so the difference is what the imbalance costs.
 
-use super::rule::{Draft, RuleInput, Tally, Weight};
+use super::rule::RuleInput;
+use super::symptom::Weight;
+use super::{Problem, Symptom};
 use crate::analysis::TimeRange;
-use crate::model::{Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Runtime, Workers};
+use crate::model::{Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Workers};
 
 /// Of the time in pauses.
 const NOTABLE_SHARE_OF_PAUSES: f64 = 0.20;
@@ -20,26 +22,15 @@ struct Excess<'a> {
     worst: Option<(&'a PhaseTiming, Nanos)>,
 }
 
-pub fn unbalanced_workers(input: &RuleInput<'_>) -> Option<Draft> {
+pub fn unbalanced_workers(input: &RuleInput<'_>) -> Option<Symptom> {
     let phases = &input.track.phases;
     let excesses = excesses(input).into_iter().enumerate();
     let of_work = excesses.filter(|&(index, _)| is_work_in_pause(input, index.into()));
     let (index, excess) = of_work.max_by_key(|(_, excess)| excess.total)?;
     let (timing, slowest) = excess.worst?;
-    let share = excess.total.share_of(Tally::of(input.pauses.iter().copied())?.total)?;
-    let advice = match input.track.collector.runtime() {
-        Runtime::Go | Runtime::V8 => {
-            "Make sure that the process really gets the CPUs that it sees."
-        }
-        Runtime::Ark => "Keep --gc-workers-count within the CPUs that the process really gets.",
-        Runtime::Jvm => {
-            "Keep -XX:ParallelGCThreads within the CPUs that the process really gets. If it is, \
-             one worker has a job that cannot be split, such as a long linked list or a deep stack."
-        }
-    };
-    (share >= NOTABLE_SHARE_OF_PAUSES && excess.most >= NOTABLE_WAIT).then(|| Draft {
-        code: "unbalanced-workers",
-        title: "The GC's workers are unbalanced".to_owned(),
+    let share = excess.total.share_of(input.tally(input.pauses())?.total)?;
+    (share >= NOTABLE_SHARE_OF_PAUSES && excess.most >= NOTABLE_WAIT).then(|| Symptom {
+        problem: Problem::UnbalancedWorkers,
         evidence: format!(
             "Shared evenly, \"{}\" would have saved {}, {} of the time in pauses. At worst its \
              slowest worker took {slowest}, against a mean of {}.",
@@ -48,9 +39,7 @@ pub fn unbalanced_workers(input: &RuleInput<'_>) -> Option<Draft> {
             Percent(share.min(1.0)),
             slowest - excess.most,
         ),
-        advice: advice.to_owned(),
         window: TimeRange { from: timing.at, to: timing.at + slowest },
-        opens: "section=phases",
         weight: Weight::of_share(input.share(excess.total).unwrap_or(0.0)),
     })
 }
@@ -81,6 +70,6 @@ fn is_work_in_pause(input: &RuleInput<'_>, phase: PhaseId) -> bool {
     let node = |id: PhaseId| &phases.nodes()[id.index()];
     let name = &input.track.names[node(phase).name];
     let mut ancestry = std::iter::successors(Some(node(phase)), |child| child.parent.map(node));
-    !["Termination", "GC Worker"].iter().any(|word| name.contains(word))
+    !input.selection.words().idle_phases.iter().any(|word| name.contains(word))
         && ancestry.any(|node| matches!(node.role, PhaseRole::Pause | PhaseRole::GrossPause))
 }

@@ -1,13 +1,18 @@
 //! HotSpot, with all its collectors.
 
+mod causes;
+mod regions;
+mod sizes;
+
 use super::knob::{binary_size, mebibytes};
-use super::{Knob, Limit, Profile};
-use crate::analysis::findings::Words;
-use crate::model::{Collector, Runtime, Track};
+use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
+use crate::analysis::findings::{Problem, Words};
+use crate::analysis::what_if::{HeapKind, Layout};
+use crate::model::{Collector, Runtime, Track, Trigger};
 
 pub struct HotSpot;
 
-pub(super) const XMX: Knob = Knob {
+const XMX: Knob = Knob {
     limit: Limit::Heap,
     label: "Heap limit",
     prefixes: &["-Xmx", "-XX:MaxHeapSize="],
@@ -16,7 +21,14 @@ pub(super) const XMX: Knob = Knob {
     write: size,
 };
 
-pub(super) const XMN: Knob = Knob {
+const XMS: Knob = Knob {
+    limit: Limit::Initial,
+    label: "Initial heap",
+    prefixes: &["-Xms", "-XX:InitialHeapSize="],
+    ..XMX
+};
+
+const XMN: Knob = Knob {
     limit: Limit::Young,
     label: "Young generation",
     prefixes: &["-Xmn", "-XX:MaxNewSize=", "-XX:NewSize="],
@@ -31,6 +43,12 @@ fn size(bytes: u64) -> String {
     }
 }
 
+/// Whether the JDK is known to be this release or later. An unknown one gets only the flags that
+/// every release from 8 accepts.
+fn is_from(track: &Track, release: u32) -> bool {
+    track.settings.version.as_ref().is_some_and(|version| version.release >= release)
+}
+
 impl Profile for HotSpot {
     fn covers(&self, track: &Track) -> bool {
         track.collector.runtime() == Runtime::Jvm
@@ -43,6 +61,14 @@ impl Profile for HotSpot {
                 Collector::Shenandoah => "Pacing",
                 _ => "Stalls",
             },
+            large_objects: "Humongous regions",
+            metadata: "Metaspace",
+            forecasts_young_pauses: track.collector == Collector::G1,
+            idle_phases: &["Termination", "GC Worker"],
+            full_collection_is_failure: matches!(
+                track.collector,
+                Collector::G1 | Collector::Cms | Collector::Shenandoah
+            ),
             record_heap_sizes: DETAILS,
             record_generations: DETAILS,
             record_phases: "Record with -Xlog:gc*,gc+phases=debug (JDK 8: -XX:+PrintGCDetails).",
@@ -53,10 +79,75 @@ impl Profile for HotSpot {
     }
 
     fn knobs(&self) -> &'static [Knob] {
-        &[XMX, XMN]
+        &[XMX, XMS, XMN]
     }
 
     fn ignored_settings(&self) -> &'static [&'static str] {
-        &["-Xms", "-XX:InitialHeapSize=", "-XX:MinHeapSize="]
+        &["-XX:MinHeapSize="]
+    }
+
+    fn heap_kind(&self, track: &Track) -> Option<HeapKind> {
+        Some(match track.collector {
+            Collector::Serial => HeapKind::Generational(Layout::FixedSurvivors),
+            Collector::Parallel => HeapKind::Generational(Layout::AdaptiveSurvivors),
+            Collector::G1 => HeapKind::Generational(Layout::Regions),
+            Collector::Zgc => HeapKind::Headroom { warm_up_cycles: 3 },
+            Collector::Shenandoah => HeapKind::Headroom { warm_up_cycles: 5 },
+            _ => return None,
+        })
+    }
+
+    fn recipes(&self) -> &'static [Recipe] {
+        &[
+            Recipe {
+                title: "Java 9 and later",
+                command: "java '-Xlog:gc*,safepoint:file=gc.log:time,uptimenanos,level,tags' …",
+                note: "A flight recording made with settings=profile also works.",
+            },
+            Recipe {
+                title: "Java 8",
+                command: "java -Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps \
+                          -XX:+PrintGCApplicationStoppedTime …",
+                note: "The log has no CPU count: give it on the page.",
+            },
+        ]
+    }
+
+    fn other_settings(&self, track: &Track) -> Vec<Setting> {
+        let (settings, is_g1) = (&track.settings, track.collector == Collector::G1);
+        let count = |count: u32| count.to_string();
+        let goal = settings.pause_goal.map(|goal| goal.as_millis_f64().to_string());
+        let soft_limit = settings.soft_limit.filter(|&soft| Some(soft) != settings.max_heap);
+        let all = [
+            ("Soft heap limit", "SoftMaxHeapSize", soft_limit.map(size)),
+            ("Pause goal", "MaxGCPauseMillis", goal),
+            ("Region size", "G1HeapRegionSize", settings.region_size.filter(|_| is_g1).map(size)),
+            ("Parallel workers", "ParallelGCThreads", settings.parallel_workers.map(count)),
+            ("Concurrent workers", "ConcGCThreads", settings.concurrent_workers.map(count)),
+        ];
+        let setting = |(label, name, value): (_, &str, Option<String>)| {
+            Some(Setting::stated(label, format!("-XX:{name}={}", value?)))
+        };
+        all.into_iter().filter_map(setting).collect()
+    }
+
+    fn treat(&self, case: &Case<'_>) -> Option<Treatment> {
+        Some(match *case.problem {
+            Problem::FullCollections { trigger: Trigger::Metadata } => causes::metadata(case),
+            Problem::FullCollections { trigger: Trigger::CodeCache } => causes::code_cache(case),
+            Problem::ExplicitCollections { kind } => causes::explicit_calls(case, kind),
+            Problem::ToolCollections { trigger } => causes::tools(trigger),
+            Problem::CriticalSections => causes::gc_locker(case),
+            Problem::SlowSafepoints => causes::slow_safepoints(case),
+            Problem::UnbalancedWorkers => causes::unbalanced_workers(case),
+            Problem::LargeAllocations { .. } => regions::humongous_objects(case),
+            Problem::LongPauses { kind } => sizes::shorter_pauses(case, kind),
+            Problem::GrowingHeap => {
+                Treatment::for_a_leak("two class histograms from jcmd PID GC.class_histogram")
+            }
+            ref problem if problem.is_frequency() => sizes::fewer_collections(case)?,
+            ref problem if problem.is_lack_of_room() => sizes::larger_heap(case)?,
+            _ => return None,
+        })
     }
 }

@@ -1,0 +1,71 @@
+//! G1's humongous objects: those of more than half a region, which go straight to old regions.
+
+use bytesize::MIB;
+
+use super::sizes::{heap_of, larger_heap, present_heap};
+use super::{is_from, size};
+use crate::model::{Collection, Size, Trigger};
+use crate::runtimes::{Case, Treatment};
+
+/// G1 needs about this many regions to divide among its generations.
+const LEAST_REGIONS: u64 = 32;
+
+pub fn humongous_objects(case: &Case<'_>) -> Treatment {
+    let track = case.selection.track;
+    let largest = if is_from(track, 18) { 512 * MIB } else { 32 * MIB };
+    let treatment = present_heap(case).and_then(|heap| {
+        // G1's own choice, where the file does not give it.
+        let default = (heap / 2048).next_power_of_two().clamp(MIB, 32 * MIB);
+        let region = track.settings.region_size.unwrap_or(default).clamp(MIB, largest);
+        let needed = match largest_object(case, region) {
+            Some(object) => object.saturating_mul(2).checked_next_power_of_two()?,
+            None => (region * 8).min(largest).max(region * 2),
+        };
+        if needed <= largest {
+            return Some(larger_regions(case, heap, region, needed));
+        }
+        let why = format!(
+            "Regions are {}, and at most {} on this JDK, so these objects stay humongous. A larger \
+             heap only makes the collections rarer.",
+            Size(region),
+            Size(largest)
+        );
+        Some(larger_heap(case)?.and(why))
+    });
+    (treatment.unwrap_or_default())
+        .and("Splitting or reusing the large arrays removes the cause.")
+        .titled("Humongous allocations set off collections")
+}
+
+fn larger_regions(case: &Case<'_>, heap: u64, region: u64, new: u64) -> Treatment {
+    let reason = format!(
+        "Objects above {}, half a region, are humongous. Up to {} they would be collected young.",
+        Size(region / 2),
+        Size(new / 2)
+    );
+    let larger = Some(new * LEAST_REGIONS).filter(|&needed| needed > heap);
+    let profile = crate::runtimes::of(case.selection.track);
+    Treatment::set([format!("-XX:G1HeapRegionSize={}", size(new))], reason)
+        .also_set(larger.into_iter().flat_map(|size| profile.spell(&heap_of(size))))
+        .expecting(None, Some(larger.map_or(0, |size| size - heap)))
+}
+
+/// A bound on the objects' size. Logs give only the regions that they fill, but where they are of
+/// one size, each collection frees a multiple of it.
+fn largest_object(case: &Case<'_>, region: u64) -> Option<u64> {
+    let track = case.selection.track;
+    let freed = |it: &Collection| {
+        let change = track.details(it).generations.large_objects?;
+        Some(change.before.saturating_sub(change.after) / region).filter(|&count| count > 0)
+    };
+    let set_off = case.selection.collections().iter().filter(|it| it.trigger == Trigger::Humongous);
+    // One region in common may mean mixed sizes, so it gets a margin.
+    set_off
+        .filter_map(freed)
+        .reduce(common_divisor)
+        .map(|count| count.max(2).saturating_mul(region))
+}
+
+fn common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
