@@ -1,4 +1,4 @@
-//! Divides the time lost in a stretch among the categories and spans that took it.
+//! Divides the time lost in a range among the categories and spans that took it.
 //!
 //! A category is charged what it adds to those that take precedence, so overlaps count once and the
 //! parts add up to the whole. Spans of one category that run together share its charge by intensity:
@@ -21,13 +21,13 @@ struct Account<'a> {
     charged_per_intensity: f64,
 }
 
-/// Returns the nanoseconds that each category took from `lane`, or from the system, in the subject's
-/// range, and calls `blame` with each span's part of them.
+/// Returns the nanoseconds that each category took from `lane`, or from the system, in the selection's
+/// range, and calls `on_span` with each span's part of them.
 pub fn attribute<'a>(
     selection: &Selection<'a>,
     flags: &IncludeFlags,
     lane: Option<LaneId>,
-    mut blame: impl FnMut(&'a Span, f64),
+    mut on_span: impl FnMut(&'a Span, f64),
 ) -> PerCategory<f64> {
     let (weighing, include, range) = (
         Weighing::new(selection.track, flags.view, selection.cpus),
@@ -62,7 +62,7 @@ pub fn attribute<'a>(
             Change::End(place, span) => {
                 let per_intensity = accounts[rank[span.category]].close(span)
                     - opened_at.remove(&place).unwrap_or(0.0);
-                blame(span, per_intensity * f64::from(span.intensity));
+                on_span(span, per_intensity * f64::from(span.intensity));
                 rank[span.category]
             }
             Change::Processors(_) => 0,

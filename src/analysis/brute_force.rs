@@ -196,7 +196,7 @@ proptest! {
                 taken.push(window);
             }
         }
-        let query = WorstQuery { flags: case.flags.clone(), window: Nanos(length), n: 8 };
+        let query = WorstQuery { flags: case.flags.clone(), window: Nanos(length), n: 8, ties: Default::default() };
         let found = case.ask(|selection| Worst::compute(selection, &query)).unwrap().windows;
         prop_assert_eq!(found.iter().map(|window| (window.start_ns.0, window.end_ns.0, window.utilization)).collect::<Vec<_>>(), taken);
         for window in found {
@@ -225,7 +225,7 @@ proptest! {
 
     #[test]
     fn the_timeline_loses_no_dip(case in case(), width in 1..90_u16) {
-        let timeline = case.ask(|selection| Timeline::compute(selection, &TimelineQuery { flags: case.flags.clone(), width })).unwrap();
+        let timeline = case.ask(|selection| Timeline::compute(selection, &TimelineQuery { flags: case.flags.clone(), width, budget: None })).unwrap();
         let instants: Vec<_> = case.lives().iter().flat_map(|life| windows(life, 1)).collect();
         for (index, column) in timeline.utilization.iter().enumerate() {
             let inside: Vec<f64> = instants.iter().filter(|at| (column.start_ns.0..column.end_ns.0).contains(&at.0)).map(|at| at.2).collect();

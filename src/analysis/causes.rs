@@ -1,4 +1,4 @@
-//! Names what took the time in a stretch: the phase and collection, the stalled thread, or the
+//! Names what took the time in a range: the phase and collection, the stalled thread, or the
 //! code that was made to assist.
 
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use crate::model::{
 /// Causes past this many are added up as one.
 const MAX_NAMED: usize = 12;
 
-/// The time lost in a stretch, divided in two ways that each add up to all of it.
+/// The time lost in a range, divided in two ways that each add up to all of it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Losses {
     /// Time in several categories goes to the first of stw, safepoint, assist, sweep and background.
@@ -41,7 +41,7 @@ pub struct Cause {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Culprit {
+struct CauseKey {
     category: Category,
     label: NameId,
     thread: Option<LaneId>,
@@ -55,13 +55,13 @@ struct Tally {
 }
 
 impl Losses {
-    /// What `lane`, or the system, lost in the subject's range.
+    /// What `lane`, or the system, lost in the selection's range.
     pub fn of(selection: &Selection<'_>, flags: &IncludeFlags, lane: Option<LaneId>) -> Self {
         let track = selection.track;
-        let mut tallies: FxHashMap<Culprit, Tally> = FxHashMap::default();
+        let mut tallies: FxHashMap<CauseKey, Tally> = FxHashMap::default();
         let by_category = attribute(selection, flags, lane, |span, lost| {
             let fresh = Tally { lost: 0.0, collection: span.collection, first_start: span.start };
-            let tally = tallies.entry(Culprit::of(span, track)).or_insert(fresh);
+            let tally = tallies.entry(CauseKey::of(span, track)).or_insert(fresh);
             tally.lost += lost;
             tally.collection = tally.collection.filter(|&only| Some(only) == span.collection);
         });
@@ -77,7 +77,7 @@ impl Losses {
         let named = ranked
             .iter()
             .take(MAX_NAMED)
-            .map(|(culprit, tally)| culprit.cause(track, tally, rounding.next(tally.lost)));
+            .map(|(key, tally)| key.cause(track, tally, rounding.next(tally.lost)));
         let mut causes: Vec<Cause> = named.collect();
         let whole: Nanos = Category::ALL.into_iter().map(|category| lost_ns[category]).sum();
         if ranked.len() > MAX_NAMED {
@@ -94,7 +94,7 @@ impl Losses {
     }
 }
 
-impl Culprit {
+impl CauseKey {
     fn of(span: &Span, track: &Track) -> Self {
         let is_assist = span.category == Category::Assist;
         Self {

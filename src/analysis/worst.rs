@@ -1,6 +1,6 @@
 //! The worst windows of one length, each with what took its time.
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -20,6 +20,20 @@ pub struct WorstQuery {
     /// How many to list, up to 100
     #[arg(short, long, value_name = "COUNT", default_value = "10", value_parser = clap::value_parser!(u16).range(1..=100))]
     pub n: u16,
+    /// How equal windows are ordered
+    #[arg(long, value_enum, default_value_t)]
+    pub ties: Ties,
+}
+
+/// How windows that lose the same are ordered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ties {
+    /// The earliest first, so that one long pause may fill the list
+    #[default]
+    Earliest,
+    /// One window for each event, and the event that lasted longest first
+    Longest,
 }
 
 /// The lowest window, then the lowest that overlaps none before it, and so on.
@@ -28,6 +42,7 @@ pub struct Worst {
     pub include: Vec<Category>,
     pub view: View,
     pub window_ns: Nanos,
+    pub ties: Ties,
     /// Windows that lost nothing are left out.
     pub windows: Vec<Window>,
     #[serde(flatten)]
@@ -39,6 +54,11 @@ pub struct Worst {
 pub struct Window {
     pub start_ns: Nanos,
     pub end_ns: Nanos,
+    /// Its start in RFC 3339 form, where the track has dates.
+    pub started_at: Option<String>,
+    /// The event that it is part of: a whole pause, or GC work that goes on at about this level.
+    pub event_start_ns: Nanos,
+    pub event_end_ns: Nanos,
     pub utilization: f64,
     /// The processor or thread, in the per-proc view.
     pub lane: Option<String>,
@@ -53,9 +73,15 @@ impl Answer for Worst {
 
     fn compute(selection: &Selection<'_>, query: &WorstQuery) -> Result<Self, AnswerError> {
         let flags = &query.flags;
-        let dips =
-            selection.utilization(flags)?.worst(selection.range, query.window, query.n.into());
+        let (utilization, range) = (selection.utilization(flags)?, selection.range);
+        let dips = match query.ties {
+            Ties::Earliest => utilization.worst(range, query.window, query.n.into()),
+            Ties::Longest => utilization.worst_events(range, query.window, query.n.into()),
+        };
         let explain = |dip: &Dip| Window {
+            started_at: selection.clock.rfc3339(dip.range.from),
+            event_start_ns: dip.event.from,
+            event_end_ns: dip.event.to,
             start_ns: dip.range.from,
             end_ns: dip.range.to,
             utilization: dip.utilization,
@@ -68,14 +94,83 @@ impl Answer for Worst {
             include: flags.include().iter().collect(),
             view: flags.view,
             window_ns: query.window,
+            ties: query.ties,
             windows: dips.par_iter().map(explain).collect(),
             metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }
 }
 
+impl Window {
+    pub fn event_length(&self) -> Nanos {
+        self.event_end_ns - self.event_start_ns
+    }
+}
+
 impl Worst {
     pub fn notes(&self) -> Vec<String> {
         self.metadata.window_notes(&self.include, self.view)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::analysis::Source;
+    use crate::analysis::testing::{ask, collect, ms, source, track};
+    use crate::model::{CollectionKind, Collector};
+
+    /// Pauses as `(start, length)` in milliseconds, in a run of 1000 s.
+    fn pausing(pauses: &[(u64, u64)]) -> Source {
+        let mut track = track(Collector::G1);
+        for &(start, length) in pauses {
+            collect(&mut track, CollectionKind::Young, ms(start), ms(length));
+        }
+        source(track, ms(1_000_000))
+    }
+
+    /// As `(start, length)` in milliseconds.
+    fn events(source: &Source, scope: &str, query: &str) -> Vec<(u64, u64)> {
+        let worst: Worst = ask(source, scope, &format!("include=stw&{query}")).unwrap();
+        let millis = |time: Nanos| time.0 / 1_000_000;
+        let event = |it: &Window| (millis(it.event_start_ns), millis(it.event_length()));
+        worst.windows.iter().map(event).collect()
+    }
+
+    #[test]
+    fn the_earliest_windows_are_the_default() {
+        let source = pausing(&[(100, 25), (500, 3000)]);
+        assert_eq!(events(&source, "", "n=3"), [(100, 25), (100, 25), (500, 3000)]);
+        assert_eq!(events(&source, "", "n=3&ties=longest"), [(500, 3000), (100, 25)]);
+    }
+
+    #[test]
+    fn pauses_back_to_back_are_one_event_that_is_shown_by_its_longest() {
+        let source = pausing(&[(100, 20), (121, 900), (1022, 50), (5000, 950)]);
+        assert_eq!(events(&source, "", "ties=longest"), [(100, 972), (5000, 950)]);
+        let worst: Worst = ask(&source, "", "include=stw&ties=longest").unwrap();
+        assert_eq!(worst.windows[0].start_ns, ms(121));
+    }
+
+    #[test]
+    fn an_event_ends_with_the_range() {
+        let source = pausing(&[(100, 3000), (5000, 200)]);
+        assert_eq!(events(&source, "from=3s", "ties=longest"), [(5000, 200), (3000, 100)]);
+    }
+
+    proptest! {
+        #[test]
+        fn pauses_far_apart_are_listed_once_each_by_length(
+            lengths in prop::collection::vec(1..60_u64, 1..40),
+            n in 1..20_usize,
+        ) {
+            let mut pauses: Vec<_> = (1..).map(|second| second * 1000).zip(lengths).collect();
+            let found = events(&pausing(&pauses), "", &format!("ties=longest&n={n}"));
+            pauses.sort_by_key(|&(_, length)| std::cmp::Reverse(length));
+            pauses.truncate(n);
+            prop_assert_eq!(found, pauses);
+        }
     }
 }

@@ -1,5 +1,12 @@
-//! Axes: where a value falls, and which round values get a label.
+//! Axes: what an answer asks for, and the plotters range that it becomes.
 
+use std::ops::Range;
+
+use plotters::coord::combinators::{IntoLogRange, LogCoord};
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
+use plotters::coord::types::RangedCoordf64;
+
+use super::ticks::{self, Tick};
 use crate::analysis::AnswerMetadata;
 use crate::model::{Nanos, WallClock};
 use crate::table::Cell;
@@ -31,40 +38,25 @@ impl Unit {
         };
         cell.to_string()
     }
-
-    /// The multiple in which values up to `largest` are labelled, and its symbol.
-    fn multiple(self, largest: f64) -> (f64, String) {
-        let pick = |base: f64, symbols: &[&str], value: f64| {
-            let power = (((value * 1.0001).log(base)) as usize).min(symbols.len() - 1);
-            (base.powi(power as i32), format!(" {}", symbols[power]))
-        };
-        let bytes = ["B", "KiB", "MiB", "GiB", "TiB"];
-        match self {
-            Self::Time | Self::Instant(_) => pick(1e3, &["ns", "µs", "ms", "s"], largest),
-            Self::Share => (0.01, "%".to_owned()),
-            Self::Bytes => pick(1024.0, &bytes, largest),
-            Self::BytesPerMs => {
-                let (per_second, symbol) = pick(1024.0, &bytes, largest * 1e3);
-                (per_second / 1e3, symbol + "/s")
-            }
-            Self::Number => (1.0, String::new()),
-        }
-    }
 }
 
 /// An axis as an answer asks for it.
 #[derive(Clone, Debug)]
 pub struct Axis {
+    /// A horizontal axis without one has no tick labels either: the panel below shows them.
     pub label: String,
     pub unit: Unit,
     log: bool,
-    ends: Option<(f64, f64)>,
+    pub(super) low: Option<f64>,
+    high: Option<f64>,
+    /// From the top down, on an axis of rows.
+    pub(super) row_names: Vec<String>,
 }
 
 impl Axis {
     /// From zero to a round value above the data.
     pub fn linear(label: impl Into<String>, unit: Unit) -> Self {
-        Self { label: label.into(), unit, log: false, ends: None }
+        Self { label: label.into(), unit, log: false, low: None, high: None, row_names: Vec::new() }
     }
 
     /// From the lowest positive value of the data to the highest.
@@ -74,36 +66,54 @@ impl Axis {
 
     /// The time between two instants of a track.
     pub fn time(from: Nanos, to: Nanos, clock: WallClock) -> Self {
-        Self::linear("Time since the track's start", Unit::Instant(clock))
-            .between(from.as_f64(), to.as_f64())
+        let label = match clock.zoned(from).zip(clock.zoned(to)) {
+            Some((first, last)) if first.date() == last.date() => {
+                format!("{} ({})", first.date(), clock.zone)
+            }
+            Some((first, last)) => format!("{} to {} ({})", first.date(), last.date(), clock.zone),
+            None => "Time since the track's start".to_owned(),
+        };
+        Self::linear(label, Unit::Instant(clock)).between(from.as_f64(), to.as_f64())
+    }
+
+    /// Named rows, each 1 high. The last lies between 0 and 1.
+    pub fn rows(label: impl Into<String>, row_names: Vec<String>) -> Self {
+        let axis = Self::linear(label, Unit::Number).between(0.0, row_names.len() as f64);
+        Self { row_names, ..axis }
     }
 
     /// This axis with fixed ends.
     pub fn between(self, low: f64, high: f64) -> Self {
-        Self { ends: Some((low, high)), ..self }
+        Self { high: Some(high), ..self.starting_at(low) }
     }
 
-    pub(super) fn fit(&self, values: impl Iterator<Item = f64>) -> Scale {
+    /// This axis with a fixed low end. Lower values are drawn at that end.
+    pub fn starting_at(self, low: f64) -> Self {
+        Self { low: Some(low), ..self }
+    }
+
+    /// Sets the open ends by the data. On a log axis they get `padding`, a share of its length.
+    pub(super) fn fit(&self, values: impl Iterator<Item = f64>, padding: f64) -> Scale {
         let usable = values.filter(|&value| value.is_finite() && (value > 0.0 || !self.log));
         let (lowest, highest) = usable
             .fold((f64::MAX, 0.0_f64), |(low, high), value| (low.min(value), high.max(value)));
-        let (low, high) = self.ends.unwrap_or(match self.log {
-            true if highest > 0.0 => (lowest, highest),
+        let (low, high) = match self.log {
+            true if highest > 0.0 => {
+                let margin = (highest / self.low.unwrap_or(lowest)).max(2.0).powf(padding);
+                (lowest / margin, highest * margin)
+            }
             true => (1.0, 10.0),
-            false => (lowest.min(0.0), self.round_up(highest)),
-        });
+            false => (lowest.min(0.0), ticks::round_up(self.unit, highest)),
+        };
+        let (low, high) = (self.low.unwrap_or(low), self.high.unwrap_or(high));
         let (low, high) = match (low < high, self.log) {
             (true, _) => (low, high),
             (false, true) => (low / 2.0, low * 2.0),
-            (false, false) => (low, low + 1.0),
+            (false, false) => (low, low + (low * 1e-9).max(1.0)),
         };
-        Scale { unit: self.unit, log: self.log, low, high }
-    }
-
-    fn round_up(&self, value: f64) -> f64 {
-        let (multiple, _) = self.unit.multiple(value);
-        let step = round_step(value / multiple / 5.0) * multiple;
-        if value > 0.0 { (value / step).ceil() * step } else { 1.0 }
+        let row = |(index, name): (usize, &String)| (high - index as f64 - 0.5, name.clone());
+        let ticks = self.row_names.iter().enumerate().map(row).collect();
+        Scale { unit: self.unit, log: self.log, low, high, ticks }
     }
 }
 
@@ -112,102 +122,52 @@ impl AnswerMetadata {
     pub fn time_axis(&self) -> Axis {
         Axis::time(self.from_ns, self.to_ns, self.clock)
     }
+
+    /// [`Self::time_axis`], unless the file has no times and its pauses are laid end to end.
+    pub fn time_axis_if(&self, placed: bool) -> Axis {
+        let end_to_end = Axis::linear("Time paused so far (the file has no times)", Unit::Time);
+        match placed {
+            true => self.time_axis(),
+            false => end_to_end.between(self.from_ns.as_f64(), self.to_ns.as_f64()),
+        }
+    }
 }
 
-/// An axis whose ends are settled.
-#[derive(Clone, Copy, Debug)]
+/// An axis whose ends are set: a linear or a logarithmic range, as one type.
+#[derive(Clone, Debug)]
 pub(super) struct Scale {
     pub unit: Unit,
     pub log: bool,
     pub low: f64,
     pub high: f64,
+    pub ticks: Vec<Tick>,
 }
 
 impl Scale {
-    /// From 0 at the low end to 1 at the high end; values beyond stay at the end.
-    pub fn position(&self, value: f64) -> f64 {
+    pub fn label_at(&self, value: f64) -> String {
+        self.ticks.iter().find(|tick| tick.0 == value).map(|it| it.1.clone()).unwrap_or_default()
+    }
+}
+
+impl Ranged for Scale {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    /// Values beyond an end stay at that end.
+    fn map(&self, value: &f64, pixels: (i32, i32)) -> i32 {
         let value = value.max(self.low).min(self.high);
-        if self.log {
-            (value / self.low).ln() / (self.high / self.low).ln()
-        } else {
-            (value - self.low) / (self.high - self.low)
+        match self.log {
+            true => LogCoord::from(self.range().log_scale()).map(&value, pixels),
+            false => RangedCoordf64::from(self.range()).map(&value, pixels),
         }
     }
 
-    /// At most about `room` round values, with their labels.
-    pub fn ticks(&self, room: usize) -> Vec<(f64, String)> {
-        let room = room.max(2);
-        if self.log && self.high / self.low >= 5.0 {
-            self.log_ticks(room)
-        } else {
-            self.even_ticks(room)
-        }
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        let is_minor_grid = hint.weight().allow_light_points();
+        self.ticks.iter().filter(|_| !is_minor_grid).map(|tick| tick.0).collect()
     }
 
-    fn log_ticks(&self, room: usize) -> Vec<(f64, String)> {
-        let decades = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
-        let every = |stride: i32, digits: &[f64]| -> Vec<f64> {
-            let powers = decades
-                .clone()
-                .filter(|decade| decade % stride == 0)
-                .map(|decade| 10_f64.powi(decade));
-            let values = powers.flat_map(|power| digits.iter().map(move |digit| digit * power));
-            values
-                .filter(|value| (self.low * 0.9999..=self.high * 1.0001).contains(value))
-                .collect()
-        };
-        let choices = [every(1, &[1.0, 2.0, 5.0]), every(1, &[1.0]), every(2, &[1.0])];
-        let values = choices
-            .into_iter()
-            .find(|values| values.len() <= room)
-            .unwrap_or_else(|| every(3, &[1.0]));
-        values.into_iter().map(|value| (value, self.unit.show(value))).collect()
-    }
-
-    fn even_ticks(&self, room: usize) -> Vec<(f64, String)> {
-        let (multiple, symbol) = self.unit.multiple(self.high);
-        let step = round_step((self.high - self.low) / multiple / room as f64);
-        let decimals = (-step.log10()).ceil().clamp(0.0, 9.0) as usize;
-        let first = (self.low / multiple / step - 1e-6).ceil();
-        let values = (0..=room).map(|index| (first + index as f64) * step + 0.0);
-        let inside =
-            values.take_while(|value| value * multiple <= self.high + step * multiple * 1e-6);
-        inside.map(|value| (value * multiple, format!("{value:.decimals$}{symbol}"))).collect()
-    }
-}
-
-/// The first of 1, 2, 5, 10, 20… times a power of ten that is at least `least`.
-fn round_step(least: f64) -> f64 {
-    let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|digit| digit * power)
-        .find(|&step| step >= least * 0.9999)
-        .unwrap_or(10.0 * power)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn labels(axis: &Axis, values: [f64; 2], room: usize) -> Vec<String> {
-        axis.fit(values.into_iter()).ticks(room).into_iter().map(|(_, label)| label).collect()
-    }
-
-    #[test]
-    fn a_log_axis_of_time_changes_unit() {
-        let ticks = labels(&Axis::log("", Unit::Time), [1e3, 4e9], 10);
-        assert_eq!(ticks, ["1 µs", "10 µs", "100 µs", "1 ms", "10 ms", "100 ms", "1 s"]);
-    }
-
-    #[test]
-    fn a_log_axis_inside_one_decade_still_has_ticks() {
-        assert_eq!(labels(&Axis::log("", Unit::Time), [2e6, 4e6], 3), ["2 ms", "3 ms", "4 ms"]);
-    }
-
-    #[test]
-    fn a_deep_zoom_keeps_its_labels_apart() {
-        let axis = Axis::time(Nanos(12_000_100_000), Nanos(12_000_300_000), WallClock::default());
-        assert_eq!(labels(&axis, [0.0; 2], 2), ["12.0001 s", "12.0002 s", "12.0003 s"]);
+    fn range(&self) -> Range<f64> {
+        self.low..self.high
     }
 }

@@ -2,9 +2,9 @@
 
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Canvas, Drawn, MARGIN, SMALL, Swatch, shorten, text_width};
+use super::canvas::{Canvas, Drawn, MARGIN, SMALL, position};
 use super::colour::{INK, MUTED};
-use super::{Axis, Colour};
+use super::{Axis, Colour, Extent, Series, Shape, series, text};
 
 const ROW_HEIGHT: f64 = 22.0;
 const INDENT: f64 = 12.0;
@@ -43,43 +43,40 @@ impl Bar {
 
 impl Bars {
     pub(super) fn draw(&self, canvas: &mut Canvas<'_>) -> Drawn {
-        canvas.legend(
-            self.legend
-                .iter()
-                .map(|(name, colour)| (&**name, *colour, Swatch::Patch { opacity: 1.0 })),
-        )?;
-        canvas.y += 4.0;
-        let widest = self
-            .bars
-            .iter()
-            .map(|bar| bar.indent() + text_width(&bar.label, SMALL))
-            .fold(0.0, f64::max);
-        let left = MARGIN + widest.min(canvas.width * 0.4) + 10.0;
+        let key = |(name, colour): &(String, Colour)| {
+            Series::new(name, *colour, Shape::Columns(Vec::new()))
+        };
+        canvas.legend("", &self.legend.iter().map(key).collect::<Vec<_>>())?;
+        let widths = self.bars.iter().map(|bar| bar.indent() + text::width(&bar.label, SMALL));
+        let (widest, room) = (widths.fold(0.0, f64::max), canvas.width * 0.4);
+        // On a phone, long labels go above their bars.
+        let is_above = widest > room && canvas.width < 500.0;
+        let (left, label_room, row_height) = match is_above {
+            true => (MARGIN, canvas.width - 2.0 * MARGIN, ROW_HEIGHT + 14.0),
+            false => (MARGIN + widest.min(room) + 10.0, widest.min(room) + 1.0, ROW_HEIGHT),
+        };
         // The axis runs past the longest bar, to leave room for its value.
         let headroom = 1.0 / (1.0 - 58.0 / (canvas.width - left - MARGIN));
-        let scale = self.axis.fit(self.bars.iter().map(|bar| bar.total() * headroom));
-        let frame =
-            canvas.frame(left, self.bars.len() as f64 * ROW_HEIGHT, scale, &self.axis.label)?;
-        for (row, bar) in self.bars.iter().enumerate() {
-            let y = frame.top + (row as f64 + 0.5) * ROW_HEIGHT;
-            let label = shorten(&bar.label, SMALL, left - 9.0 - MARGIN - bar.indent());
-            canvas.text(&label, (MARGIN + bar.indent(), y), HPos::Left, SMALL, INK)?;
+        let x = self.axis.fit(self.bars.iter().map(|bar| bar.total() * headroom), 0.0);
+        let y = Axis::rows("", vec![String::new(); self.bars.len()]).fit(std::iter::empty(), 0.0);
+        let size = (left, self.bars.len() as f64 * row_height);
+        let mut plane = canvas.plane(&self.axis.label, size, (x, &self.axis.label), y)?;
+        for (row, bar) in self.bars.iter().rev().enumerate().rev() {
+            let [low, high] = [4.0, 18.0].map(|pixels| row as f64 + pixels / row_height);
             let mut sum = 0.0;
             for &(colour, value) in bar.parts.iter().filter(|part| part.1 > 0.0) {
-                let (from, to) = (frame.x_of(sum), frame.x_of(sum + value));
-                canvas.rectangle(
-                    (from, y - 7.0),
-                    (to.max(from + 0.75), y + 7.0),
-                    colour.rgb(),
-                    1.0,
-                )?;
+                let part = Shape::Columns(vec![Extent { from: sum, to: sum + value, low, high }]);
+                series::draw(&mut plane, &Series::new("", colour, part))?;
                 sum += value;
             }
-            let (value, end) = (scale.unit.show(sum), frame.x_of(sum));
-            if end + 5.0 + text_width(&value, SMALL) <= canvas.width {
-                canvas.text(&value, (end + 5.0, y), HPos::Left, SMALL, MUTED)?;
-            } else {
-                canvas.text(&value, (end - 5.0, y), HPos::Right, SMALL, INK)?;
+            let (end, y) = position(&plane, (sum, low.midpoint(high)));
+            let label = text::shorten(&bar.label, SMALL, label_room - bar.indent());
+            let label_y = if is_above { y - 15.0 } else { y };
+            canvas.text(&label, (MARGIN + bar.indent(), label_y), HPos::Left, INK)?;
+            let value = self.axis.unit.show(sum);
+            match end + 5.0 + text::width(&value, SMALL) <= canvas.width {
+                true => canvas.text(&value, (end + 5.0, y), HPos::Left, MUTED)?,
+                false => canvas.text(&value, (end - 5.0, y), HPos::Right, INK)?,
             }
         }
         Ok(())

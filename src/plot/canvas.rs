@@ -1,7 +1,6 @@
-//! A sheet of plotters' SVG that is filled from the top down, measured in CSS pixels.
+//! A plotters drawing area that is filled from the top down, measured in CSS pixels.
 //!
-//! plotters draws on whole pixels, and guesses the width of text from its bytes. So everything is
-//! drawn enlarged, which keeps curves smooth, and text is measured here.
+//! plotters draws on whole pixels, so everything is drawn enlarged, which keeps curves smooth.
 
 use std::io;
 
@@ -9,120 +8,63 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::Colour;
 use super::axis::Scale;
-use super::colour::{GRID, MUTED};
+use super::colour::{GRID, INK, MUTED};
+use super::{Reading, Series, series, text, ticks};
 
 pub const ENLARGEMENT: f64 = 4.0;
 pub const MARGIN: f64 = 16.0;
 pub const SMALL: f64 = 12.0;
+pub const TICK_SIZE: f64 = 11.0;
+/// To the right of the data, for half of the last tick's label.
+const RIGHT_MARGIN: f64 = 24.0;
+const LINE_HEIGHT: f64 = 18.0;
 
-pub type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
+pub type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<io::Error>>;
 pub type Point = (f64, f64);
+pub(super) type Plane<'a> = ChartContext<'a, SVGBackend<'a>, Cartesian2d<Scale, Scale>>;
 
-/// The rectangle in which a panel's data is drawn.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame {
+/// The rectangle in which a panel's data is drawn. Scripts read it to follow the pointer.
+#[derive(Clone, Debug)]
+pub(super) struct Frame {
+    pub name: String,
     pub left: f64,
     pub top: f64,
     pub width: f64,
     pub height: f64,
     pub x: Scale,
+    pub y: Scale,
 }
 
-impl Frame {
-    pub fn x_of(&self, value: f64) -> f64 {
-        self.left + self.x.position(value) * self.width
-    }
-
-    pub fn bottom(&self) -> f64 {
-        self.top + self.height
-    }
-}
-
-/// How a legend shows a series.
-#[derive(Clone, Copy, Debug)]
-pub enum Swatch {
-    Line,
-    Dashes,
-    Dot,
-    Patch { opacity: f64 },
-}
-
-pub struct Canvas<'a> {
+pub(super) struct Canvas<'a> {
     area: DrawingArea<SVGBackend<'a>, Shift>,
     pub width: f64,
-    /// How far down the sheet is filled.
+    /// How far down it is filled.
     pub y: f64,
     /// One for each panel drawn.
     pub frames: Vec<Frame>,
+    /// The points that have names of their own, and where they were drawn.
+    pub marks: Vec<(Point, Reading)>,
 }
 
 impl<'a> Canvas<'a> {
     pub fn new(svg: &'a mut String, width: f64) -> Self {
-        let area =
-            SVGBackend::with_string(svg, (enlarge(width) as u32, 1 << 24)).into_drawing_area();
-        Self { area, width, y: MARGIN, frames: Vec::new() }
+        let size = (enlarge(width) as u32, 1 << 24);
+        let area = SVGBackend::with_string(svg, size).into_drawing_area();
+        Self { area, width, y: MARGIN, frames: Vec::new(), marks: Vec::new() }
     }
 
-    pub fn line(
-        &self,
-        points: impl IntoIterator<Item = Point>,
-        colour: RGBColor,
-        thickness: f64,
-    ) -> Drawn {
-        self.area
-            .draw(&PathElement::new(pixels(points), colour.stroke_width(enlarge(thickness) as u32)))
+    /// Small text whose middle is at the height of `at`.
+    pub fn text(&self, text: &str, at: Point, align: HPos, colour: RGBColor) -> Drawn {
+        self.write(text, at, align, font(SMALL).color(&colour))
     }
 
-    pub fn dashes(&self, points: impl IntoIterator<Item = Point>, colour: RGBColor) -> Drawn {
-        let style = colour.stroke_width(enlarge(1.75) as u32);
-        let dashes = DashedLineSeries::new(pixels(points), enlarge(6.0), enlarge(3.5), style);
-        dashes.into_iter().try_for_each(|path| self.area.draw(&path))
+    fn write(&self, text: &str, at: Point, align: HPos, style: TextStyle<'_>) -> Drawn {
+        let style = style.pos(Pos::new(align, VPos::Center));
+        self.area.draw_text(&text::xml_safe(text), &style, (enlarge(at.0), enlarge(at.1)))
     }
 
-    pub fn polygon(
-        &self,
-        points: impl IntoIterator<Item = Point>,
-        colour: RGBColor,
-        opacity: f64,
-    ) -> Drawn {
-        self.area.draw(&Polygon::new(pixels(points), colour.mix(opacity)))
-    }
-
-    pub fn rectangle(
-        &self,
-        corner: Point,
-        opposite: Point,
-        colour: RGBColor,
-        opacity: f64,
-    ) -> Drawn {
-        self.area
-            .draw(&Rectangle::new([pixel(corner), pixel(opposite)], colour.mix(opacity).filled()))
-    }
-
-    pub fn dot(&self, centre: Point, colour: RGBColor) -> Drawn {
-        self.area.draw(&Circle::new(pixel(centre), enlarge(2.25), colour.mix(0.8).filled()))
-    }
-
-    /// Text whose middle is at the height of `at`.
-    pub fn text(&self, text: &str, at: Point, align: HPos, size: f64, colour: RGBColor) -> Drawn {
-        self.write(text, at, align, font(size), colour)
-    }
-
-    fn write(
-        &self,
-        text: &str,
-        at: Point,
-        align: HPos,
-        font: FontDesc<'_>,
-        colour: RGBColor,
-    ) -> Drawn {
-        let style = font.color(&colour).pos(Pos::new(align, VPos::Center));
-        self.area.draw_text(&xml_safe(text), &style, pixel(at))
-    }
-
-    /// Text across the sheet, wrapped as needed.
+    /// Text across the canvas, wrapped as needed.
     pub fn paragraph(
         &mut self,
         text: &str,
@@ -130,100 +72,103 @@ impl<'a> Canvas<'a> {
         style: FontStyle,
         colour: RGBColor,
     ) -> Drawn {
-        let room = self.width - 2.0 * MARGIN;
-        let mut lines: Vec<String> = Vec::new();
-        for word in text.split_whitespace() {
-            match lines.last_mut() {
-                Some(line)
-                    if text_width(line, size) + text_width(word, size) + size / 3.0 <= room =>
-                {
-                    *line += &format!(" {word}");
-                }
-                _ => lines.push(shorten(word, size, room)),
-            }
-        }
-        for line in lines {
-            self.write(
-                &line,
-                (MARGIN, self.y + size * 0.7),
-                HPos::Left,
-                font(size).style(style),
-                colour,
-            )?;
+        for line in text::wrap(text, size, self.width - 2.0 * MARGIN) {
+            let style = font(size).style(style).color(&colour);
+            self.write(&line, (MARGIN, self.y + size * 0.7), HPos::Left, style)?;
             self.y += size * 1.4;
         }
         Ok(())
     }
 
-    /// Entries side by side, on as many lines as they need.
-    pub fn legend<'n>(
-        &mut self,
-        entries: impl Iterator<Item = (&'n str, Colour, Swatch)>,
-    ) -> Drawn {
+    /// A panel's heading, and then its named series, on as many lines as they need. plotters' own
+    /// legend is one column that covers the data.
+    pub fn legend(&mut self, heading: &str, series: &[Series]) -> Drawn {
+        let room = self.width - 2.0 * MARGIN;
         let mut x = MARGIN;
-        for (name, colour, swatch) in entries.filter(|(name, ..)| !name.is_empty()) {
-            let name = shorten(name, SMALL, self.width - 2.0 * MARGIN - 26.0);
-            let width = 26.0 + text_width(&name, SMALL);
+        for line in text::wrap(heading, SMALL, room) {
+            self.y += if x > MARGIN { LINE_HEIGHT } else { 0.0 };
+            let style = font(SMALL).style(FontStyle::Bold).color(&INK);
+            self.write(&line, (MARGIN, self.y + 9.0), HPos::Left, style)?;
+            x = MARGIN + text::width(&line, SMALL) * 1.05 + 10.0;
+        }
+        for series in series.iter().filter(|series| !series.name.is_empty()) {
+            let name = text::shorten(&series.name, SMALL, room - 24.0);
+            let indent = series::swatch_width(series) + 5.0;
+            let width = indent + text::width(&name, SMALL);
             if x + width > self.width - MARGIN {
-                (x, self.y) = (MARGIN, self.y + 18.0);
+                (x, self.y) = (MARGIN, self.y + LINE_HEIGHT);
             }
-            let (y, colour) = (self.y + 9.0, colour.rgb());
-            match swatch {
-                Swatch::Line => self.line([(x, y), (x + 20.0, y)], colour, 2.25),
-                Swatch::Dashes => self.dashes([(x, y), (x + 20.0, y)], colour),
-                Swatch::Dot => self.dot((x + 14.0, y), colour),
-                Swatch::Patch { opacity } => {
-                    self.rectangle((x + 6.0, y - 5.0), (x + 20.0, y + 5.0), colour, opacity)
-                }
-            }?;
-            self.text(&name, (x + 26.0, y), HPos::Left, SMALL, super::colour::INK)?;
-            x += width + 10.0;
+            series::swatch(&self.area, series, (x, self.y + 9.0))?;
+            self.text(&name, (x + indent, self.y + 9.0), HPos::Left, INK)?;
+            x += width + 8.0;
         }
-        if x > MARGIN {
-            self.y += 22.0;
-        }
+        self.y += if x > MARGIN { LINE_HEIGHT + 10.0 } else { 6.0 };
         Ok(())
     }
 
-    /// Takes the next `height` of the sheet for a panel's data, and draws its vertical grid with
-    /// the axis below. An axis without a label is left to the panel underneath.
-    pub fn frame(
+    /// Takes the next `height` for a panel's data, and draws its grid and axes.
+    pub fn plane(
         &mut self,
-        left: f64,
-        height: f64,
-        x: Scale,
-        label: &str,
-    ) -> Result<Frame, DrawingAreaErrorKind<io::Error>> {
-        let frame = Frame { left, top: self.y, width: self.width - left - MARGIN - 8.0, height, x };
-        let longest =
-            x.ticks(8).iter().map(|(_, text)| text_width(text, SMALL)).fold(24.0, f64::max);
-        for (value, text) in x.ticks(((frame.width / (longest + 18.0)) as usize).min(12)) {
-            let at = frame.x_of(value);
-            self.line([(at, frame.top), (at, frame.bottom())], GRID, 1.0)?;
-            if !label.is_empty() {
-                let at = at.min(self.width - 2.0 - text_width(&text, SMALL) / 2.0);
-                self.text(&text, (at, frame.bottom() + 14.0), HPos::Center, SMALL, MUTED)?;
-            }
+        name: &str,
+        (left, height): (f64, f64),
+        (mut x, x_label): (Scale, &str),
+        mut y: Scale,
+    ) -> Drawn<Plane<'a>> {
+        let width = self.width - left - RIGHT_MARGIN;
+        x.ticks = ticks_across(&x, width);
+        let has_rows = !y.ticks.is_empty();
+        if !has_rows {
+            y.ticks = ticks::of(&y, (height / 22.0 + 1.0).clamp(3.0, 8.0) as usize);
         }
-        self.y = frame.bottom() + 12.0;
-        if !label.is_empty() {
-            self.text(
-                label,
-                (left + frame.width / 2.0, frame.bottom() + 33.0),
-                HPos::Center,
-                SMALL,
-                MUTED,
-            )?;
-            self.y += 36.0;
+        let below = if x_label.is_empty() { 0.0 } else { 38.0 };
+        let size = (enlarge(left + width), enlarge(height + below));
+        let area = self.area.clone().shrink((0, enlarge(self.y)), size);
+        let mut plane = ChartBuilder::on(&area)
+            .y_label_area_size(enlarge(left))
+            .x_label_area_size(enlarge(below))
+            .build_cartesian_2d(x.clone(), y.clone())?;
+        let x_text = |value: &f64| {
+            let label = x.label_at(*value);
+            let to_edge = RIGHT_MARGIN + f64::from(x.map(value, (width as i32, 0)));
+            if text::width(&label, TICK_SIZE) / 2.0 <= to_edge { label } else { String::new() }
+        };
+        let y_text = |value: &f64| {
+            text::xml_safe(&text::shorten(&y.label_at(*value), TICK_SIZE, left - 4.0))
+        };
+        let mut mesh = plane.configure_mesh();
+        if has_rows {
+            mesh.disable_y_mesh();
         }
-        self.frames.push(frame);
-        Ok(frame)
+        mesh.bold_line_style(GRID.stroke_width(enlarge(1.0) as u32))
+            .axis_style(TRANSPARENT)
+            .set_all_tick_mark_size(enlarge(3.5))
+            .label_style(font(TICK_SIZE).color(&MUTED))
+            .x_label_formatter(&x_text)
+            .y_label_formatter(&y_text)
+            .x_desc(text::xml_safe(x_label))
+            .draw()?;
+        let (name, top) = (text::xml_safe(name), self.y);
+        self.frames.push(Frame { name, left, top, width, height, x, y });
+        self.y += height + below + 10.0;
+        Ok(plane)
     }
+}
 
-    /// Where the data of charts begins, so that panels above one another line up.
-    pub fn gutter(&self) -> f64 {
-        if self.width < 500.0 { 68.0 } else { 84.0 }
-    }
+/// As many ticks as leave room for their labels.
+fn ticks_across(scale: &Scale, width: f64) -> Vec<ticks::Tick> {
+    let apart = |pair: &[ticks::Tick]| {
+        let [from, to] = [0, 1].map(|index| scale.map(&pair[index].0, (0, width as i32)));
+        let [first, second] = [0, 1].map(|index| text::width(&pair[index].1, TICK_SIZE));
+        f64::from(to - from) >= first.midpoint(second) + 12.0
+    };
+    let mut choices = (1..=12).rev().map(|most| ticks::of(scale, most));
+    choices.find(|ticks| ticks.windows(2).all(apart)).unwrap_or_default()
+}
+
+/// Where a point of a plane lies on the canvas.
+pub(super) fn position(plane: &Plane<'_>, point: Point) -> Point {
+    let (x, y) = plane.backend_coord(&point);
+    (f64::from(x) / ENLARGEMENT, f64::from(y) / ENLARGEMENT)
 }
 
 fn font(size: f64) -> FontDesc<'static> {
@@ -231,49 +176,6 @@ fn font(size: f64) -> FontDesc<'static> {
     FontDesc::new(FontFamily::SansSerif, size * ENLARGEMENT * 1.24, FontStyle::Normal)
 }
 
-fn enlarge(length: f64) -> i32 {
+pub fn enlarge(length: f64) -> i32 {
     (length * ENLARGEMENT).round() as i32
-}
-
-fn pixel((x, y): Point) -> (i32, i32) {
-    (enlarge(x), enlarge(y))
-}
-
-fn pixels(points: impl IntoIterator<Item = Point>) -> Vec<(i32, i32)> {
-    let mut pixels: Vec<_> = points.into_iter().map(pixel).collect();
-    pixels.dedup();
-    pixels
-}
-
-/// Without the characters that XML forbids even when escaped.
-pub fn xml_safe(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
-}
-
-/// Errs on the wide side, since the reader's font is unknown.
-pub fn text_width(text: &str, size: f64) -> f64 {
-    text.chars().map(char_width).sum::<f64>() * size
-}
-
-fn char_width(c: char) -> f64 {
-    match c {
-        ' ' | 'i' | 'j' | 'l' | '.' | ',' | ':' | ';' | '\'' => 0.31,
-        'f' | 'r' | 't' | '(' | ')' | '-' | '/' | 'I' => 0.41,
-        'm' | 'w' | 'M' | 'W' | '%' | '@' | '\u{2000}'.. => 1.0,
-        'A'..='Z' | '<' | '>' | '+' | '=' | '&' | '#' => 0.75,
-        _ => 0.63,
-    }
-}
-
-/// `text` with as much cut from its middle as it takes to fit.
-pub fn shorten(text: &str, size: f64, room: f64) -> String {
-    if text_width(text, size) <= room {
-        return text.to_owned();
-    }
-    let fits = |width: &mut f64, c: char| {
-        *width += char_width(c) * size;
-        (*width <= (room - size) / 2.0).then_some(c)
-    };
-    let tail: Vec<char> = text.chars().rev().scan(0.0, fits).collect();
-    text.chars().scan(0.0, fits).chain(['…']).chain(tail.into_iter().rev()).collect()
 }

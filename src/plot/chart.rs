@@ -1,15 +1,13 @@
 //! A panel of series over two axes.
 
-use plotters::style::FontStyle;
 use plotters::style::text_anchor::HPos;
-use rustc_hash::FxHashSet;
 
-use super::axis::Scale;
-use super::canvas::{Canvas, Drawn, Frame, Point, SMALL, Swatch};
-use super::colour::{GRID, MUTED};
-use super::{Axis, Colour, Reading};
+use super::canvas::{Canvas, Drawn, Point, SMALL, position};
+use super::colour::INK;
+use super::{Axis, Colour, Reading, series, text};
 
-const BAND_OPACITY: f64 = 0.22;
+/// Above and below the data of a log axis, so that no dot lies on the edge.
+const PADDING: f64 = 0.06;
 
 #[derive(Clone, Debug)]
 pub struct Chart {
@@ -22,6 +20,8 @@ pub struct Chart {
     pub height: f64,
     /// What a page shows under the pointer. If empty, that is the series' own values.
     pub readings: Vec<Reading>,
+    /// A few points that have a name, and in a page a link. The first one's value is written out.
+    pub marks: Vec<Reading>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,12 +40,18 @@ pub enum Shape {
     Area(Vec<Point>),
     Dashed(Vec<Point>),
     Dots(Vec<Point>),
+    /// Dots at `(start, length)`, each with a line to its end where that can be seen.
+    Durations(Vec<Point>),
     /// A tint between two lines: `(x, low, high)`.
     Band(Vec<(f64, f64, f64)>),
     /// Solid rectangles, for histograms and stacks.
     Columns(Vec<Extent>),
-    /// Tinted rectangles, to mark a stretch.
+    /// Tinted rectangles, to mark a range.
     Shade(Vec<Extent>),
+    /// A dashed line across the chart at this x.
+    Vertical(f64),
+    /// A dashed line across the chart at this y.
+    Horizontal(f64),
 }
 
 /// A rectangle in the axes' own units.
@@ -64,149 +70,53 @@ impl Series {
 }
 
 impl Shape {
-    /// Every corner, to fit the axes to.
-    fn corners(&self) -> Vec<Point> {
+    /// Every corner, to fit the axes to. NaN is no limit on that axis.
+    fn corners(&self) -> Box<dyn Iterator<Item = Point> + '_> {
         match self {
-            Self::Line(points) | Self::Area(points) | Self::Dashed(points) | Self::Dots(points) => {
-                points.clone()
-            }
+            Self::Line(points)
+            | Self::Area(points)
+            | Self::Dashed(points)
+            | Self::Dots(points)
+            | Self::Durations(points) => Box::new(points.iter().copied()),
             Self::Band(points) => {
-                points.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]).collect()
+                Box::new(points.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]))
             }
-            Self::Columns(extents) | Self::Shade(extents) => extents
-                .iter()
-                .flat_map(|extent| [(extent.from, extent.low), (extent.to, extent.high)])
-                .collect(),
-        }
-    }
-
-    fn swatch(&self) -> Swatch {
-        match self {
-            Self::Line(_) | Self::Area(_) => Swatch::Line,
-            Self::Dashed(_) => Swatch::Dashes,
-            Self::Dots(_) => Swatch::Dot,
-            Self::Band(_) | Self::Shade(_) => Swatch::Patch { opacity: BAND_OPACITY },
-            Self::Columns(_) => Swatch::Patch { opacity: 1.0 },
+            Self::Columns(extents) | Self::Shade(extents) => {
+                Box::new(extents.iter().flat_map(|it| [(it.from, it.low), (it.to, it.high)]))
+            }
+            &Self::Vertical(x) => Box::new([(x, f64::NAN)].into_iter()),
+            &Self::Horizontal(y) => Box::new([(f64::NAN, y)].into_iter()),
         }
     }
 }
 
 impl Chart {
     pub fn new(x: Axis, y: Axis, series: Vec<Series>) -> Self {
-        Self { x, y, series, height: 260.0, readings: Vec::new() }
+        Self { x, y, series, height: 260.0, readings: Vec::new(), marks: Vec::new() }
     }
 
-    pub(super) fn draw(&self, canvas: &mut Canvas<'_>) -> Drawn {
-        let corners: Vec<Point> =
-            self.series.iter().flat_map(|series| series.shape.corners()).collect();
-        let x = self.x.fit(corners.iter().map(|corner| corner.0));
-        let y = self.y.fit(corners.iter().map(|corner| corner.1));
-        canvas.legend(
-            self.series.iter().map(|series| (&*series.name, series.colour, series.shape.swatch())),
-        )?;
-        canvas.paragraph(&self.y.label, SMALL, FontStyle::Normal, MUTED)?;
-        canvas.y += 10.0;
-        let height = self.height.min(canvas.width * 0.6);
-        let plane = Plane { frame: canvas.frame(canvas.gutter(), height, x, &self.x.label)?, y };
-        for (value, label) in y.ticks(((height / 36.0) as usize).min(6)) {
-            let (left, at) = plane.place((x.low, value));
-            canvas.line([(left, at), (left + plane.frame.width, at)], GRID, 1.0)?;
-            canvas.text(&label, (left - 7.0, at), HPos::Right, SMALL, MUTED)?;
-        }
-        self.series.iter().try_for_each(|series| plane.draw(canvas, series))
-    }
-}
-
-struct Plane {
-    frame: Frame,
-    y: Scale,
-}
-
-impl Plane {
-    fn place(&self, (x, y): Point) -> Point {
-        (self.frame.x_of(x), self.frame.bottom() - self.y.position(y) * self.frame.height)
-    }
-
-    /// The points on the sheet, with only the highest and lowest of each crowded half pixel.
-    fn path(&self, points: impl Iterator<Item = Point>) -> Vec<Point> {
-        let placed: Vec<Point> = points.map(|point| self.place(point)).collect();
-        let columns = placed.chunk_by(|a, b| (a.0 * 2.0) as i32 == (b.0 * 2.0) as i32);
-        let reduce = |column: &[Point]| {
-            let by_height = |&a: &usize, &b: &usize| column[a].1.total_cmp(&column[b].1);
-            let (top, bottom) =
-                ((0..column.len()).min_by(by_height), (0..column.len()).max_by(by_height));
-            let mut kept = [0, top.unwrap_or(0), bottom.unwrap_or(0), column.len() - 1];
-            kept.sort_unstable();
-            kept.map(|index| column[index])
-        };
-        columns.flat_map(reduce).collect()
-    }
-
-    fn draw(&self, canvas: &Canvas<'_>, series: &Series) -> Drawn {
-        let colour = series.colour.rgb();
-        match &series.shape {
-            Shape::Line(points) | Shape::Area(points) | Shape::Dashed(points)
-                if points.len() == 1 =>
-            {
-                canvas.dot(self.place(points[0]), colour)
-            }
-            Shape::Line(points) => {
-                canvas.line(self.path(points.iter().copied()), colour, thickness(points))
-            }
-            Shape::Dashed(points) => canvas.dashes(self.path(points.iter().copied()), colour),
-            Shape::Area(points) => {
-                let path = self.path(points.iter().copied());
-                let feet = [path.last(), path.first()]
-                    .into_iter()
-                    .flatten()
-                    .map(|&(x, _)| (x, self.frame.bottom()));
-                canvas.polygon(path.iter().copied().chain(feet), colour, 0.1)?;
-                canvas.line(path, colour, thickness(points))
-            }
-            Shape::Dots(points) => {
-                let mut taken = FxHashSet::default();
-                let placed = points.iter().map(|&point| self.place(point));
-                let mut apart =
-                    placed.filter(|&(x, y)| taken.insert(((x / 2.5) as i32, (y / 2.5) as i32)));
-                apart.try_for_each(|point| canvas.dot(point, colour))
-            }
-            Shape::Band(points) => {
-                let lower = self.path(points.iter().map(|&(x, low, _)| (x, low)));
-                let upper = self.path(points.iter().map(|&(x, _, high)| (x, high)));
-                canvas.polygon(
-                    lower.into_iter().chain(upper.into_iter().rev()),
-                    colour,
-                    BAND_OPACITY,
-                )
-            }
-            Shape::Columns(extents) => self.rectangles(canvas, extents, series.colour, 1.0),
-            Shape::Shade(extents) => self.rectangles(canvas, extents, series.colour, BAND_OPACITY),
-        }
-    }
-
-    fn rectangles(
-        &self,
-        canvas: &Canvas<'_>,
-        extents: &[Extent],
-        colour: Colour,
-        opacity: f64,
-    ) -> Drawn {
-        let mut drawn = FxHashSet::default();
-        for extent in extents.iter().filter(|extent| extent.high > extent.low) {
-            let ((left, top), (right, bottom)) =
-                (self.place((extent.from, extent.high)), self.place((extent.to, extent.low)));
-            let gap = if right - left > 6.0 { 1.0 } else { 0.0 };
-            if drawn.insert([left, right, top, bottom].map(|edge| edge as i32)) {
-                // Nothing is too small to be seen.
-                let (right, top) = ((right - gap).max(left + 0.75), top.min(bottom - 0.75));
-                canvas.rectangle((left, top), (right, bottom), colour.rgb(), opacity)?;
+    /// Draws its data from `left` on.
+    pub(super) fn draw(&self, canvas: &mut Canvas<'_>, left: f64) -> Drawn {
+        let corners = || self.series.iter().flat_map(|series| series.shape.corners());
+        let x = self.x.fit(corners().map(|corner| corner.0), 0.0);
+        let y = self.y.fit(corners().map(|corner| corner.1), PADDING);
+        let tallest = if self.y.row_names.is_empty() { canvas.width * 0.6 } else { f64::MAX };
+        canvas.legend(&self.y.label, &self.series)?;
+        let size = (left, self.height.min(tallest));
+        let mut plane = canvas.plane(&self.y.label, size, (x, &self.x.label), y)?;
+        self.series.iter().try_for_each(|series| series::draw(&mut plane, series))?;
+        for (rank, mark) in self.marks.iter().enumerate() {
+            let value = mark.y.unwrap_or_default();
+            let (x, y) = position(&plane, (mark.x, value));
+            canvas.marks.push(((x, y), mark.clone()));
+            if rank == 0 {
+                let label = self.y.unit.show(value);
+                let fits_left = x - text::width(&label, SMALL) - 7.0 > left;
+                let (x, align) =
+                    if fits_left { (x - 7.0, HPos::Right) } else { (x + 7.0, HPos::Left) };
+                canvas.text(&label, (x, y - 6.0), align, INK)?;
             }
         }
         Ok(())
     }
-}
-
-/// A busy line is drawn finer.
-fn thickness(points: &[Point]) -> f64 {
-    if points.len() > 300 { 1.25 } else { 2.25 }
 }

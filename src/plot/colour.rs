@@ -1,4 +1,4 @@
-//! Okabe and Ito's palette, which colour-blind readers can tell apart.
+//! Okabe and Ito's palette, which colour-blind readers can tell apart, and two of Paul Tol's.
 //!
 //! `static/plot.css` swaps these very values for a dark background.
 
@@ -15,6 +15,8 @@ pub enum Colour {
     Purple,
     Sky,
     Grey,
+    Indigo,
+    Olive,
 }
 
 pub const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
@@ -55,6 +57,8 @@ impl Colour {
             Self::Purple => RGBColor(0xCC, 0x79, 0xA7),
             Self::Sky => RGBColor(0x56, 0xB4, 0xE9),
             Self::Grey => RGBColor(0x8C, 0x95, 0x9F),
+            Self::Indigo => RGBColor(0x33, 0x22, 0x88),
+            Self::Olive => RGBColor(0x99, 0x99, 0x33),
         }
     }
 }

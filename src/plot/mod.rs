@@ -5,10 +5,13 @@ mod axis;
 mod bars;
 mod canvas;
 mod chart;
+mod collections;
 mod colour;
 mod compare;
+mod events;
 mod figure;
 mod findings;
+mod heap;
 mod latency;
 mod mmu;
 mod overhead;
@@ -18,8 +21,11 @@ mod prediction;
 mod rates;
 mod readout;
 mod requests;
-mod strips;
+mod series;
+mod text;
+mod ticks;
 mod timeline;
+mod tracks;
 mod what_if;
 mod worst;
 
@@ -29,7 +35,6 @@ pub use chart::{Chart, Extent, Series, Shape};
 pub use colour::Colour;
 pub use figure::{Figure, Panel};
 pub use readout::{Moment, Reading};
-pub use strips::{Strip, Strips};
 
 /// An answer that can be drawn.
 pub trait Plot {

@@ -6,7 +6,8 @@ use super::canvas::Point;
 use super::{Chart, Panel, Shape};
 use crate::model::Nanos;
 
-const MAX_READINGS: usize = 1000;
+/// For one panel. Each is sent with the page.
+const MAX_READINGS: usize = 400;
 
 /// The lines to show when the pointer is nearest to `x`. The first is the heading.
 #[derive(Clone, Debug, Serialize)]
@@ -41,11 +42,19 @@ impl Panel {
     pub fn readings(&self) -> Vec<Reading> {
         match self {
             Self::Chart(chart) if chart.readings.is_empty() => values_of(chart),
-            Self::Chart(chart) => chart.readings.clone(),
-            Self::Strips(strips) => strips.readings.clone(),
+            Self::Chart(chart) => in_groups(&chart.readings).filter_map(highest).cloned().collect(),
             Self::Bars(_) => Vec::new(),
         }
     }
+}
+
+/// At most [`MAX_READINGS`] groups of neighbours.
+pub fn in_groups<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
+    items.chunks(items.len().div_ceil(MAX_READINGS).max(1))
+}
+
+fn highest(readings: &[Reading]) -> Option<&Reading> {
+    readings.iter().max_by(|a, b| a.y.unwrap_or(0.0).total_cmp(&b.y.unwrap_or(0.0)))
 }
 
 fn values_of(chart: &Chart) -> Vec<Reading> {
@@ -58,7 +67,8 @@ fn values_of(chart: &Chart) -> Vec<Reading> {
             Shape::Line(points)
             | Shape::Area(points)
             | Shape::Dashed(points)
-            | Shape::Dots(points) => {
+            | Shape::Dots(points)
+            | Shape::Durations(points) => {
                 values.extend(points.iter().map(|&point| (point, name)));
             }
             Shape::Columns(extents) => {
@@ -68,9 +78,10 @@ fn values_of(chart: &Chart) -> Vec<Reading> {
                         .map(|bar| ((bar.from.midpoint(bar.to), bar.high - bar.low), name)),
                 );
             }
-            Shape::Band(_) | Shape::Shade(_) => {}
+            Shape::Band(_) | Shape::Shade(_) | Shape::Vertical(_) | Shape::Horizontal(_) => {}
         }
     }
+    values.retain(|((x, _), _)| chart.x.low.is_none_or(|low| *x >= low));
     values.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));
     let columns: Vec<_> = values.chunk_by(|a, b| a.0.0 == b.0.0).collect();
     let reading = |column: &&[(Point, &str)]| {
@@ -79,5 +90,5 @@ fn values_of(chart: &Chart) -> Vec<Reading> {
             column.iter().map(|((_, y), name)| format!("{name}: {}", chart.y.unit.show(*y)));
         Reading::new(x, std::iter::once(chart.x.unit.show(x)).chain(lines))
     };
-    columns.iter().step_by(columns.len().div_ceil(MAX_READINGS).max(1)).map(reading).collect()
+    in_groups(&columns).map(|group| reading(&group[0])).collect()
 }

@@ -1,142 +1,154 @@
-//! Utilization, the rows of GC work and the heap, over one axis of time.
+//! Single events, utilization, the rows of GC work and the heap, over one axis of time.
 
-use super::{
-    Axis, Chart, Colour, Figure, Panel, Plot, Reading, Series, Shape, Strip, Strips, Unit,
-};
-use crate::analysis::timeline::{Column, HeapPoint, Row, Timeline};
-use crate::table::Cell;
+use std::cmp::Reverse;
+
+use super::readout::in_groups;
+use super::{Axis, Chart, Colour, Extent, Figure, Panel, Plot, Reading, Series, Shape, Unit};
+use crate::analysis::timeline::{Column, HeapPoint, Row, Timeline, Work};
+use crate::model::{Category, Count, Percent, Size};
 
 /// A reading lists at most this many rows' work.
-const ROWS_READ: usize = 8;
+const ROWS_READ: usize = 4;
+/// With many rows, neighbouring columns are merged to keep to this many bars.
+const MOST_BARS: usize = 4_000;
+/// A bar has one of this many heights, so that equal neighbours merge.
+const BAR_HEIGHTS: f64 = 6.0;
 
 impl Plot for Timeline {
     fn figure(&self) -> Figure {
-        let labelled = self.metadata.time_axis();
-        let mut unlabelled = labelled.clone();
-        unlabelled.label.clear();
-        // Only the lowest panel shows the axis.
-        let axis = |is_lowest: bool| if is_lowest { labelled.clone() } else { unlabelled.clone() };
-        let mut panels = vec![Panel::Chart(
-            self.utilization_chart(axis(self.rows.is_empty() && self.heap.is_empty())),
-        )];
-        if !self.rows.is_empty() {
-            let readings =
-                (0..self.utilization.len()).map(|index| self.work_reading(index)).collect();
-            panels.push(Panel::Strips(Strips {
-                x: axis(self.heap.is_empty()),
-                strips: self.rows.iter().map(strip).collect(),
-                readings,
-            }));
-        }
-        if !self.heap.is_empty() {
-            panels.push(Panel::Chart(self.heap_chart(labelled)));
-        }
+        let charts = [
+            self.events.requests_chart(),
+            self.events.delays_chart(),
+            Some(self.utilization_chart()),
+            (!self.rows.is_empty()).then(|| self.work_chart()),
+            (!self.heap.is_empty()).then(|| self.heap_chart()),
+        ];
         Figure {
             title: "Timeline".to_owned(),
             subtitle: self.metadata.title(),
-            panels,
+            panels: Panel::stacked(charts.into_iter().flatten()),
             notes: self.notes(),
         }
     }
 }
 
 impl Timeline {
-    fn utilization_chart(&self, x: Axis) -> Chart {
-        let edges = |column: &Column| [column.start_ns, column.end_ns].map(|edge| edge.as_f64());
-        let means = self
-            .utilization
-            .iter()
-            .flat_map(|column| edges(column).map(|edge| (edge, column.mean)));
-        let dips = self
-            .utilization
-            .iter()
-            .flat_map(|column| edges(column).map(|edge| (edge, column.lowest, 1.0)));
-        let mut series = vec![
-            Series::new("Lowest instant", Colour::Blue, Shape::Band(dips.collect())),
-            Series::new("Mean", Colour::Blue, Shape::Line(means.collect())),
-        ];
-        // Rows of lanes are coloured by category, which only a legend can explain.
-        if self
-            .rows
-            .iter()
-            .any(|row| self.include.iter().all(|category| category.name() != row.name))
-        {
-            let key = |&category| {
-                Series::new(format!("{category}"), Colour::of(category), Shape::Columns(Vec::new()))
-            };
-            series.extend(self.include.iter().map(key));
-        }
-        let reading = |column: &Column| {
-            let lines = [
-                format!("Mean: {}", Cell::Share(column.mean)),
-                format!("Lowest: {}", Cell::Share(column.lowest)),
-            ];
-            reading(column, lines.into_iter())
-        };
-        let y = Axis::linear("Utilization", Unit::Share).between(0.0, 1.0);
-        Chart {
-            height: 150.0,
-            readings: self.utilization.iter().map(reading).collect(),
-            ..Chart::new(x, y, series)
-        }
+    fn chart(&self, y: Axis, series: Vec<Series>, height: f64, readings: Vec<Reading>) -> Chart {
+        Chart { height, readings, ..Chart::new(self.metadata.time_axis(), y, series) }
     }
 
-    fn work_reading(&self, index: usize) -> Reading {
-        let line = |row: &Row| {
-            let work = row.columns[index].as_ref()?;
-            let others = if work.spans > 1 {
-                format!(" and {} more", work.spans - 1)
-            } else {
-                String::new()
-            };
-            Some(format!("{}: {}, {}{others}", row.name, work.label, work.length_ns))
+    fn utilization_chart(&self) -> Chart {
+        let columns = &self.utilization;
+        let edges = |it: &Column| [it.start_ns, it.end_ns].map(|edge| edge.as_f64());
+        let steps = |value: fn(&Column) -> f64| {
+            let runs = columns.chunk_by(move |a, b| value(a) == value(b));
+            runs.flat_map(move |run| {
+                [edges(&run[0])[0], edges(&run[run.len() - 1])[1]].map(|at| (at, value(&run[0])))
+            })
         };
-        reading(&self.utilization[index], self.rows.iter().filter_map(line).take(ROWS_READ))
+        let mut series =
+            vec![Series::new("Mean", Colour::Blue, Shape::Line(steps(|it| it.mean).collect()))];
+        // Where nearly every column holds a pause, the lowest instant tells nothing, and the mean
+        // needs a finer axis.
+        let paused = columns.iter().filter(|it| it.lowest == 0.0 && it.mean > 0.0).count();
+        let mut bottom = 0.0;
+        if paused * 2 < columns.len() {
+            let dips = Shape::Band(steps(|it| it.lowest).map(|(at, low)| (at, low, 1.0)).collect());
+            series.insert(0, Series::new("Lowest instant", Colour::Blue, dips));
+        } else {
+            let lowest = columns.iter().map(|it| it.mean).fold(1.0, f64::min);
+            bottom = [0.99, 0.98, 0.95, 0.9, 0.8, 0.5]
+                .into_iter()
+                .find(|&it| it <= lowest)
+                .unwrap_or(0.0);
+        }
+        let reading = |group: &[Column]| {
+            let (mean, lowest) = Column::mean_and_lowest(group);
+            self.reading(group, [format!("Mean {}, lowest {}", Percent(mean), Percent(lowest))])
+        };
+        let y = Axis::linear("Utilization", Unit::Share).between(bottom, 1.0);
+        self.chart(y, series, 100.0, in_groups(columns).map(reading).collect())
     }
 
-    fn heap_chart(&self, x: Axis) -> Chart {
+    /// A row for each category or lane, with bars that are higher where it was busier.
+    fn work_chart(&self) -> Chart {
+        let merged = (self.rows.len() * self.utilization.len()).div_ceil(MOST_BARS);
+        let mut extents = Category::ALL.map(|_| Vec::<Extent>::new());
+        for (place, row) in self.rows.iter().rev().enumerate() {
+            for (work, columns) in row.columns.chunks(merged).zip(self.utilization.chunks(merged)) {
+                let Some(busiest) = work.iter().flatten().max_by(|a, b| a.busy.total_cmp(&b.busy))
+                else {
+                    continue;
+                };
+                let fill =
+                    (busiest.busy.clamp(1e-9, 1.0).sqrt() * BAR_HEIGHTS).ceil() / BAR_HEIGHTS;
+                let (from, to) =
+                    (columns[0].start_ns.as_f64(), columns[columns.len() - 1].end_ns.as_f64());
+                let (low, high) = (place as f64 + 0.1, place as f64 + 0.1 + 0.8 * fill);
+                let extents = &mut extents[busiest.category as usize];
+                match extents.last_mut() {
+                    Some(last) if (last.to, last.high) == (from, high) => last.to = to,
+                    _ => extents.push(Extent { from, to, low, high }),
+                }
+            }
+        }
+        let is_a_row = |category: Category| self.rows.iter().any(|row| row.name == category.name());
+        let series = Category::ALL.into_iter().zip(extents).filter(|(_, bars)| !bars.is_empty());
+        let series = series.map(|(category, bars)| {
+            let name = if is_a_row(category) { "" } else { category.name() };
+            Series::new(name, Colour::of(category), Shape::Columns(bars))
+        });
+        let y = Axis::rows("GC work", self.rows.iter().map(|row| row.name.clone()).collect());
+        let row_height = if self.rows.len() > 8 { 15.0 } else { 24.0 };
+        self.chart(y, series.collect(), self.rows.len() as f64 * row_height, self.work_readings())
+    }
+
+    fn work_readings(&self) -> Vec<Reading> {
+        let mut first = 0;
+        let reading = |group: &[Column]| {
+            let indices = first..first + group.len();
+            first = indices.end;
+            let longest = |row: &'_ Row| {
+                let work = || row.columns[indices.clone()].iter().flatten();
+                let Work { label, length_ns, .. } = work().max_by_key(|work| work.length_ns)?;
+                let more = match work().map(|work| work.spans).max()? {
+                    1 => String::new(),
+                    spans => format!(" and {} more", Count::from(spans - 1)),
+                };
+                Some((Reverse(*length_ns), format!("{}: {label}, {length_ns}{more}", row.name)))
+            };
+            let mut lines: Vec<_> = self.rows.iter().filter_map(longest).collect();
+            lines.sort();
+            self.reading(group, lines.into_iter().take(ROWS_READ).map(|(_, line)| line))
+        };
+        in_groups(&self.utilization).map(reading).collect()
+    }
+
+    fn heap_chart(&self) -> Chart {
         let used = self.heap.iter().map(|point| (point.at_ns.as_f64(), point.used_bytes as f64));
         // A goal holds until the next is set.
-        let held = self
-            .heap
-            .windows(2)
-            .flat_map(|pair| [pair[0].at_ns, pair[1].at_ns].map(|at| (at, pair[0].goal_bytes)));
-        let goals: Vec<_> =
-            held.filter_map(|(at, goal)| Some((at.as_f64(), goal? as f64))).collect();
+        let held = self.heap.windows(2).flat_map(|pair| {
+            [pair[0].at_ns, pair[1].at_ns].map(|at| Some((at.as_f64(), pair[0].goal_bytes? as f64)))
+        });
+        let held: Vec<_> = held.flatten().collect();
+        let runs = held.chunk_by(|a, b| a.1 == b.1);
+        let goals: Vec<_> = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
         let mut series = vec![Series::new("In use", Colour::Green, Shape::Area(used.collect()))];
         if !goals.is_empty() {
             series.push(Series::new("Goal, or committed size", Colour::Grey, Shape::Dashed(goals)));
         }
         let reading = |point: &HeapPoint| {
-            let goal = point.goal_bytes.map(|goal| format!("Goal: {}", Cell::Bytes(goal)));
-            let lines = [
-                Cell::Instant(point.at_ns).to_string(),
-                format!("In use: {}", Cell::Bytes(point.used_bytes)),
-            ];
-            Reading::new(point.at_ns.as_f64(), lines.into_iter().chain(goal))
+            let goal = point.goal_bytes.map(|goal| format!(" of {}", Size(goal)));
+            let used = format!("In use: {}{}", Size(point.used_bytes), goal.unwrap_or_default());
+            Reading::new(point.at_ns.as_f64(), [self.metadata.at(point.at_ns).to_string(), used])
         };
         let readings = self.heap.iter().filter(|point| !point.interpolated).map(reading).collect();
-        Chart {
-            height: 110.0,
-            readings,
-            ..Chart::new(x, Axis::linear("Heap", Unit::Bytes), series)
-        }
+        self.chart(Axis::linear("Heap", Unit::Bytes), series, 100.0, readings)
     }
-}
 
-fn reading(column: &Column, lines: impl Iterator<Item = String>) -> Reading {
-    let heading =
-        format!("{} from {}", column.end_ns - column.start_ns, Cell::Instant(column.start_ns));
-    Reading::new(
-        column.start_ns.as_f64().midpoint(column.end_ns.as_f64()),
-        std::iter::once(heading).chain(lines),
-    )
-}
-
-fn strip(row: &Row) -> Strip {
-    let columns = row
-        .columns
-        .iter()
-        .map(|work| work.as_ref().map(|work| (Colour::of(work.category), work.busy.min(1.0))));
-    Strip { label: row.name.clone(), columns: columns.collect() }
+    fn reading(&self, columns: &[Column], lines: impl IntoIterator<Item = String>) -> Reading {
+        let (start, end) = (columns[0].start_ns, columns[columns.len() - 1].end_ns);
+        let heading = format!("{} from {}", end - start, self.metadata.at(start));
+        Reading::new(start.as_f64().midpoint(end.as_f64()), [heading].into_iter().chain(lines))
+    }
 }

@@ -6,9 +6,11 @@
 mod assists;
 mod cell;
 mod check;
+mod collections;
 mod compare;
 mod csv;
 mod findings;
+mod heap;
 mod latency;
 mod markdown;
 mod mmu;
@@ -20,6 +22,7 @@ mod rates;
 mod requests;
 mod terminal;
 mod timeline;
+mod tracks;
 mod what_if;
 mod worst;
 

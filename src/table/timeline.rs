@@ -8,8 +8,7 @@ const READABLE_ROWS: usize = 20;
 impl Tabulate for Timeline {
     fn sheet(&self) -> Sheet {
         let merged = |columns: &[Column]| {
-            let mean = columns.iter().map(|column| column.mean).sum::<f64>() / columns.len() as f64;
-            let lowest = columns.iter().map(|column| column.lowest).fold(1.0, f64::min);
+            let (mean, lowest) = Column::mean_and_lowest(columns);
             vec![self.metadata.at(columns[0].start_ns), Cell::Share(mean), Cell::Share(lowest)]
         };
         let rows =
@@ -30,10 +29,15 @@ impl Tabulate for Timeline {
                 .into_iter()
                 .chain([column.mean, column.lowest].map(Cell::Share))
                 .chain(busy)
+                .chain([Cell::maybe(self.metadata.clock.rfc3339(column.start_ns), Cell::Text)])
                 .collect()
         };
         let columns =
             ["start_ns", "end_ns", "mean", "lowest"].map(String::from).into_iter().chain(names);
-        Table::new("", columns, self.utilization.iter().enumerate().map(row))
+        Table::new(
+            "",
+            columns.chain(["started_at".to_owned()]),
+            self.utilization.iter().enumerate().map(row),
+        )
     }
 }

@@ -32,6 +32,11 @@ impl Columns {
         TimeRange { from: self.edges[index], to: self.edges[index + 1] }
     }
 
+    /// The column that holds `at`, or else the nearest.
+    pub fn index_of(&self, at: Nanos) -> usize {
+        self.edges[1..self.count()].partition_point(|&edge| edge <= at)
+    }
+
     pub fn ranges(&self) -> impl Iterator<Item = TimeRange> {
         (0..self.count()).map(|index| self.range(index))
     }

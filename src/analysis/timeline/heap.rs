@@ -11,7 +11,7 @@ use crate::model::{HeapSample, Nanos};
 pub struct HeapPoint {
     pub at_ns: Nanos,
     pub used_bytes: u64,
-    /// Go's heap goal; elsewhere the committed size.
+    /// The size at which the runtime means to collect, or else the committed size.
     pub goal_bytes: Option<u64>,
     /// Whether this is no sample, but where the line between two leaves the range.
     pub interpolated: bool,
@@ -22,7 +22,7 @@ impl From<&HeapSample> for HeapPoint {
         Self {
             at_ns: sample.at,
             used_bytes: sample.used,
-            goal_bytes: sample.goal,
+            goal_bytes: sample.goal(),
             interpolated: false,
         }
     }
@@ -59,5 +59,5 @@ pub fn reduce(samples: &[HeapSample], columns: &Columns) -> Vec<HeapPoint> {
 fn between(before: &HeapSample, after: &HeapSample, at: Nanos) -> HeapPoint {
     let along = (at - before.at).share_of(after.at - before.at).unwrap_or(0.0);
     let used = before.used as f64 + along * (after.used as f64 - before.used as f64);
-    HeapPoint { at_ns: at, used_bytes: used as u64, goal_bytes: before.goal, interpolated: true }
+    HeapPoint { at_ns: at, used_bytes: used as u64, goal_bytes: before.goal(), interpolated: true }
 }

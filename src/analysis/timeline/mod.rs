@@ -1,20 +1,25 @@
-//! A stretch of a track reduced to a screen's width, in such a way that no dip is lost.
+//! A range of a track reduced to a screen's width, in such a way that no dip is lost.
 
 mod columns;
+mod events;
 mod heap;
 mod rows;
+mod sample;
 
 use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use columns::Columns;
+pub use events::{Event, EventKind, Events, Requests};
 pub use heap::HeapPoint;
-pub use rows::Row;
+pub use rows::{Row, Work};
 
 use super::function::FULL;
+use super::parameters;
+use super::verdict::DEFAULT_BUDGET;
 use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Selection, Utilization, View};
 use crate::model::{Category, Nanos};
-use columns::Columns;
 
 #[derive(Clone, Debug, Args)]
 pub struct TimelineQuery {
@@ -23,6 +28,9 @@ pub struct TimelineQuery {
     /// The number of columns, up to 4096
     #[arg(long, value_name = "COLUMNS", default_value = "800", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub width: u16,
+    /// Measured requests that took longer are coloured by cause [default: 10ms, with a request log]
+    #[arg(long, value_name = "TIME", value_parser = parameters::length)]
+    pub budget: Option<Nanos>,
 }
 
 /// Utilization, GC work and the heap over time.
@@ -37,6 +45,8 @@ pub struct Timeline {
     pub lanes_left_out: usize,
     /// At most two points a column: its lowest and its highest.
     pub heap: Vec<HeapPoint>,
+    /// Single pauses, stalls and requests, whatever is included.
+    pub events: Events,
     #[serde(flatten)]
     pub metadata: AnswerMetadata,
 }
@@ -63,7 +73,9 @@ impl Answer for Timeline {
         let utilization = selection.utilization(flags)?;
         let columns = Columns::new(selection.range, query.width);
         let (rows, lanes_left_out) = rows::of(selection, flags, &columns);
+        let budget = query.budget.or(selection.source.requests.is_some().then_some(DEFAULT_BUDGET));
         Ok(Self {
+            events: Events::of(selection, budget),
             include: flags.include().iter().collect(),
             view: flags.view,
             utilization: columns.ranges().map(|range| column(&utilization, range)).collect(),
@@ -72,6 +84,14 @@ impl Answer for Timeline {
             heap: heap::reduce(&selection.track.heap, &columns),
             metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
+    }
+}
+
+impl Column {
+    /// Of neighbouring columns together.
+    pub fn mean_and_lowest(columns: &[Self]) -> (f64, f64) {
+        let mean = columns.iter().map(|column| column.mean).sum::<f64>() / columns.len() as f64;
+        (mean, columns.iter().map(|column| column.lowest).fold(1.0, f64::min))
     }
 }
 
@@ -84,6 +104,7 @@ impl Timeline {
                 self.lanes_left_out
             ));
         }
+        notes.extend(self.events.notes());
         notes
     }
 }

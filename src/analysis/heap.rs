@@ -1,1 +1,0 @@
-//! The heap over time, its live size, and its growth.

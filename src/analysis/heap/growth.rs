@@ -1,0 +1,116 @@
+//! Whether the live size keeps growing, how fast, and when it would reach the limit.
+//!
+//! The time is cut into equal parts, and the lowest live size of each is kept, which leaves out
+//! bursts and floating garbage. Those floors must rise steadily, by enough to matter, and as fast
+//! at the end as before: a cache that fills and levels off is no leak. The rate is the median of
+//! the slopes between all pairs of floors (Theil and Sen), which a few outliers do not move.
+
+use serde::Serialize;
+use statrs::statistics::{Data, Median};
+use utoipa::ToSchema;
+
+use super::live::{self, LivePoint};
+use crate::analysis::Selection;
+use crate::model::Nanos;
+
+const PARTS: f64 = 12.0;
+/// With fewer floors, a steady rise could be chance.
+const LEAST_FLOORS: usize = 5;
+/// Of all pairs of floors, the share in which the later is higher.
+const LEAST_RISING: f64 = 0.9;
+const LEAST_RISE_BYTES: f64 = (8 << 20) as f64;
+const LEAST_RISE_SHARE: f64 = 0.1;
+/// The slope of the last third, as a share of the whole slope.
+const LEAST_LATE_SLOPE: f64 = 0.6;
+/// A date is given up to this many times as far ahead as the growth was seen.
+const FURTHEST: f64 = 100.0;
+const HOUR: f64 = 3600e9;
+
+/// A straight line through a live size that rises up to the end of the range.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Growth {
+    pub from_ns: Nanos,
+    pub to_ns: Nanos,
+    pub from_bytes: u64,
+    pub to_bytes: u64,
+    pub bytes_per_hour: f64,
+    /// Since the track's start. `null` without a limit, or if that is too far ahead to say.
+    pub reaches_limit_ns: Option<Nanos>,
+}
+
+impl Growth {
+    pub fn of(selection: &Selection<'_>) -> Option<Self> {
+        Self::of_points(selection, &live::points(selection))
+    }
+
+    /// The second half is tried first: a leak may begin late, or be slower than the warm-up.
+    pub(super) fn of_points(selection: &Selection<'_>, points: &[LivePoint]) -> Option<Self> {
+        let (first, last) = (points.first()?.at_ns, points.last()?.at_ns);
+        let middle = Nanos(first.0.midpoint(last.0));
+        let (earlier, later) = points.split_at(points.partition_point(|it| it.at_ns < middle));
+        let highest_earlier = floors(earlier).iter().map(|floor| floor.bytes).max();
+        // Rising back to an earlier level is a cycle.
+        let late = fit(later).filter(|late| Some(late.to_bytes) > highest_earlier);
+        let is_alike = |whole: &Self, late: &Self| {
+            (late.bytes_per_hour / whole.bytes_per_hour).ln().abs() < 0.2
+        };
+        let growth = match (fit(points), late) {
+            (Some(whole), Some(late)) if is_alike(&whole, &late) => whole,
+            (whole, late) => late.or(whole)?,
+        };
+        let reaches_limit_ns = super::limit(selection.track).and_then(|limit| {
+            let ahead = limit.saturating_sub(growth.to_bytes) as f64 / growth.bytes_per_hour * HOUR;
+            let seen = (growth.to_ns - growth.from_ns).as_f64();
+            (ahead <= FURTHEST * seen).then(|| growth.to_ns + Nanos::from_f64(ahead))
+        });
+        selection.track.is_placed().then_some(Self { reaches_limit_ns, ..growth })
+    }
+}
+
+pub fn can_tell(selection: &Selection<'_>, points: &[LivePoint]) -> bool {
+    selection.track.is_placed() && floors(points).len() >= LEAST_FLOORS
+}
+
+fn floors(points: &[LivePoint]) -> Vec<LivePoint> {
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return Vec::new() };
+    let part = |point: &LivePoint| {
+        let along = (point.at_ns - first.at_ns).share_of(last.at_ns - first.at_ns);
+        (along.unwrap_or(0.0) * PARTS).min(PARTS - 1.0) as u8
+    };
+    points.chunk_by(|a, b| part(a) == part(b)).filter_map(live::lowest).collect()
+}
+
+/// Bytes a nanosecond, between each pair.
+fn slopes(floors: &[LivePoint]) -> Vec<f64> {
+    let slope = |a: &LivePoint, b: &LivePoint| {
+        (b.bytes as f64 - a.bytes as f64) / (b.at_ns - a.at_ns).as_f64()
+    };
+    let from = |(index, a)| floors[index + 1..].iter().map(move |b| slope(a, b));
+    floors.iter().enumerate().flat_map(from).collect()
+}
+
+fn median(values: Vec<f64>) -> f64 {
+    Data::new(values).median()
+}
+
+fn fit(points: &[LivePoint]) -> Option<Growth> {
+    let floors = Some(floors(points)).filter(|floors| floors.len() >= LEAST_FLOORS)?;
+    let (from, to) = (points.first()?.at_ns, points.last()?.at_ns);
+    let all = slopes(&floors);
+    let rising = all.iter().filter(|&&slope| slope > 0.0).count() as f64 / all.len() as f64;
+    let last_third = &floors[floors.len() - (floors.len() / 3).max(3)..];
+    let (slope, late_slope) = (median(all), median(slopes(last_third)));
+    let at_end = |floor: &LivePoint| floor.bytes as f64 + slope * (to - floor.at_ns).as_f64();
+    let (end, rise) = (median(floors.iter().map(at_end).collect()), slope * (to - from).as_f64());
+    let keeps_growing = rising >= LEAST_RISING
+        && rise >= LEAST_RISE_BYTES.max(LEAST_RISE_SHARE * (end - rise))
+        && late_slope >= LEAST_LATE_SLOPE * slope;
+    keeps_growing.then_some(Growth {
+        from_ns: from,
+        to_ns: to,
+        from_bytes: (end - rise) as u64,
+        to_bytes: end as u64,
+        bytes_per_hour: slope * HOUR,
+        reaches_limit_ns: None,
+    })
+}
