@@ -37,7 +37,7 @@ impl Plot for PhaseTree {
             },
             subtitle: self.metadata.title(),
             panels: Vec::from_iter((drawn > 0).then_some(Panel::Bars(bars))),
-            notes: self.message.iter().cloned().chain(cut).chain(self.notes()).collect(),
+            notes: [self.lead()].into_iter().chain(cut).chain(self.notes()).collect(),
         }
     }
 }

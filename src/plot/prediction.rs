@@ -30,7 +30,7 @@ impl Prediction {
     /// One for each history: kinds of pause that are forecast apart are drawn apart.
     fn charts(&self) -> Vec<Chart> {
         if self.young_only || self.next.len() < 2 {
-            return Vec::from_iter((!self.points.is_empty()).then(|| self.chart(None)));
+            return Vec::from_iter((self.points.iter().len() > 0).then(|| self.chart(None)));
         }
         let mut kinds: Vec<&NextPause> = self.next.iter().collect();
         kinds.sort_by_key(|kind| Reverse(kind.predicted_ns.0.saturating_mul(kind.seen as u64)));
@@ -45,14 +45,14 @@ impl Prediction {
     }
 
     fn chart(&self, kind: Option<&str>) -> Chart {
-        let x = |place: usize, point: &ForecastPoint| {
+        let x = |place: usize, point: ForecastPoint<'_>| {
             if self.placed { point.at_ns.as_f64() } else { place as f64 + 1.0 }
         };
         let points = || {
             let all = self.points.iter().enumerate().map(|(place, point)| (x(place, point), point));
             all.filter(|(_, point)| kind.is_none_or(|kind| point.kind == kind))
         };
-        let lengths = |length: fn(&ForecastPoint) -> Option<Nanos>| -> Vec<(f64, f64)> {
+        let lengths = |length: fn(ForecastPoint<'_>) -> Option<Nanos>| -> Vec<(f64, f64)> {
             points().filter_map(|(x, point)| Some((x, length(point)?.as_f64()))).collect()
         };
         let band = points().filter_map(|(x, point)| {
@@ -69,7 +69,9 @@ impl Prediction {
             Series::new("Forecast", Colour::Blue, Shape::Line(lengths(|point| point.predicted_ns))),
         ];
         let x = if self.placed {
-            self.metadata.time_axis()
+            let first = self.points.iter().next().filter(|_| self.left_out > 0);
+            let from = first.map_or(self.metadata.from_ns, |point| point.at_ns);
+            Axis::time(from, self.metadata.to_ns, self.metadata.clock)
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };
@@ -102,14 +104,14 @@ impl Prediction {
         let largest = self.estimates().map(|(_, estimate)| estimate).max_by_key(|at| at.eden_bytes);
         let used = largest.into_iter().flat_map(parts).filter(|part| part.2 > 0.0);
         Bars {
-            axis: Axis::linear("Young pause, by the component model", Unit::Time),
+            axis: Axis::linear("Young pause", Unit::Time),
             legend: used.map(|(name, colour, _)| (name.to_owned(), colour)).collect(),
             bars: self.estimates().map(bar).collect(),
         }
     }
 }
 
-fn reading(x: f64, point: &ForecastPoint) -> Reading {
+fn reading(x: f64, point: ForecastPoint<'_>) -> Reading {
     let lengths = [
         ("Pause", Some(point.actual_ns)),
         ("Forecast", point.predicted_ns),
@@ -118,7 +120,7 @@ fn reading(x: f64, point: &ForecastPoint) -> Reading {
     ];
     let lines =
         lengths.into_iter().filter_map(|(name, length)| Some(format!("{name}: {}", length?)));
-    Reading::new(x, [point.kind.clone()].into_iter().chain(lines))
+    Reading::new(x, [point.kind.to_owned()].into_iter().chain(lines))
 }
 
 /// The parts of the pause. A negative error term cannot be stacked, so it shrinks the others.

@@ -2,7 +2,7 @@
 
 use super::{Axis, Bar, Bars, Chart, Colour, Figure, Panel, Plot, Reading, Series, Shape, Unit};
 use crate::analysis::AnswerMetadata;
-use crate::analysis::rates::{Flow, Marking, MarkingFigures, RatePeriod, Rates, SpeedFigures};
+use crate::analysis::rates::{Flow, Marking, MarkingFigures, RatePeriod, Rates};
 use crate::model::Nanos;
 use crate::table::Cell;
 
@@ -13,7 +13,7 @@ impl Plot for Rates {
             self.incremental_marking
                 .as_ref()
                 .map(|marking| Panel::Chart(self.marking_chart(marking))),
-            (!self.speeds.is_empty()).then(|| Panel::Bars(speed_bars(&self.speeds))),
+            (!self.speeds.is_empty()).then(|| Panel::Bars(self.speed_bars())),
         ];
         Figure {
             title: "Allocation and collection rates".to_owned(),
@@ -48,6 +48,26 @@ impl Rates {
         runs.filter(|run| !run.is_empty()).map(series).collect()
     }
 
+    fn speed_bars(&self) -> Bars {
+        let mut bars = Vec::new();
+        for (mut label, speed) in self.labelled_speeds() {
+            let both = [
+                (Colour::Sky, speed.recent_bytes_per_ms),
+                (Colour::Grey, speed.runtime_bytes_per_ms),
+            ];
+            for (colour, value) in both {
+                bars.extend(
+                    value.map(|value| Bar::new(std::mem::take(&mut label), [(colour, value)])),
+                );
+            }
+        }
+        let mut legend = vec![("From the last ten samples".to_owned(), Colour::Sky)];
+        if self.speeds.iter().any(|speed| speed.runtime_bytes_per_ms.is_some()) {
+            legend.push(("The runtime's own".to_owned(), Colour::Grey));
+        }
+        Bars { axis: Axis::linear("Speed", Unit::BytesPerMs), legend, bars }
+    }
+
     fn marking_chart(&self, marking: &Marking) -> Chart {
         let dots = |name: &str, colour, time: fn(&MarkingFigures) -> Option<Nanos>| {
             let cycles = marking.cycles.iter();
@@ -71,30 +91,11 @@ fn reading(
     &RatePeriod { start_ns, end_ns, flow }: &RatePeriod,
     metadata: &AnswerMetadata,
 ) -> Reading {
-    let rate = |rate| Cell::maybe(rate, Cell::BytesPerMs);
-    Reading::new(
-        start_ns.as_f64().midpoint(end_ns.as_f64()),
-        [
-            format!("{} from {}", end_ns - start_ns, metadata.at(start_ns)),
-            format!("Allocated: {}", rate(flow.allocation_bytes_per_ms)),
-            format!("Promoted: {}", rate(flow.promotion_bytes_per_ms)),
-        ],
-    )
-}
-
-fn speed_bars(speeds: &[SpeedFigures]) -> Bars {
-    let mut bars = Vec::new();
-    for speed in speeds {
-        let mut label = speed.speed.to_string();
-        let both =
-            [(Colour::Sky, speed.recent_bytes_per_ms), (Colour::Grey, speed.runtime_bytes_per_ms)];
-        for (colour, value) in both {
-            bars.extend(value.map(|value| Bar::new(std::mem::take(&mut label), [(colour, value)])));
-        }
-    }
-    let mut legend = vec![("From the last ten samples".to_owned(), Colour::Sky)];
-    if speeds.iter().any(|speed| speed.runtime_bytes_per_ms.is_some()) {
-        legend.push(("The runtime's own".to_owned(), Colour::Grey));
-    }
-    Bars { axis: Axis::linear("Speed", Unit::BytesPerMs), legend, bars }
+    let rates =
+        [("Allocated", flow.allocation_bytes_per_ms), ("Promoted", flow.promotion_bytes_per_ms)];
+    let rates = rates
+        .into_iter()
+        .filter_map(|(name, rate)| Some(format!("{name}: {}", Cell::BytesPerMs(rate?))));
+    let time = format!("{} from {}", end_ns - start_ns, metadata.at(start_ns));
+    Reading::new(start_ns.as_f64().midpoint(end_ns.as_f64()), [time].into_iter().chain(rates))
 }

@@ -23,11 +23,11 @@ impl Tabulate for Overhead {
         }
     }
 
-    fn records(&self) -> Table {
+    fn records(&self) -> Table<impl IntoIterator<Item = Vec<Cell>>> {
         let row = |period: &OverheadPeriod| {
             let totals = [
-                Cell::Instant(period.start_ns),
-                Cell::Instant(period.end_ns),
+                self.metadata.at(period.start_ns),
+                self.metadata.at(period.end_ns),
                 Cell::maybe(period.overhead, Cell::Share),
                 Cell::maybe(period.predicted, Cell::Share),
                 Cell::Number(period.cpus_busy),
@@ -40,7 +40,7 @@ impl Tabulate for Overhead {
             ["start_ns", "end_ns", "overhead", "predicted", "cpus_busy", "predicted_cpus_busy"];
         let groups = self.groups.iter().map(|group| format!("cpus_busy: {}", group.name));
         let columns = totals.into_iter().map(str::to_owned).chain(groups);
-        Table::new("", columns, self.periods.iter().map(row))
+        Table::streamed(columns, self.periods.iter().map(row))
     }
 }
 

@@ -15,7 +15,7 @@ impl Tabulate for PhaseTree {
             .into_iter()
             .filter_map(|(label, total)| Some((label.to_owned(), Cell::Time(total?))));
         Sheet {
-            lead: self.message.clone(),
+            lead: Some(self.lead()),
             figures: figures.collect(),
             tables: vec![self.tree_table(), self.workers_table()],
             notes: self.notes(),
@@ -59,12 +59,7 @@ impl PhaseTree {
                 .is_some_and(|workers| workers.parallelism.is_some() && workers.count != Some(1))
         };
         let row = |row: &PhaseRow| {
-            let name = match row.path.as_slice() {
-                [root, name] => format!("{root} > {name}"),
-                [root, .., name] => format!("{root} > … > {name}"),
-                _ => row.name().to_owned(),
-            };
-            [Cell::Text(name)].into_iter().chain(workers(row)).collect()
+            [Cell::Text(row.short_path())].into_iter().chain(workers(row)).collect()
         };
         let columns = ["phase", "workers", "parallelism", "imbalance", "lost_to_imbalance_ns"];
         Table::new("Parallel work", columns, self.phases.iter().filter(in_parallel).map(row))

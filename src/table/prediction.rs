@@ -17,12 +17,12 @@ impl Tabulate for Prediction {
         }
     }
 
-    fn records(&self) -> Table {
-        let row = |point: &ForecastPoint| {
+    fn records(&self) -> Table<impl IntoIterator<Item = Vec<Cell>>> {
+        let row = |point: ForecastPoint<'_>| {
             vec![
-                Cell::Instant(point.at_ns),
-                Cell::text(&point.kind),
-                Cell::maybe(point.collection, Cell::Count),
+                self.metadata.at(point.at_ns),
+                Cell::text(point.kind),
+                Cell::maybe(point.collection, Cell::Id),
                 Cell::Time(point.actual_ns),
                 Cell::maybe(point.predicted_ns, Cell::Time),
                 Cell::maybe(point.upper_ns, Cell::Time),
@@ -42,7 +42,7 @@ impl Tabulate for Prediction {
             "component_model_ns",
             "runtime_predicted_ns",
         ];
-        Table::new("", columns, self.points.iter().map(row))
+        Table::streamed(columns, self.points.iter().map(row))
     }
 }
 
@@ -77,9 +77,8 @@ impl Prediction {
     fn estimates_table(&self) -> Table {
         let (names, estimates): (Vec<_>, Vec<_>) = self.estimates().unzip();
         let row = |label: &str, cell: fn(&EdenEstimate) -> Option<Cell>| {
-            let cells: Option<Vec<Cell>> =
-                estimates.iter().map(|estimate| cell(estimate)).collect();
-            let cells = cells.filter(|cells| !cells.is_empty())?;
+            estimates.iter().find_map(|estimate| cell(estimate))?;
+            let cells = estimates.iter().map(|estimate| cell(estimate).unwrap_or(Cell::Unknown));
             Some([Cell::text(label)].into_iter().chain(cells).collect())
         };
         let rows = [
@@ -91,6 +90,9 @@ impl Prediction {
             row("· references and the rest", |at| Some(Cell::Time(at.breakdown.update_ns))),
             row("· promotion", |at| Some(Cell::Time(at.breakdown.promotion_ns))),
             row("· error term", |at| Some(Cell::TimeChange(at.breakdown.error_ns))),
+            row("Its mean, at least", |at| at.pause_low_ns.map(Cell::Time)),
+            row("Its mean, at most", |at| at.pause_high_ns.map(Cell::Time)),
+            row("One in ten is over", |at| at.p90_ns.map(Cell::Time)),
             row("Time between pauses", |at| at.interval_ns.map(Cell::Time)),
             row("Share of time paused", |at| at.paused_share.map(Cell::Share)),
         ];

@@ -1,8 +1,8 @@
 //! Concurrent overhead: the share of the CPUs that the collector takes while the program runs.
 //!
-//! This is HotSpot's overhead tracker, replayed. Pauses are taken out of the time axis, the rest is
-//! cut into periods, and each thread's reading is its CPU time over the period's length. The
-//! prediction adds up each thread's highest reading since the last pause.
+//! Pauses are taken out of the time axis, the rest is cut into periods, and each thread's reading
+//! is its CPU time over the period's length. The prediction adds up each thread's highest reading
+//! since the last pause.
 
 mod sweep;
 #[cfg(test)]
@@ -17,8 +17,7 @@ use super::{Answer, AnswerError, AnswerMetadata, Selection, parameters};
 use crate::model::{Category, Fidelity, Nanos, Placement};
 use sweep::Sweep;
 
-/// HotSpot's own period.
-const USUAL_PERIOD: Nanos = Nanos::from_millis(125);
+const DEFAULT_PERIOD: Nanos = Nanos::from_millis(125);
 const MOST_PERIODS_BY_DEFAULT: u64 = 1_000;
 const MAX_PERIODS: u64 = 20_000;
 
@@ -128,7 +127,7 @@ impl Overhead {
         match (self.mean, self.mean_cpus_busy) {
             (_, None) => self.message.clone().unwrap_or_default(),
             _ if self.metadata.fidelity.background == Fidelity::NotApplicable => {
-                "This collector does no work beside the program.".to_owned()
+                "This collector does no background work.".to_owned()
             }
             _ if self.groups.is_empty() => "No background work ran in this time.".to_owned(),
             (Some(share), _) => format!(
@@ -163,8 +162,8 @@ impl Overhead {
 
 fn choose_period(asked: Option<Nanos>, running: Nanos) -> Result<Nanos, AnswerError> {
     let Some(period) = asked else {
-        let times = running.0.div_ceil(USUAL_PERIOD.0 * MOST_PERIODS_BY_DEFAULT);
-        return Ok(Nanos(USUAL_PERIOD.0 * times.next_power_of_two()));
+        let times = running.0.div_ceil(DEFAULT_PERIOD.0 * MOST_PERIODS_BY_DEFAULT);
+        return Ok(Nanos(DEFAULT_PERIOD.0 * times.next_power_of_two()));
     };
     match running.0.div_ceil(period.0.max(1)) {
         ..=MAX_PERIODS => Ok(period.max(Nanos(1))),

@@ -7,13 +7,13 @@ use std::vec;
 use rustc_hash::FxHashMap;
 
 use super::{OverheadGroup, OverheadPeriod};
-use crate::analysis::Selection;
 use crate::analysis::running::RunningClock;
+use crate::analysis::{Selection, cancel};
 use crate::model::{Category, LaneId, NameId, Nanos};
 
 /// Beyond this many, the smallest groups are taken together.
 const MOST_GROUPS: usize = 40;
-/// HotSpot keeps lower readings out of a thread's history.
+/// Lower readings are kept out of a thread's history.
 const LEAST_READING: f64 = 0.001;
 
 /// What the pass found.
@@ -81,6 +81,7 @@ impl<'a> Sweep<'a> {
         let (mut cpu_times, mut capacity) = (vec![0.0; self.names.len()], Some(0.0));
         let mut start = first;
         while start < last {
+            cancel::checkpoint();
             let end = (start + period).min(last);
             let (reading, length) = (self.read(start, end), (end - start).as_f64());
             for (time, busy) in cpu_times.iter_mut().zip(&reading.groups_cpus_busy) {

@@ -3,19 +3,43 @@
 //! Rows are never added across roles. A gross pause contains its net sibling, and a sum over
 //! workers can exceed its parent.
 
-use clap::Args;
-use rayon::prelude::*;
+mod tally;
+
+use std::cmp::Reverse;
+
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection};
-use crate::model::{Category, Nanos, PhaseRole, PhaseTiming, PhaseTotal, Track, Workers};
+use crate::model::{Category, Nanos, Percent, PhaseRole, PhaseTiming, Track};
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct PhasesQuery {
     /// Only this collection, by the runtime's own number: 12 for GC(12)
     #[arg(long, value_name = "NUMBER")]
     pub collection: Option<u64>,
+    /// The order of the phases under each parent: as they run, or by total or longest time
+    #[arg(long, default_value = "tree")]
+    pub sort: PhaseOrder,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum PhaseOrder {
+    #[default]
+    Tree,
+    Total,
+    Max,
+}
+
+impl PhaseOrder {
+    fn weight(self, lengths: &Lengths) -> Nanos {
+        match self {
+            Self::Tree => Nanos::ZERO,
+            Self::Total => lengths.total_ns,
+            Self::Max => lengths.max_ns,
+        }
+    }
 }
 
 /// The phases that ran in the range, or in one collection.
@@ -24,6 +48,8 @@ pub struct PhaseTree {
     pub collection: Option<u64>,
     /// In tree order: each row is followed by those below it.
     pub phases: Vec<PhaseRow>,
+    /// The index of the phase with most time of its own, which is its time less its parts'.
+    pub costliest: Option<usize>,
     /// The outermost net pauses together.
     pub net_pause_ns: Option<Nanos>,
     /// The outermost gross pauses together. They include the net ones.
@@ -77,14 +103,8 @@ impl Answer for PhaseTree {
             selection.holds(timing.at)
                 && query.collection.is_none_or(|asked| number() == Some(asked))
         };
-        let mut tallies = tally(track, wanted);
         let whole_run = query.collection.is_none() && selection.range.length() == track.duration;
-        if whole_run {
-            for total in &track.phases.totals {
-                tallies[total.phase.index()].summary = Some(*total);
-            }
-        }
-        let phases = rows(track, tallies);
+        let phases = tally::rows(track, tally::tally(track, whole_run, wanted), query.sort);
         let message = if !whole_run && !track.phases.totals.is_empty() {
             Some(
                 "Phases that the file gives only as totals for the whole run are left out."
@@ -95,6 +115,7 @@ impl Answer for PhaseTree {
         };
         Ok(Self {
             collection: query.collection,
+            costliest: costliest(&phases).first().copied(),
             net_pause_ns: outermost_total(&phases, PhaseRole::Pause),
             gross_pause_ns: outermost_total(&phases, PhaseRole::GrossPause),
             phases,
@@ -105,6 +126,27 @@ impl Answer for PhaseTree {
 }
 
 impl PhaseTree {
+    /// The costliest phase of each role, and what is left out.
+    pub fn lead(&self) -> String {
+        let sentence = |(rank, index): (usize, usize)| {
+            let row = &self.phases[index];
+            let (name, time) = (row.short_path(), row.lengths.total_ns);
+            let share = self.net_pause_ns.and_then(|paused| time.share_of(paused));
+            let place = match (row.role, share) {
+                (PhaseRole::Pause, Some(share)) => format!("{} of the pauses", Percent(share)),
+                (PhaseRole::Pause, None) => "in pauses".to_owned(),
+                (PhaseRole::Concurrent, _) => "while the program ran".to_owned(),
+                _ => "on the program's own threads".to_owned(),
+            };
+            match rank {
+                0 => format!("The costliest phase is “{name}”: {time}, {place}."),
+                _ => format!("“{name}” took {time}, {place}."),
+            }
+        };
+        let sentences = costliest(&self.phases).into_iter().enumerate().map(sentence);
+        sentences.chain(self.message.clone()).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn notes(&self) -> Vec<String> {
         let has = |role| self.phases.iter().any(|row| row.role == role);
         let notes = [
@@ -124,124 +166,39 @@ impl PhaseRow {
     pub fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
     }
-}
 
-/// What is known of one node.
-#[derive(Clone, Default)]
-struct Tally {
-    durations: Vec<Nanos>,
-    summary: Option<PhaseTotal>,
-    workers: Option<WorkerTally>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct WorkerTally {
-    most: Option<u32>,
-    busy: Nanos,
-    elapsed: Nanos,
-    /// These two are summed over the runs that give each worker's time.
-    slowest: Nanos,
-    mean: f64,
-}
-
-impl WorkerTally {
-    fn add(&mut self, workers: Workers, duration: Nanos) {
-        match workers {
-            Workers::Together { busy } => {
-                self.busy += busy;
-                self.elapsed += duration;
-            }
-            Workers::Each { count, busy, longest, .. } => {
-                self.most = self.most.max(Some(count));
-                self.busy += busy;
-                self.elapsed += longest;
-                self.slowest += longest;
-                self.mean += busy.as_f64() / f64::from(count.max(1));
-            }
-        }
-    }
-
-    fn balance(self) -> WorkerBalance {
-        // Logs round each figure by itself, so a sum can come out above workers times maximum.
-        let most = self.most.map_or(f64::INFINITY, f64::from);
-        WorkerBalance {
-            count: self.most,
-            busy_ns: self.busy,
-            parallelism: self.busy.share_of(self.elapsed).map(|busy| busy.min(most)),
-            imbalance: (self.mean > 0.0).then(|| (self.slowest.as_f64() / self.mean).max(1.0)),
-            imbalance_ns: self.most.map(|_| self.slowest - Nanos::from_f64(self.mean)),
+    /// Its name after its root's.
+    pub fn short_path(&self) -> String {
+        match self.path.as_slice() {
+            [root, name] => format!("{root} > {name}"),
+            [root, .., name] => format!("{root} > … > {name}"),
+            _ => self.name().to_owned(),
         }
     }
 }
 
-impl Tally {
-    fn is_empty(&self) -> bool {
-        self.durations.is_empty() && self.summary.is_none()
-    }
-
-    /// A row that has yet to be given its place.
-    fn into_row(self, role: PhaseRole) -> PhaseRow {
-        let summary = self.summary.filter(|_| self.durations.is_empty());
-        PhaseRow {
-            path: Vec::new(),
-            depth: 0,
-            role,
-            lengths: summary.map_or_else(|| Lengths::of(self.durations), summarised_lengths),
-            workers: self.workers.map(WorkerTally::balance),
-            summarised: summary.is_some(),
+/// For each role whose times add up, the row with most time of its own; the most first.
+fn costliest(rows: &[PhaseRow]) -> Vec<usize> {
+    let mut own: Vec<Nanos> = rows.iter().map(|row| row.lengths.total_ns).collect();
+    let mut ancestors: Vec<usize> = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        ancestors.truncate(row.depth);
+        let is_whole =
+            |&&above: &&usize| rows[above].role == row.role && rows[above].lengths.count > 0;
+        if let Some(&whole) = ancestors.iter().rfind(is_whole) {
+            own[whole] = own[whole] - row.lengths.total_ns;
         }
+        ancestors.push(index);
     }
-}
-
-fn summarised_lengths(summary: PhaseTotal) -> Lengths {
-    let level = |index: usize| summary.levels.map(|levels| levels[index]);
-    Lengths {
-        min_ns: level(0),
-        p25_ns: level(1),
-        p50_ns: level(2),
-        p75_ns: level(3),
-        max_ns: level(4).unwrap_or_default(),
-        ..Lengths::from_total(summary.count, summary.total)
-    }
-}
-
-fn tally(track: &Track, wanted: impl Fn(&PhaseTiming) -> bool) -> Vec<Tally> {
-    let phases = &track.phases;
-    let mut tallies = vec![Tally::default(); phases.nodes().len()];
-    for timing in phases.timings.iter().filter(|timing| wanted(timing)) {
-        tallies[timing.phase.index()].durations.push(timing.duration);
-    }
-    for &(index, workers) in &phases.workers {
-        if let Some(timing) = phases.timings.get(index).filter(|timing| wanted(timing)) {
-            let tally = &mut tallies[timing.phase.index()];
-            tally.workers.get_or_insert_default().add(workers, timing.duration);
-        }
-    }
-    tallies
-}
-
-/// The nodes that ran, and their ancestors, depth first.
-fn rows(track: &Track, tallies: Vec<Tally>) -> Vec<PhaseRow> {
-    let nodes = track.phases.nodes();
-    // Children follow their parents, so going backwards sees them first. It also lists them last
-    // to first, which is how the stack below wants them.
-    let (mut children, mut stack) = (vec![Vec::new(); nodes.len()], Vec::new());
-    for (index, node) in nodes.iter().enumerate().rev() {
-        if !tallies[index].is_empty() || !children[index].is_empty() {
-            node.parent.map_or(&mut stack, |parent| &mut children[parent.index()]).push(index);
-        }
-    }
-    let unplaced: Vec<PhaseRow> =
-        tallies.into_par_iter().zip(nodes).map(|(tally, node)| tally.into_row(node.role)).collect();
-    let (mut rows, mut path) = (Vec::new(), Vec::new());
-    while let Some(index) = stack.pop() {
-        let depth = usize::from(nodes[index].depth);
-        path.truncate(depth);
-        path.push(track.names[nodes[index].name].clone());
-        rows.push(PhaseRow { path: path.clone(), depth, ..unplaced[index] });
-        stack.append(&mut children[index]);
-    }
-    rows
+    let of_role = |role| {
+        let timed =
+            (0..rows.len()).filter(|&index| rows[index].role == role && own[index] > Nanos::ZERO);
+        timed.max_by_key(|&index| own[index])
+    };
+    let roles = [PhaseRole::Pause, PhaseRole::Concurrent, PhaseRole::Application];
+    let mut found: Vec<usize> = roles.into_iter().filter_map(of_role).collect();
+    found.sort_by_key(|&index| Reverse(own[index]));
+    found
 }
 
 /// The time in the rows of one role that lie in no other such row.

@@ -1,6 +1,6 @@
 use super::*;
 use crate::analysis::testing::{self, ask, assert_close, ms};
-use crate::model::{CollectionKind, Collector, PhaseId};
+use crate::model::{CollectionKind, Collector, PhaseId, PhaseTotal, Workers};
 
 fn node(track: &mut Track, parent: Option<PhaseId>, name: &str, role: PhaseRole) -> PhaseId {
     let name = track.names.intern(name);
@@ -91,4 +91,27 @@ fn a_summary_serves_only_where_there_are_no_timings_and_only_for_the_whole_run()
     assert!(whole.starts_with("Gross 21 ms") && whole.ends_with("Heading 0, Heading/Pacing 80 ms"));
     let part = tree(track, "from=50ms", "").unwrap();
     assert!(!outline(&part).contains("Pacing") && part.message.unwrap().contains("left out"));
+}
+
+#[test]
+fn sorting_reorders_siblings_and_keeps_the_tree() {
+    assert_eq!(
+        outline(&tree(example(), "", "sort=total").unwrap()),
+        "Mark 50 ms, Gross 21 ms, Net 16 ms, Net/Copy 24 ms, Net/Roots 1 ms"
+    );
+}
+
+#[test]
+fn the_costliest_phase_is_the_part_and_not_the_whole_that_holds_it() {
+    let mut track = example();
+    let scan = node(&mut track, Some(PhaseId::from(3)), "Scan", PhaseRole::Concurrent);
+    let timing = PhaseTiming { phase: scan, collection: None, at: ms(0), duration: ms(45) };
+    track.phases.record(timing, None);
+    let tree = tree(track, "", "").unwrap();
+    assert_eq!(tree.phases[tree.costliest.unwrap()].name(), "Scan");
+    assert_eq!(
+        tree.lead(),
+        "The costliest phase is “Mark > Scan”: 45 ms, while the program ran. \
+         “Net” took 16 ms, 100.0% of the pauses."
+    );
 }

@@ -3,10 +3,12 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::ForecastPoint;
+use super::{ForecastPoint, Points};
+use crate::analysis::cache::Cacheable;
+use crate::analysis::cancel;
 use crate::model::Nanos;
 
-/// A track's first pauses are not scored: every method is still finding its feet.
+/// A track's first pauses are not scored: no method has enough history yet.
 pub const WARM_UP: usize = 10;
 
 /// Each method's record over the points after the track's first ten.
@@ -32,14 +34,21 @@ pub struct Accuracy {
     pub too_low: f64,
 }
 
+impl Cacheable for Backtest {
+    fn size_in_bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
 impl Backtest {
-    pub fn of(points: &[ForecastPoint]) -> Self {
-        let accuracy = |method: fn(&ForecastPoint) -> Option<Nanos>| {
-            let pairs = points.iter().filter_map(|point| Some((method(point)?, point.actual_ns)));
+    pub fn of(points: &Points) -> Self {
+        let accuracy = |method: fn(&ForecastPoint<'_>) -> Option<Nanos>| {
+            cancel::checkpoint();
+            let pairs = points.iter().filter_map(|point| Some((method(&point)?, point.actual_ns)));
             Accuracy::of(&pairs.collect::<Vec<_>>())
         };
         Self {
-            count: points.len(),
+            count: points.iter().len(),
             bound_held: accuracy(|point| point.upper_ns).map(|bound| 1.0 - bound.too_low),
             forecast: accuracy(|point| point.predicted_ns),
             decaying_average: accuracy(|point| point.decaying_average_ns),
@@ -67,12 +76,13 @@ impl Accuracy {
         let mean = pairs.iter().map(error).sum::<Nanos>().0.checked_div(pairs.len() as u64)?;
         let mut shares: Vec<f64> =
             pairs.iter().filter_map(|pair| error(pair).share_of(pair.1)).collect();
-        shares.sort_unstable_by(f64::total_cmp);
+        let middle = shares.len().checked_sub(1).map(|last| last / 2);
         let too_low = pairs.iter().filter(|(predicted, actual)| predicted < actual).count();
         Some(Self {
             count: pairs.len(),
             mean_absolute_error_ns: Nanos(mean),
-            median_relative_error: shares.get(shares.len().saturating_sub(1) / 2).copied(),
+            median_relative_error: middle
+                .map(|rank| *shares.select_nth_unstable_by(rank, f64::total_cmp).1),
             too_low: too_low as f64 / pairs.len() as f64,
         })
     }

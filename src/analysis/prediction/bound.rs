@@ -10,8 +10,8 @@ use crate::model::Nanos;
 
 /// How often the bound is meant to hold.
 pub const CONFIDENCE: f64 = 0.95;
-const MEMORY: usize = 128;
-const STEERING: f64 = 0.01;
+const WINDOW: usize = 128;
+const LEARNING_RATE: f64 = 0.01;
 /// With too few misses to rank, the bound is at least this many times the forecast.
 const LEAST_UNRANKED_RATIO: f64 = 2.0;
 
@@ -33,16 +33,16 @@ impl Bound {
         Nanos::from_f64(forecast.as_f64() * ratio)
     }
 
-    pub fn learn(&mut self, forecast: Nanos, actual: Nanos) {
+    pub fn update(&mut self, forecast: Nanos, actual: Nanos) {
         let failed = f64::from(actual > self.above(forecast));
         // Limited, so that a long run of either kind is soon forgotten.
         let room = 1.0 - CONFIDENCE;
-        self.correction = (self.correction + STEERING * (failed - room)).clamp(-room, room);
+        self.correction = (self.correction + LEARNING_RATE * (failed - room)).clamp(-room, room);
 
         let ratio = actual.share_of(forecast).unwrap_or(1.0);
         self.ratios.push_back(ratio);
         self.sorted.insert(self.sorted.partition_point(|&other| other < ratio), ratio);
-        if self.ratios.len() > MEMORY
+        if self.ratios.len() > WINDOW
             && let Some(oldest) = self.ratios.pop_front()
         {
             self.sorted.remove(self.sorted.partition_point(|&other| other < oldest));

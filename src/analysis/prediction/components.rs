@@ -1,22 +1,19 @@
-//! The pause model of Ark's G1: a young pause is marking, copying, remembered sets, updating
-//! references and promotion, each predicted from a decaying sequence of its own.
+//! A runtime's own model of a young pause: marking, copying, remembered sets, updating references
+//! and promotion, each predicted from a decaying sequence of its own. `docs/models.md` names it.
 //!
-//! Times are in microseconds and eden is in regions, as in Ark. Where Ark would divide by zero,
-//! the sample is skipped.
+//! Times are in microseconds and eden is in regions. A sample that would divide by zero is skipped.
 
 /// What it costs to promote one region whole.
 const PROMOTION_TIME: f64 = 50.0;
-/// More regions than any heap has.
-const MOST_REGIONS: u64 = 1 << 32;
 
 /// A mean and variance in which each sample weighs 0.3.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Decaying {
+pub struct DecayingSequence {
     mean: Option<f64>,
     variance: f64,
 }
 
-impl Decaying {
+impl DecayingSequence {
     pub fn add(&mut self, sample: f64) {
         let mean = self.mean.get_or_insert(sample);
         let step = sample - *mean;
@@ -81,38 +78,38 @@ pub struct Parts {
 #[derive(Clone, Debug, Default)]
 pub struct Components {
     /// Regions a microsecond.
-    pub allocation: Decaying,
+    pub allocation: DecayingSequence,
     /// Objects and bytes that survive in each compacted region.
-    pub live: Decaying,
-    pub copied: Decaying,
+    pub live: DecayingSequence,
+    pub copied: DecayingSequence,
     /// Bytes and objects a microsecond.
-    pub copy_rate: Decaying,
-    pub mark_rate: Decaying,
-    pub update: Decaying,
+    pub copy_rate: DecayingSequence,
+    pub mark_rate: DecayingSequence,
+    pub update: DecayingSequence,
     /// The share of eden promoted whole.
-    pub promotion: Decaying,
-    pub error: Decaying,
+    pub promotion: DecayingSequence,
+    pub error: DecayingSequence,
     /// For each region collected.
-    pub scan: Decaying,
-    /// Live bytes in each old region collected. Ark reads them off the region; a log cannot.
-    pub old_bytes: Decaying,
+    pub scan: DecayingSequence,
+    /// Live bytes in each old region collected, which a log gives only by subtraction.
+    pub old_bytes: DecayingSequence,
 }
 
 impl Components {
-    /// The order is Ark's: the error is taken once the other sequences hold the sample.
-    pub fn learn(&mut self, sample: &Sample) {
+    /// The order matters: the error is taken once the other sequences hold the sample.
+    pub fn update(&mut self, sample: &Sample) {
         self.allocation.add_ratio(Some(sample.eden), sample.between);
         if sample.mixed {
             let young = self.compacted(sample.eden) * self.copied.mean().unwrap_or(0.0);
             let old = sample.bytes.map(|bytes| (bytes - young).max(0.0));
             self.old_bytes.add_ratio(old, Some(sample.old_regions));
         } else {
-            self.learn_young(sample);
+            self.update_young(sample);
         }
         self.scan.add_ratio(sample.scan, Some(sample.eden + sample.old_regions));
     }
 
-    fn learn_young(&mut self, sample: &Sample) {
+    fn update_young(&mut self, sample: &Sample) {
         let compacted = sample.eden - sample.promoted;
         self.live.add_ratio(sample.objects, Some(compacted));
         self.copied.add_ratio(sample.bytes, Some(compacted));
@@ -177,16 +174,5 @@ impl Components {
         let bytes = self.old_bytes.predict().map_or(region_size, |bytes| bytes.min(region_size));
         let objects = self.live.or_zero() * self.copied.time_for(bytes);
         (bytes, self.old(bytes, objects))
-    }
-
-    /// The most regions whose pause meets `goal`, which may be none at all. `None` if any number
-    /// does. The pause never shrinks as eden grows, so halving finds it.
-    pub fn largest_eden(&self, goal: f64) -> Option<u64> {
-        let (mut fits, mut too_many) = (0_u64, MOST_REGIONS);
-        while too_many - fits > 1 {
-            let middle = fits.midpoint(too_many);
-            if self.pause(middle as f64) <= goal { fits = middle } else { too_many = middle }
-        }
-        (too_many < MOST_REGIONS).then_some(fits)
     }
 }

@@ -1,19 +1,24 @@
 //! How long the next pause will be, how good such forecasts have been, and what eden meets a goal.
 //!
-//! Two methods share the work. The forecast ([`blend`], with its [`bound`]) is the more accurate.
-//! The component model ([`components`]) knows what a pause is made of, so it answers the what-ifs.
+//! The [`ensemble`], with its [`bound`], forecasts the next pause best. The runtime's own model
+//! ([`components`]) says what it is made of. Both follow the latest pauses, so [`eden`] is sized
+//! from the whole range instead.
 
 mod backtest;
-mod blend;
 mod bound;
-mod clues;
+mod breakdown;
 mod components;
+mod eden;
+mod ensemble;
+mod features;
 mod neighbours;
+mod points;
 mod regression;
 mod replay;
-mod sizing;
 #[cfg(test)]
 mod tests;
+
+use std::num::NonZeroUsize;
 
 use bytesize::ByteSize;
 use clap::Args;
@@ -21,19 +26,34 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, Selection, parameters};
-use crate::model::{Category, Nanos, Size};
+use crate::model::{Category, Count, Nanos, Size};
 pub use backtest::{Accuracy, Backtest};
-use replay::Replay;
-pub use sizing::{ComponentModel, EdenEstimate, GoalEstimate};
+pub use breakdown::ComponentModel;
+use eden::EdenSizing;
+pub use eden::{EdenEstimate, GoalEstimate};
+pub use points::{ForecastPoint, Points};
+use replay::Forecasts;
+
+/// With `last`, the forecasters start this many pauses earlier. They remember far fewer.
+const LEAD_IN: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct PredictionQuery {
     /// Give the young pause, and how often it comes, with an eden of this size: 64MB, 48MiB
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub eden: Option<u64>,
-    /// Give the largest eden whose young pauses meet this goal
+    /// Give the largest eden whose mean young pause meets this goal
     #[arg(long, value_name = "TIME", value_parser = parameters::length)]
     pub goal: Option<Nanos>,
+    /// Forecast and score only the range's last so many pauses, which is quicker [default: all]
+    #[arg(long, value_name = "COUNT")]
+    pub last: Option<NonZeroUsize>,
+    /// Leave out so many of the first points; the back-test still counts them
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
+    pub skip: usize,
+    /// Give at most so many points [default: all]
+    #[arg(long, value_name = "COUNT")]
+    pub n: Option<usize>,
 }
 
 /// Forecasts of the pauses in the range. They draw on the history before it too.
@@ -55,24 +75,14 @@ pub struct Prediction {
     pub goal: Option<GoalEstimate>,
     /// What the file has too little for.
     pub message: Option<String>,
-    pub points: Vec<ForecastPoint>,
+    /// How many points there are without `skip` and `n`.
+    pub total: usize,
+    /// The pauses of the range that `last` left out.
+    pub left_out: usize,
+    #[schema(value_type = Vec<ForecastPoint>)]
+    pub points: Points,
     #[serde(flatten)]
     pub metadata: AnswerMetadata,
-}
-
-/// A pause, and what was expected of it when it began.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-pub struct ForecastPoint {
-    pub at_ns: Nanos,
-    pub kind: String,
-    /// The runtime's number for its collection.
-    pub collection: Option<u64>,
-    pub actual_ns: Nanos,
-    pub predicted_ns: Option<Nanos>,
-    pub upper_ns: Option<Nanos>,
-    pub decaying_average_ns: Option<Nanos>,
-    pub component_model_ns: Option<Nanos>,
-    pub runtime_predicted_ns: Option<Nanos>,
 }
 
 /// The next pause of one kind, if it begins as the latest of them did.
@@ -92,60 +102,75 @@ impl Answer for Prediction {
     type Query = PredictionQuery;
 
     fn compute(selection: &Selection<'_>, query: &PredictionQuery) -> Result<Self, AnswerError> {
-        let (track, from) = (selection.track, selection.range.from);
-        let replay = Replay::of(track, |start| start < from || selection.holds(start));
-        let next = replay.next_pauses();
-        let Replay { young_only, mut points, sizing, .. } = replay;
-        let (history, before) = (points.len(), points.partition_point(|point| point.at_ns < from));
-        let backtest =
-            Backtest::of(points.get(before.max(backtest::WARM_UP)..).unwrap_or_default());
-        points.drain(..before);
+        let track = selection.track;
+        let young_only = selection.words().record_pause_model.is_some()
+            && track.collections.iter().any(replay::is_young);
+        let from = track.spans.partition_point(|span| span.start < selection.range.from);
+        let to = from + selection.within(&track.spans, |span| span.start).len();
+        let is_forecast =
+            |&index: &usize| replay::is_forecast(track, &track.spans[index], young_only);
+        let back = |end: usize, count: usize| (0..end).rev().filter(is_forecast).nth(count - 1);
+        let first =
+            query.last.and_then(|last| back(to, last.get())).map_or(from, |it| it.max(from));
+        let start = query.last.and_then(|_| back(first, LEAD_IN)).unwrap_or(0);
 
-        let model = sizing.model();
+        let forecasts =
+            selection.cached(start..to, || Ok(Forecasts::of(track, start..to, young_only)))?;
+        let all = Points::new(selection, forecasts.clone());
+        let before = forecasts.points.partition_point(|point| point.span < first);
+        let scored = all.part(before.max(backtest::WARM_UP), None);
+        let backtest = selection.cached((start, first, to), || Ok(Backtest::of(&scored)))?;
+        let (history, total) = (forecasts.points.len(), forecasts.points.len() - before);
+
         let asked = query.eden.is_some() || query.goal.is_some();
-        let lacks_model = model.is_none() && (asked || young_only);
-        let messages = [too_few(history, points.len()), lacks_model.then(|| no_model(selection))];
+        let sizing = asked.then(|| EdenSizing::of(selection, &forecasts.model)).flatten();
+        let model = forecasts.model.model();
+        let lacks_model = if asked { sizing.is_none() } else { young_only && model.is_none() };
+        let messages = [too_few(history, total), lacks_model.then(|| no_model(selection))];
         Ok(Self {
             young_only,
             placed: track.is_placed(),
             confidence: bound::CONFIDENCE,
-            next,
-            backtest,
+            next: forecasts.next.clone(),
+            backtest: Backtest::clone(&backtest),
             model,
-            eden: query.eden.and_then(|bytes| sizing.with_eden(bytes)),
-            goal: query.goal.and_then(|goal| sizing.with_goal(goal)),
+            eden: sizing.as_ref().zip(query.eden).map(|(sizing, bytes)| sizing.with_eden(bytes)),
+            goal: sizing.as_ref().zip(query.goal).map(|(sizing, goal)| sizing.with_goal(goal)),
             message: messages.into_iter().flatten().reduce(|first, second| first + " " + &second),
-            points,
+            total,
+            left_out: (from..first).filter(is_forecast).count(),
+            points: all.part(before.saturating_add(query.skip), query.n),
             metadata: AnswerMetadata::of_totals(selection, [Category::Stw]),
         })
     }
 }
 
-impl ForecastPoint {
-    pub fn broke_bound(&self) -> bool {
-        self.upper_ns.is_some_and(|upper| self.actual_ns > upper)
-    }
-}
-
 impl Prediction {
-    /// The answer in a few sentences: to the what-ifs if any were asked, and else the next pause.
+    /// The answer in a few sentences: to `eden` and `goal` if they were asked, and else the next pause.
     pub fn lead(&self) -> String {
-        let how_often = |estimate: &EdenEstimate| {
+        let pauses = |estimate: &EdenEstimate| {
             let interval = estimate.interval_ns.map(|interval| format!(", {interval} apart"));
-            format!("{}{}", estimate.pause_ns, interval.unwrap_or_default())
+            let tail = estimate.p90_ns.map(|p90| format!(", and one in ten over {p90}"));
+            let [interval, tail] = [interval, tail].map(Option::unwrap_or_default);
+            format!("{} on average{interval}{tail}", estimate.pause_ns)
         };
         let eden = self.eden.iter().map(|estimate| {
             let size = Size(estimate.eden_bytes);
-            format!("With an eden of {size}, young pauses would take {}.", how_often(estimate))
+            format!("With an eden of {size}, young pauses would take {}.", pauses(estimate))
         });
-        let goal = self.goal.iter().filter_map(|goal| match &goal.largest {
-            Some(largest) => Some(format!(
-                "The largest eden that meets {} is {}: pauses of {}.",
-                goal.goal_ns,
-                Size(largest.eden_bytes),
-                how_often(largest)
-            )),
-            None => goal.message.clone(),
+        let goal = self.goal.iter().flat_map(|goal| {
+            let range = goal.low_bytes.zip(goal.high_bytes).filter(|(low, high)| low < high);
+            let range = range.map(|(low, high)| format!(" ({} to {})", Size(low), Size(high)));
+            let largest = goal.largest.as_ref().map(|largest| {
+                format!(
+                    "The largest eden that meets {} is about {}{}: pauses of {}.",
+                    goal.goal_ns,
+                    Size(largest.eden_bytes),
+                    range.unwrap_or_default(),
+                    pauses(largest)
+                )
+            });
+            largest.into_iter().chain(goal.message.clone())
         });
         let mut sentences: Vec<String> = eden.chain(goal).collect();
         if sentences.is_empty() {
@@ -159,10 +184,10 @@ impl Prediction {
         sentences.join(" ")
     }
 
-    /// The component model's estimates, as people call them.
+    /// The estimates for each size of eden, as people call them.
     pub fn estimates(&self) -> impl Iterator<Item = (&'static str, &EdenEstimate)> {
         let estimates = [
-            ("Present eden", self.model.as_ref().map(|model| &model.present)),
+            ("Next pause", self.model.as_ref().map(|model| &model.present)),
             ("Asked eden", self.eden.as_ref()),
             ("For the goal", self.goal.as_ref().and_then(|goal| goal.largest.as_ref())),
         ];
@@ -179,10 +204,16 @@ impl Prediction {
                 backtest::WARM_UP
             ));
         }
+        if self.left_out > 0 {
+            let (total, all) = (Count::from(self.total), Count::from(self.total + self.left_out));
+            notes.push(format!(
+                "Only the last {total} of the {all} pauses are forecast and scored."
+            ));
+        }
         if self.estimates().count() > 1 {
-            let assumes = "The what-ifs give a typical pause, not a bound. They assume that the same \
-                           share of eden survives at any size; in a larger one, less usually does.";
-            notes.push(assumes.to_owned());
+            let basis = "The next pause follows the latest few. Other sizes of eden are worked out \
+                         from all young pauses in the range.";
+            notes.push(basis.to_owned());
         }
         notes.extend(self.metadata.notes());
         notes
@@ -203,7 +234,7 @@ fn too_few(history: usize, in_range: usize) -> Option<String> {
 
 fn no_model(selection: &Selection<'_>) -> String {
     let Some(advice) = selection.words().record_pause_model else {
-        return "The model behind `eden` and `goal` does not describe this collector.".to_owned();
+        return "The model behind `eden` and `goal` does not describe this collector. Try `what-if`.".to_owned();
     };
     format!(
         "The breakdown, `eden` and `goal` need young pauses with their eden, bytes copied and \

@@ -1,4 +1,4 @@
-//! A forecaster: a running regression of the pause's logarithm on its clues.
+//! A forecaster: a running regression of the pause's logarithm on its features.
 //!
 //! Everything is measured from its own recent level, so the fit survives a drift. Outliers count
 //! for less (Huber's weights), which aims it at the median, and a ridge holds the coefficients
@@ -6,10 +6,10 @@
 
 use std::array;
 
-use super::clues::{CLUES, Clues};
+use super::features::{FEATURES, Features};
 
-/// A constant, the latest pause and the short-run level come before the clues.
-const TERMS: usize = 3 + CLUES;
+/// A constant, the latest pause and the short-run level come before the features.
+const TERMS: usize = 3 + FEATURES;
 const PRIOR: Vector = {
     let mut prior = [0.0; TERMS];
     prior[2] = 0.7;
@@ -17,7 +17,7 @@ const PRIOR: Vector = {
 };
 const RIDGE: f64 = 2.0;
 /// What each pause leaves of the earlier ones' weight.
-const RETENTION: f64 = 0.99;
+const DECAY: f64 = 0.99;
 /// A miss beyond this logarithm pulls no harder than one of this size.
 const OUTLIER: f64 = 0.3;
 const SHORT_RUN_GAIN: f64 = 0.3;
@@ -30,7 +30,7 @@ pub struct Regression {
     latest: f64,
     short_run: Level,
     long_run: Level,
-    clue_levels: [Level; CLUES],
+    feature_levels: [Level; FEATURES],
     /// The normal equations, without the ridge.
     products: [Vector; TERMS],
     targets: Vector,
@@ -58,43 +58,43 @@ impl Level {
 }
 
 impl Regression {
-    /// A clue unlike any before must not carry it off, so it stays within twice the pauses seen.
-    pub fn forecast(&self, clues: &Clues) -> Option<f64> {
+    /// A feature unlike any before must not carry it off, so it stays within twice the pauses seen.
+    pub fn forecast(&self, features: &Features) -> Option<f64> {
         let (shortest, longest) = self.seen?;
-        let fitted = self.long_run.value + dot(&self.coefficients, &self.terms(clues));
+        let fitted = self.long_run.value + dot(&self.coefficients, &self.terms(features));
         Some(fitted.max(shortest - 2_f64.ln()).min(longest + 2_f64.ln()))
     }
 
-    fn terms(&self, clues: &Clues) -> Vector {
+    fn terms(&self, features: &Features) -> Vector {
         array::from_fn(|term| match term {
             0 => 1.0,
             1 => self.latest - self.long_run.value,
             2 => self.short_run.value - self.long_run.value,
-            _ => self.clue_levels[term - 3].offset(clues.values[term - 3]),
+            _ => self.feature_levels[term - 3].offset(features.values[term - 3]),
         })
     }
 
-    pub fn learn(&mut self, clues: &Clues, log_length: f64) {
-        if let Some(forecast) = self.forecast(clues) {
+    pub fn update(&mut self, features: &Features, log_length: f64) {
+        if let Some(forecast) = self.forecast(features) {
             let weight = OUTLIER / (log_length - forecast).abs().max(OUTLIER);
-            self.fit(&self.terms(clues), log_length - self.long_run.value, weight);
+            self.fit(&self.terms(features), log_length - self.long_run.value, weight);
         }
         let (shortest, longest) = self.seen.unwrap_or((log_length, log_length));
         self.seen = Some((shortest.min(log_length), longest.max(log_length)));
         self.latest = log_length;
         self.short_run.add(log_length, SHORT_RUN_GAIN);
         self.long_run.add(log_length, LONG_RUN_GAIN);
-        for (level, clue) in self.clue_levels.iter_mut().zip(clues.values) {
-            clue.into_iter().for_each(|clue| level.add(clue, LONG_RUN_GAIN));
+        for (level, feature) in self.feature_levels.iter_mut().zip(features.values) {
+            feature.into_iter().for_each(|feature| level.add(feature, LONG_RUN_GAIN));
         }
     }
 
     fn fit(&mut self, terms: &Vector, target: f64, weight: f64) {
         for (row, term) in terms.iter().enumerate() {
             for (product, other) in self.products[row].iter_mut().zip(terms) {
-                *product = RETENTION * *product + weight * term * other;
+                *product = DECAY * *product + weight * term * other;
             }
-            self.targets[row] = RETENTION * self.targets[row] + weight * term * target;
+            self.targets[row] = DECAY * self.targets[row] + weight * term * target;
         }
         let (mut matrix, mut targets) = (self.products, self.targets);
         for row in 0..TERMS {

@@ -1,4 +1,4 @@
-use super::components::{Components, Decaying, Sample};
+use super::components::{Components, DecayingSequence, Sample};
 use super::*;
 use crate::analysis::Source;
 use crate::analysis::testing::{self, ask, assert_close, ms};
@@ -15,7 +15,7 @@ const EXAMPLE: [[u64; 10]; 3] = [
 
 #[test]
 fn a_decaying_sequence_predicts_half_a_deviation_above_its_mean() {
-    let mut sequence = Decaying::default();
+    let mut sequence = DecayingSequence::default();
     assert_eq!(sequence.predict(), None);
     [10.0, 20.0, 15.0].into_iter().for_each(|sample| sequence.add(sample));
     assert_close(sequence.mean(), 13.6);
@@ -29,7 +29,7 @@ fn the_worked_example() {
         let [between, eden, promoted, objects, bytes, scan, marking, evacuation, update, pause] =
             row.map(|value| value as f64);
         let before = model.error.mean();
-        model.learn(&Sample {
+        model.update(&Sample {
             between: Some(between),
             eden,
             promoted,
@@ -50,7 +50,7 @@ fn the_worked_example() {
     assert_close(model.mark_rate.predict(), 44.838_358);
     assert_close(model.copy_rate.predict(), 1_095.078_071);
     assert_eq!((model.error(), model.old(100_000.0, 2_000.0)), (544.0, 147.0));
-    assert_eq!(model.largest_eden(10_000.0), Some(53));
+    assert!(model.pause(53.0) <= 10_000.0 && model.pause(54.0) > 10_000.0);
 }
 
 fn example() -> Source {
@@ -77,15 +77,47 @@ fn example() -> Source {
 }
 
 #[test]
-fn the_what_ifs_of_the_worked_example() {
-    let answer: Prediction = ask(&example(), "", "eden=6MiB&goal=10ms").unwrap();
-    let (eden, largest) = (answer.eden.unwrap(), answer.goal.unwrap().largest.unwrap());
-    assert_eq!((eden.pause_ns, eden.warning), (Nanos::from_micros(4_488 + 544), None));
-    // 24 regions, at the rate of 16 in 80 ms and then 20 in 120 ms.
-    let interval = 24.0 * (0.97 * 80.0 + 120.0) / (0.97 * 16.0 + 20.0);
-    assert_close(eden.interval_ns.unwrap().as_millis_f64(), interval);
-    assert_eq!(largest.eden_bytes, 53 * REGION);
-    assert!(largest.warning.unwrap().contains("far outside the 4.0 MiB to 5.0 MiB"));
+fn the_next_pause_of_the_worked_example() {
+    let next = ask::<Prediction>(&example(), "", "").unwrap().model.unwrap().present;
+    assert_eq!((next.eden_bytes, next.breakdown.error_ns), (20 * REGION, 544_000));
+    // 20 regions, at the rate of 16 in 80 ms and then 20 in 120 ms.
+    let interval = 20.0 * (0.97 * 80.0 + 120.0) / (0.97 * 16.0 + 20.0);
+    assert_close(next.interval_ns.unwrap().as_millis_f64(), interval);
+}
+
+fn goal(track: Track, scope: &str, goal: &str) -> GoalEstimate {
+    let source = testing::source(track, Nanos::from_secs(1_000));
+    ask::<Prediction>(&source, scope, &format!("goal={goal}")).unwrap().goal.unwrap()
+}
+
+#[test]
+fn the_eden_for_a_goal_holds_the_true_one_wherever_the_range_ends() {
+    for scope in ["to=100s", "to=101s", "to=333s", ""] {
+        let goal = goal(varying_eden(Collector::G1, 500), scope, "25ms");
+        assert!((24..=26).contains(&(goal.largest.unwrap().eden_bytes / REGION)), "{scope}");
+        assert!((goal.low_bytes..goal.high_bytes).contains(&Some(25 * REGION)));
+    }
+}
+
+#[test]
+fn the_eden_for_a_goal_fits_the_heap() {
+    let mut track = varying_eden(Collector::G1, 100);
+    track.settings.max_heap = Some(200 * REGION);
+    let goal = goal(track, "", "1s");
+    assert_eq!(goal.largest.unwrap().eden_bytes, 80 * REGION);
+    assert!(goal.message.unwrap().contains("no room"));
+}
+
+#[test]
+fn pauses_that_do_not_follow_eden_are_told_so() {
+    let mut track = varying_eden(Collector::G1, 100);
+    for (pause, collection) in track.spans.iter_mut().zip(&mut track.collections) {
+        collection.end = collection.start + ms(20 + collection.number % 3);
+        pause.end = collection.end;
+    }
+    let goal = goal(track, "", "10ms");
+    assert!(goal.largest.is_none() && !goal.depends_on_eden);
+    assert!(goal.message.unwrap().contains("hardly depend on eden"));
 }
 
 #[test]
@@ -125,6 +157,10 @@ fn varying_eden(collector: Collector, count: u64) -> Track {
     track
 }
 
+fn points(answer: &Prediction) -> Vec<ForecastPoint<'_>> {
+    answer.points.iter().collect()
+}
+
 fn predict(track: Track, scope: &str) -> Prediction {
     ask(&testing::source(track, Nanos::from_secs(1_000)), scope, "").unwrap()
 }
@@ -149,9 +185,10 @@ fn what_a_pause_goes_on_to_do_does_not_reach_its_own_forecast() {
     let copying = collection.copying.as_mut().unwrap();
     (copying.copied, copying.evacuation_time) = (Some(1), Some(ms(400)));
 
-    let (before, after) = (predict(track, "").points, predict(changed, "").points);
+    let (before, after) = (predict(track, ""), predict(changed, ""));
+    let (before, after) = (points(&before), points(&after));
     assert_eq!(before[..30], after[..30]);
-    assert_eq!(before[30], ForecastPoint { actual_ns: before[30].actual_ns, ..after[30].clone() });
+    assert_eq!(before[30], ForecastPoint { actual_ns: before[30].actual_ns, ..after[30] });
     assert_ne!(before[31].predicted_ns, after[31].predicted_ns);
 }
 
@@ -159,7 +196,7 @@ fn what_a_pause_goes_on_to_do_does_not_reach_its_own_forecast() {
 fn a_range_keeps_the_history_before_it() {
     let whole = predict(varying_eden(Collector::G1, 40), "");
     let part = predict(varying_eden(Collector::G1, 40), "from=20s&to=30s");
-    assert_eq!(part.points, whole.points[20..30]);
+    assert_eq!(points(&part), points(&whole)[20..30]);
     assert_eq!((part.backtest.count, whole.backtest.count), (10, 30));
 }
 
@@ -194,4 +231,23 @@ fn phases_of_no_length_give_a_message_and_no_model() {
     let answer = predict(track, "");
     assert!(answer.model.is_none() && answer.backtest.component_model.is_none());
     assert!(answer.message.unwrap().contains("copying time"));
+}
+
+#[test]
+fn points_come_in_parts_with_the_same_back_test() {
+    let source = testing::source(varying_eden(Collector::G1, 40), Nanos::from_secs(1_000));
+    let [whole, part]: [Prediction; 2] =
+        ["", "skip=35&n=10"].map(|own| ask(&source, "", own).unwrap());
+    assert_eq!(points(&part), points(&whole)[35..]);
+    assert_eq!((part.total, part.backtest.count), (40, 30));
+}
+
+#[test]
+fn the_last_pauses_alone_get_the_forecasts_that_the_whole_run_gives_them() {
+    let source = testing::source(varying_eden(Collector::G1, 2_400), Nanos::from_secs(2_400));
+    let [whole, last]: [Prediction; 2] = ["", "last=50"].map(|own| ask(&source, "", own).unwrap());
+    assert_eq!((last.total, last.left_out, last.backtest.count), (50, 2_350, 50));
+    for (last, whole) in last.points.iter().zip(whole.points.iter().skip(2_350)) {
+        assert_close(last.predicted_ns.unwrap().as_f64(), whole.predicted_ns.unwrap().as_f64());
+    }
 }

@@ -1,7 +1,7 @@
 //! What was allocated and promoted from the end of one collection to the end of the next.
 
-use crate::analysis::Selection;
 use crate::analysis::running::RunningClock;
+use crate::analysis::{Selection, cancel};
 use crate::model::{Collection, CollectionKind, Nanos, Track};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,7 @@ pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interva
         sized.get(index + 1).map_or(sized[index].end, |next| next.start.min(sized[index].end))
     };
     let interval = |index: usize| {
+        cancel::checkpoint();
         let (previous, collection) = (sized[index - 1], sized[index]);
         let (start, end) = (end_of(index - 1), end_of(index));
         let young = allocated_young(track, previous, collection);
@@ -46,14 +47,14 @@ pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interva
             allocated,
             young: young.min(allocated),
             promoted: track.details(collection).copying.and_then(|copying| copying.promoted),
-            undercounted: collection.allocated.is_none() && runs_beside_program(collection, clock),
+            undercounted: collection.allocated.is_none() && is_concurrent(collection, clock),
         }
     };
     (1..sized.len()).filter(|&index| selection.holds(sized[index].start)).map(interval).collect()
 }
 
 /// Whether the program ran for some of the collection.
-pub fn runs_beside_program(collection: &Collection, clock: &RunningClock) -> bool {
+pub fn is_concurrent(collection: &Collection, clock: &RunningClock) -> bool {
     use CollectionKind::{Concurrent, ConcurrentYoung, Degenerated};
     matches!(collection.kind, Concurrent | ConcurrentYoung | Degenerated)
         && clock.at(collection.end) > clock.at(collection.start)

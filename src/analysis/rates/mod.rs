@@ -10,9 +10,10 @@ use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::findings::Words;
 use super::running::RunningClock;
 use super::{Answer, AnswerError, AnswerMetadata, Selection};
-use crate::model::{Nanos, Placement, Size};
+use crate::model::{CollectionKind, Nanos, Placement, Size};
 use intervals::Interval;
 pub(super) use intervals::allocated_between;
 pub use marking::{Marking, MarkingCycle, MarkingFigures};
@@ -40,6 +41,11 @@ pub struct Rates {
     pub message: Option<String>,
     #[serde(flatten)]
     pub metadata: AnswerMetadata,
+    /// What is missing or only a lower bound, and what to record.
+    #[serde(skip)]
+    gaps: Vec<String>,
+    #[serde(skip)]
+    words: Words,
 }
 
 /// From the end of one collection to the end of a later one.
@@ -69,12 +75,35 @@ impl Answer for Rates {
         let clock = RunningClock::of(selection.track);
         let intervals = intervals::intervals(selection, &clock);
         let total = Flow::of(&intervals);
+        let allocation_is_lower_bound = total.allocated_bytes.is_some()
+            && intervals.iter().any(|at| at.undercounted || at.allocated.is_none());
+        let promotion_is_lower_bound =
+            total.promoted_bytes.is_some() && intervals.iter().any(|at| at.promoted.is_none());
+        let has_young = selection.collections().iter().any(|it| it.kind == CollectionKind::Young);
+        let words = selection.words();
+        let gaps = [
+            allocation_is_lower_bound.then(|| {
+                format!(
+                    "Allocation is a lower bound: the heap's sizes hide what was allocated while a \
+                     concurrent cycle freed memory. {}",
+                    words.record_heap_sizes
+                )
+            }),
+            promotion_is_lower_bound.then(|| {
+                "Promotion is a lower bound: a collection that takes in old objects too does not \
+                 show it."
+                    .to_owned()
+            }),
+            (has_young && total.allocated_bytes.is_some() && total.promoted_bytes.is_none()).then(
+                || format!("Promotion needs each generation's size. {}", words.record_generations),
+            ),
+        ];
         Ok(Self {
             total,
-            allocation_is_lower_bound: total.allocated_bytes.is_some()
-                && intervals.iter().any(|at| at.undercounted || at.allocated.is_none()),
-            promotion_is_lower_bound: total.promoted_bytes.is_some()
-                && intervals.iter().any(|at| at.promoted.is_none()),
+            allocation_is_lower_bound,
+            promotion_is_lower_bound,
+            gaps: gaps.into_iter().flatten().collect(),
+            words,
             periods: periods(&intervals),
             speeds: speeds::speeds(selection, &clock, &intervals),
             incremental_marking: Marking::of(selection.collections()),
@@ -93,25 +122,33 @@ impl Rates {
         };
         let allocation = rate(self.total.allocation_bytes_per_ms, self.allocation_is_lower_bound);
         match (allocation, rate(self.total.promotion_bytes_per_ms, self.promotion_is_lower_bound)) {
-            (Some(allocation), Some(promotion)) => {
+            (Some(allocation), Some(promotion)) if self.total.promoted_bytes != Some(0) => {
                 format!("The program allocated {allocation}, and {promotion} was promoted.")
             }
-            (Some(allocation), None) => format!("The program allocated {allocation}."),
+            (Some(allocation), _) => format!("The program allocated {allocation}."),
             (None, _) => self.message.clone().unwrap_or_default(),
         }
     }
 
+    /// The speeds of work that was done at all, each with its name.
+    pub fn labelled_speeds(&self) -> impl Iterator<Item = (String, SpeedFigures)> {
+        let above_zero = |speed: Option<f64>| speed.filter(|&speed| speed > 0.0);
+        self.speeds.iter().filter_map(move |&speed| {
+            let speed = SpeedFigures {
+                recent_bytes_per_ms: above_zero(speed.recent_bytes_per_ms),
+                overall_bytes_per_ms: above_zero(speed.overall_bytes_per_ms),
+                ..speed
+            };
+            speed
+                .recent_bytes_per_ms
+                .or(speed.overall_bytes_per_ms)
+                .or(speed.runtime_bytes_per_ms)?;
+            Some((speed.speed.label(&self.words), speed))
+        })
+    }
+
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if self.allocation_is_lower_bound {
-            let hidden = "Allocation is a lower bound: the file gives the heap's size, which hides \
-                          what was allocated while a concurrent cycle freed memory.";
-            notes.push(hidden.to_owned());
-        }
-        if self.promotion_is_lower_bound {
-            let hidden = "Promotion is a lower bound: some collections do not give it.";
-            notes.push(hidden.to_owned());
-        }
+        let mut notes = self.gaps.clone();
         if !self.speeds.is_empty() {
             let speeds = "A recent speed is over the last ten samples. Allocation speeds leave out \
                           the pauses, so they are above the rate over all the time.";
@@ -135,7 +172,7 @@ impl Flow {
     }
 }
 
-/// A rate over one very short interval is mostly the rounding of its sizes and stamps.
+/// A rate over one very short interval is mostly the rounding of its sizes and timestamps.
 fn periods(mut intervals: &[Interval]) -> Vec<RatePeriod> {
     let Some((first, last)) = intervals.first().zip(intervals.last()) else { return Vec::new() };
     let least = Nanos(((last.end - first.start).0 / MOST_PERIODS).max(1));

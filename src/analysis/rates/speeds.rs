@@ -1,34 +1,38 @@
-//! Speeds as V8's GC tracer keeps them: the bytes of the last ten samples over their time.
+//! Speeds as a runtime's tracer keeps them: the bytes of the last ten samples over their time.
 //!
 //! That is not a mean of ratios, in which one tiny sample would count as much as a large one.
-
-use std::fmt;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::intervals::{Interval, runs_beside_program};
-use crate::analysis::Selection;
+use super::intervals::{Interval, is_concurrent};
+use crate::analysis::findings::Words;
 use crate::analysis::running::RunningClock;
-use crate::model::{Collection, CollectionKind, Nanos, Speed};
+use crate::analysis::{Selection, cancel};
+use crate::model::{Collection, CollectionKind, Nanos, Speed, Track};
 
 const SAMPLES_KEPT: usize = 10;
 const FASTEST: f64 = (1 << 30) as f64;
 /// The current throughput goes back until it has this much time.
 const CURRENT_TIME: Nanos = Nanos::from_secs(5);
-/// V8 does not combine speeds below this.
+/// Speeds below this are not combined.
 const SLOWEST_COMBINED: f64 = 0.5;
 
 /// Which bytes are divided by which time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum SpeedKind {
-    Scavenge,
-    ScavengeSurvivors,
-    MarkCompact,
-    FinalMarkCompact,
+    #[serde(rename = "scavenge")]
+    Young,
+    #[serde(rename = "scavenge-survivors")]
+    YoungSurvivors,
+    #[serde(rename = "mark-compact")]
+    Full,
+    #[serde(rename = "final-mark-compact")]
+    FinalPause,
     Marking,
-    CombinedMarkCompact,
+    #[serde(rename = "combined-mark-compact")]
+    Combined,
     Compaction,
     ConcurrentCycle,
     YoungAllocation,
@@ -37,22 +41,25 @@ pub enum SpeedKind {
     CurrentAllocation,
 }
 
-impl fmt::Display for SpeedKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Scavenge => "Scavenge, by young bytes",
-            Self::ScavengeSurvivors => "Scavenge, by survivors",
-            Self::MarkCompact => "Mark-compact, in one pause",
-            Self::FinalMarkCompact => "Mark-compact, final pause",
-            Self::Marking => "Incremental marking",
-            Self::CombinedMarkCompact => "Mark-compact, combined",
-            Self::Compaction => "Compaction",
-            Self::ConcurrentCycle => "Concurrent cycle",
-            Self::YoungAllocation => "Allocation, young",
-            Self::OldAllocation => "Allocation, old",
-            Self::Allocation => "Allocation",
-            Self::CurrentAllocation => "Allocation, current",
-        })
+impl SpeedKind {
+    /// Its name for people, in the runtime's own words.
+    pub fn label(self, words: &Words) -> String {
+        let (young, full) = (words.young_collection, words.full_collection);
+        let (name, detail) = match self {
+            Self::Young => (young, ", by young bytes"),
+            Self::YoungSurvivors => (young, ", by survivors"),
+            Self::Full => (full, ", in one pause"),
+            Self::FinalPause => (full, ", final pause"),
+            Self::Marking => ("Incremental marking", ""),
+            Self::Combined => (full, ", combined"),
+            Self::Compaction => ("Compaction", ""),
+            Self::ConcurrentCycle => ("Concurrent cycle", ""),
+            Self::YoungAllocation => ("Allocation", ", young"),
+            Self::OldAllocation => ("Allocation", ", old"),
+            Self::Allocation => ("Allocation", ""),
+            Self::CurrentAllocation => ("Allocation", ", current"),
+        };
+        format!("{name}{detail}")
     }
 }
 
@@ -87,21 +94,22 @@ pub fn speeds(
 
 fn collection_speeds(selection: &Selection<'_>, clock: &RunningClock) -> Vec<SpeedFigures> {
     let figures = |kind, own: Option<Speed>| {
-        let sample = |collection| sample(kind, collection, clock);
+        cancel::checkpoint();
+        let sample = |collection| sample(kind, selection.track, collection, clock);
         let samples: Vec<Sample> = selection.collections().iter().filter_map(sample).collect();
         SpeedFigures::of(kind, &samples, own.and_then(|own| latest_own(selection, own)))
     };
-    let mut scavenge = figures(SpeedKind::Scavenge, Some(Speed::Scavenge));
-    let mut survivors = figures(SpeedKind::ScavengeSurvivors, None);
-    // V8's versions differ in which of the two they print, and no line says which.
+    let mut young = figures(SpeedKind::Young, Some(Speed::YoungCollection));
+    let mut survivors = figures(SpeedKind::YoungSurvivors, None);
+    // A runtime's versions differ in which of the two they print, and no line says which.
     let distance = |speed: &SpeedFigures| {
-        Some((speed.recent_bytes_per_ms? / scavenge.runtime_bytes_per_ms?).ln().abs())
+        Some((speed.recent_bytes_per_ms? / young.runtime_bytes_per_ms?).ln().abs())
     };
-    if distance(&survivors).zip(distance(&scavenge)).is_some_and(|(near, far)| near < far) {
-        survivors.runtime_bytes_per_ms = scavenge.runtime_bytes_per_ms.take();
+    if distance(&survivors).zip(distance(&young)).is_some_and(|(near, far)| near < far) {
+        survivors.runtime_bytes_per_ms = young.runtime_bytes_per_ms.take();
     }
-    let whole = figures(SpeedKind::MarkCompact, None);
-    let last = figures(SpeedKind::FinalMarkCompact, None);
+    let whole = figures(SpeedKind::Full, None);
+    let last = figures(SpeedKind::FinalPause, None);
     let marking = figures(SpeedKind::Marking, Some(Speed::Marking));
     let combined = SpeedFigures {
         samples: if marking.runtime_bytes_per_ms.is_some() { last.samples } else { whole.samples },
@@ -110,29 +118,34 @@ fn collection_speeds(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Spe
             last.recent_bytes_per_ms,
             whole.recent_bytes_per_ms.filter(|_| last.samples > 0),
         ),
-        ..figures(SpeedKind::CombinedMarkCompact, Some(Speed::MarkCompact))
+        ..figures(SpeedKind::Combined, Some(Speed::FullCollection))
     };
     let compaction = figures(SpeedKind::Compaction, Some(Speed::Compaction));
     let cycle = figures(SpeedKind::ConcurrentCycle, None);
-    vec![scavenge, survivors, whole, last, marking, combined, compaction, cycle]
+    vec![young, survivors, whole, last, marking, combined, compaction, cycle]
 }
 
 /// What a collection adds to one speed. No file gives the bytes that incremental steps marked.
-fn sample(kind: SpeedKind, collection: &Collection, clock: &RunningClock) -> Option<Sample> {
-    let length = collection.end - collection.start;
-    let pause = length - (clock.at(collection.end) - clock.at(collection.start));
-    let (copying, heap) = (collection.copying.as_deref(), collection.heap);
-    let in_steps = collection.marking.is_some();
+fn sample(
+    kind: SpeedKind,
+    track: &Track,
+    collection: &Collection,
+    clock: &RunningClock,
+) -> Option<Sample> {
+    let (length, heap) = (collection.end - collection.start, collection.heap);
+    let pause = || length - (clock.at(collection.end) - clock.at(collection.start));
+    let (copying, in_steps) = (|| track.details(collection).copying, collection.marking.is_some());
     match (kind, collection.kind) {
-        (SpeedKind::Scavenge, CollectionKind::Young) => Some((copying?.young_before?, pause)),
-        (SpeedKind::ScavengeSurvivors, CollectionKind::Young) => Some((copying?.copied?, pause)),
-        (SpeedKind::MarkCompact, CollectionKind::Full) if !in_steps => Some((heap?.before, pause)),
-        (SpeedKind::FinalMarkCompact, _) if in_steps => Some((heap?.before, pause)),
-        (SpeedKind::Compaction, _) if copying?.region_size.is_some() => {
-            Some((copying?.copied?, copying?.evacuation_time?))
+        (SpeedKind::Young, CollectionKind::Young) => Some((copying()?.young_before?, pause())),
+        (SpeedKind::YoungSurvivors, CollectionKind::Young) => Some((copying()?.copied?, pause())),
+        (SpeedKind::Full, CollectionKind::Full) if !in_steps => Some((heap?.before, pause())),
+        (SpeedKind::FinalPause, _) if in_steps => Some((heap?.before, pause())),
+        (SpeedKind::Compaction, _) => {
+            let copying = copying().filter(|copying| copying.region_size.is_some())?;
+            copying.copied.zip(copying.evacuation_time)
         }
         (SpeedKind::ConcurrentCycle, CollectionKind::Concurrent)
-            if !in_steps && runs_beside_program(collection, clock) =>
+            if !in_steps && is_concurrent(collection, clock) =>
         {
             Some((heap?.before, length))
         }
@@ -177,7 +190,7 @@ pub fn bytes_per_ms(samples: &[Sample]) -> Option<f64> {
     (time > Nanos::ZERO).then(|| bytes / time.as_millis_f64())
 }
 
-/// V8's limits, except that no bytes at all stay a speed of 0.
+/// The tracer's limits, except that no bytes at all stay a speed of 0.
 fn clamped(speed: f64) -> f64 {
     if speed > 0.0 { speed.clamp(1.0, FASTEST) } else { 0.0 }
 }

@@ -33,7 +33,7 @@ fn a_speed_is_the_last_ten_sizes_over_their_time() {
         testing::collect(&mut track, CollectionKind::Young, ms(100 * k), ms(k + 1)).copying =
             Some(Box::new(Copying { young_before: Some(k * MB), ..Copying::default() }));
     }
-    let scavenge = speed(&rates(track, ""), SpeedKind::Scavenge);
+    let scavenge = speed(&rates(track, ""), SpeedKind::Young);
     assert_close(scavenge.recent_bytes_per_ms, 882_352.94);
     assert_close(scavenge.overall_bytes_per_ms, 78e6 / 90.0);
 }

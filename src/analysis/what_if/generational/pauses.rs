@@ -17,6 +17,8 @@ const GUESS_DEVIATION: f64 = 0.22;
 const LEAST_DEVIATION: f64 = 0.08;
 /// Deviations either way that hold 8 in 10.
 const DEVIATIONS: f64 = 1.28;
+/// The factor by which the mean pause differs between two runs with the same eden.
+const RERUN_FACTOR: f64 = 1.2;
 /// Pauses are said not to depend on eden where it has varied by this factor, in at least so many,
 /// and explains under this share of their variance.
 const INDEPENDENT: (f64, f64, f64) = (1.5, 20.0, 0.1);
@@ -99,6 +101,13 @@ impl PauseFit {
             exponent: (self.exponent + bias * DEVIATIONS * self.deviation).clamp(0.01, 1.0),
             ..self
         }
+    }
+
+    /// The fits at the corners of what is plausible, in the exponent and in the machine's speed.
+    pub fn extremes(self) -> [Self; 4] {
+        [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)].map(|(bias, slower): (f64, f64)| {
+            Self { usual_pause: self.usual_pause * RERUN_FACTOR.powf(slower), ..self.biased(bias) }
+        })
     }
 
     pub fn mean(&self, eden: f64) -> f64 {

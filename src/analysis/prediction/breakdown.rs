@@ -1,17 +1,16 @@
-//! The component model in a track's own units: its breakdown, and what other sizes of eden would do.
+//! The component model in a track's own units: the next young pause, and what it is made of.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::components::{Components, Sample};
-use crate::model::{Collection, CollectionKind, Copying, Nanos, Size};
+use super::eden::EdenEstimate;
+use crate::model::{CollectionKind, Copying, Nanos};
 
 /// The unit of eden where the heap has no regions.
 const NOMINAL_REGION: u64 = 256 * 1024;
-/// A size this many times beyond those seen is far outside them.
-const FAR: u64 = 2;
 /// What each pause leaves of the earlier ones' weight in the sustained allocation rate.
-const RETENTION: f64 = 0.97;
+const DECAY: f64 = 0.97;
 
 /// The component model at the end of the range.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -20,9 +19,9 @@ pub struct ComponentModel {
     pub region_bytes: u64,
     pub smallest_eden_bytes: u64,
     pub largest_eden_bytes: u64,
-    /// Recent eden over the time that it took to fill. The intervals follow from this.
+    /// Recent eden over the time that it took to fill.
     pub allocation_bytes_per_ms: Option<f64>,
-    /// Ark's prediction. It averages ratios, so two pauses close together carry it far too high.
+    /// The model's own prediction. It averages ratios, so two pauses close together carry it far too high.
     pub peak_allocation_bytes_per_ms: Option<f64>,
     pub copying_bytes_per_ms: Option<f64>,
     pub marking_objects_per_ms: Option<f64>,
@@ -31,7 +30,7 @@ pub struct ComponentModel {
     /// The share of eden that is promoted in whole regions.
     pub promoted_share: f64,
     pub old_region: Option<OldRegionCost>,
-    /// With eden as it was in the latest young pause.
+    /// The next young pause, with eden as it was in the latest.
     pub present: EdenEstimate,
 }
 
@@ -41,20 +40,6 @@ pub struct OldRegionCost {
     /// As in the mixed pauses so far; before any, the whole region.
     pub live_bytes: u64,
     pub cost_ns: Nanos,
-}
-
-/// Young pauses with one size of eden.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct EdenEstimate {
-    pub eden_bytes: u64,
-    pub pause_ns: Nanos,
-    /// The time for which the program runs between two of them.
-    pub interval_ns: Option<Nanos>,
-    /// The share of all time spent in them.
-    pub paused_share: Option<f64>,
-    pub breakdown: PauseBreakdown,
-    /// Set where the size is far outside what the file has seen.
-    pub warning: Option<String>,
 }
 
 /// The parts of a pause. One that the file does not time apart is unknown, and lies in the others.
@@ -70,18 +55,9 @@ pub struct PauseBreakdown {
     pub error_ns: i64,
 }
 
-/// The largest eden that meets a pause goal.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct GoalEstimate {
-    pub goal_ns: Nanos,
-    pub largest: Option<EdenEstimate>,
-    /// Why there is none.
-    pub message: Option<String>,
-}
-
 /// The model, and the sizes that it has learnt from.
 #[derive(Default)]
-pub struct Sizing {
+pub struct PauseModel {
     components: Components,
     region_size: Option<u64>,
     seen: Option<EdenSeen>,
@@ -96,8 +72,8 @@ struct EdenSeen {
     latest: u64,
 }
 
-impl Sizing {
-    fn unit(&self) -> u64 {
+impl PauseModel {
+    pub fn unit(&self) -> u64 {
         self.region_size.unwrap_or(NOMINAL_REGION)
     }
 
@@ -111,23 +87,26 @@ impl Sizing {
     }
 
     /// What the model expects of a collection, from its eden and old regions alone.
-    pub fn expect(&self, collection: &Collection) -> Option<Nanos> {
-        let copying = collection.copying.as_deref().filter(|_| self.components.is_ready())?;
+    pub fn expect(&self, copying: &Copying) -> Option<Nanos> {
+        let eden = copying.eden.filter(|_| self.components.is_ready())?;
         let (_, old_region) = self.components.usual_old_region(self.unit() as f64);
         let old = copying.old_regions.unwrap_or(0) as f64 * old_region;
-        Some(nanos(self.components.pause(self.regions(copying.eden?)) + old))
+        Some(nanos(self.components.pause(self.regions(eden)) + old))
     }
 
-    pub fn learn(&mut self, collection: &Collection, pause: Nanos, between: Option<Nanos>) {
-        let Some(copying @ &Copying { eden: Some(eden @ 1..), .. }) = collection.copying.as_deref()
-        else {
-            return;
-        };
+    pub fn update(
+        &mut self,
+        kind: CollectionKind,
+        copying: &Copying,
+        pause: Nanos,
+        between: Option<Nanos>,
+    ) {
+        let Some(eden @ 1..) = copying.eden else { return };
         self.region_size = self.region_size.or(copying.region_size.filter(|&size| size > 0));
-        let mixed = collection.kind == CollectionKind::Mixed;
+        let mixed = kind == CollectionKind::Mixed;
         let timed = [copying.marking_time, copying.evacuation_time, copying.scan_time];
         let rest = pause - timed.into_iter().flatten().sum();
-        self.components.learn(&Sample {
+        self.components.update(&Sample {
             mixed,
             between: between.map(micros),
             eden: self.regions(eden),
@@ -143,8 +122,7 @@ impl Sizing {
         });
         if let Some(between) = between {
             let (bytes, time) = self.filled;
-            self.filled =
-                (RETENTION * bytes + eden as f64, RETENTION * time + between.as_millis_f64());
+            self.filled = (DECAY * bytes + eden as f64, DECAY * time + between.as_millis_f64());
         }
         if !mixed {
             let (smallest, largest) = self
@@ -154,8 +132,13 @@ impl Sizing {
         }
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.seen.is_some() && self.components.is_ready()
+    }
+
     pub fn model(&self) -> Option<ComponentModel> {
-        let (seen, components, unit) = (self.seen?, &self.components, self.unit() as f64);
+        let (seen, components, unit) =
+            (self.seen.filter(|_| self.is_ready())?, &self.components, self.unit() as f64);
         let old_region = self.region_size.map(|_| components.usual_old_region(unit));
         Some(ComponentModel {
             region_bytes: self.unit(),
@@ -174,64 +157,46 @@ impl Sizing {
                 live_bytes: bytes as u64,
                 cost_ns: nanos(cost),
             }),
-            present: self.with_eden(seen.latest)?,
+            present: self.next_pause(seen.latest),
         })
     }
 
-    pub fn with_eden(&self, eden_bytes: u64) -> Option<EdenEstimate> {
-        let (seen, components) =
-            (self.seen.filter(|_| self.components.is_ready())?, &self.components);
-        let regions = self.regions(eden_bytes);
-        let parts = components.parts(regions);
-        // A negative error term, learnt at larger sizes, must not cancel the fixed cost.
-        let pause_ns = nanos(components.pause(regions).max(parts.update));
+    fn next_pause(&self, eden_bytes: u64) -> EdenEstimate {
+        let (regions, components) = (self.regions(eden_bytes), &self.components);
+        // A negative error term must not cancel the fixed cost.
+        let pause_ns = nanos(components.pause(regions).max(components.parts(regions).update));
         let interval_ns = self.allocation_rate().map(|rate| nanos(eden_bytes as f64 / rate * 1e3));
-        Some(EdenEstimate {
+        let error_ns = ((micros(pause_ns) - components.young(regions)) * 1e3).round() as i64;
+        EdenEstimate {
             eden_bytes,
             pause_ns,
+            pause_low_ns: None,
+            pause_high_ns: None,
+            p90_ns: None,
             interval_ns,
             paused_share: interval_ns.and_then(|interval| pause_ns.share_of(pause_ns + interval)),
-            breakdown: PauseBreakdown {
-                marking_ns: components.mark_rate.mean().map(|_| nanos(parts.marking)),
-                copying_ns: nanos(parts.copying),
-                remembered_sets_ns: components.scan.mean().map(|_| nanos(parts.scan)),
-                update_ns: nanos(parts.update),
-                promotion_ns: nanos(parts.promotion),
-                error_ns: ((micros(pause_ns) - components.young(regions)) * 1e3).round() as i64,
-            },
-            warning: seen.warning(eden_bytes),
-        })
+            breakdown: PauseBreakdown { error_ns, ..self.parts(regions, 1.0) },
+            warning: None,
+        }
     }
 
-    pub fn with_goal(&self, goal: Nanos) -> Option<GoalEstimate> {
-        let least = self.with_eden(self.unit())?.pause_ns;
-        let regions = match self.components.largest_eden(micros(goal)) {
-            _ if least > goal => Err(format!(
-                "No eden meets a goal of {goal}: even with {} the pause would take {least}.",
-                Size(self.unit())
-            )),
-            Some(regions) => Ok(regions),
-            None => Err(format!("The model finds no size of eden that would break {goal}.")),
-        };
-        let estimate = |regions: &u64| self.with_eden(regions.saturating_mul(self.unit()));
-        Some(GoalEstimate {
-            goal_ns: goal,
-            largest: regions.as_ref().ok().and_then(estimate),
-            message: regions.err(),
-        })
+    /// A pause of this length, divided in the proportions that the model has for this eden.
+    pub fn divide(&self, eden_bytes: u64, pause: Nanos) -> PauseBreakdown {
+        let regions = self.regions(eden_bytes);
+        self.parts(regions, micros(pause) / self.components.young(regions).max(1.0))
     }
-}
 
-impl EdenSeen {
-    fn warning(self, eden: u64) -> Option<String> {
-        let near = self.smallest / FAR..=self.largest.saturating_mul(FAR);
-        let [eden_size, smallest, largest] = [eden, self.smallest, self.largest].map(Size);
-        (!near.contains(&eden)).then(|| {
-            format!(
-                "An eden of {eden_size} is far outside the {smallest} to {largest} that this file \
-                 has seen, so its figures are a guess. Record at that size to be sure."
-            )
-        })
+    fn parts(&self, regions: f64, scale: f64) -> PauseBreakdown {
+        let (components, time) = (&self.components, |micros: f64| nanos(micros * scale));
+        let parts = components.parts(regions);
+        PauseBreakdown {
+            marking_ns: components.mark_rate.mean().map(|_| time(parts.marking)),
+            copying_ns: time(parts.copying),
+            remembered_sets_ns: components.scan.mean().map(|_| time(parts.scan)),
+            update_ns: time(parts.update),
+            promotion_ns: time(parts.promotion),
+            error_ns: 0,
+        }
     }
 }
 

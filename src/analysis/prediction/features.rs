@@ -1,36 +1,36 @@
 //! What is known of a pause when it begins. The forecasters see nothing else of it.
 
-use crate::model::{Collection, CollectionKind, NameId, Nanos};
+use crate::model::{Collection, CollectionKind, Copying, NameId, Nanos};
 
-pub const CLUES: usize = 7;
+pub const FEATURES: usize = 7;
 
 /// The numbers are scaled so that a difference of 1 is a large one: most are logarithms.
 #[derive(Clone, Copy, Debug)]
-pub struct Clues {
+pub struct Features {
     pub kind: NameId,
-    pub values: [Option<f64>; CLUES],
+    pub values: [Option<f64>; FEATURES],
 }
 
-/// Remembers what earlier pauses add to the clues.
+/// Remembers what earlier pauses add to the features.
 #[derive(Default)]
-pub struct Witness {
+pub struct FeatureHistory {
     /// The logarithm of the share that survived the latest young pause.
     survival: Option<f64>,
     fullest_heap: u64,
 }
 
-impl Witness {
-    /// The clues to the next pause. What it goes on to do reaches only later ones.
-    pub fn clues(&mut self, kind: NameId, collection: Option<&Collection>) -> Clues {
-        // A concurrent cycle's figures are settled at its end, after its pauses began.
-        let is_one_pause = |collection: &&Collection| {
-            matches!(collection.kind, CollectionKind::Young | CollectionKind::Mixed)
-        };
-        let Some(collection) = collection.filter(is_one_pause) else {
-            return Clues { kind, values: [None; CLUES] };
-        };
+impl FeatureHistory {
+    /// The features of the next pause. What it goes on to do reaches only later ones.
+    pub fn features(
+        &mut self,
+        kind: NameId,
+        young: Option<&Collection>,
+        copying: Option<&Copying>,
+    ) -> Features {
+        // Another collection's figures may be settled only at its end, after its pauses began.
+        let Some(collection) = young else { return Features { kind, values: [None; FEATURES] } };
         let mixed = collection.kind == CollectionKind::Mixed;
-        let copying = collection.copying.as_deref().cloned().unwrap_or_default();
+        let copying = copying.cloned().unwrap_or_default();
         let heap = collection.heap.map(|heap| heap.before).filter(|&bytes| bytes > 0);
         self.fullest_heap = self.fullest_heap.max(heap.unwrap_or(0));
         let log = |size: Option<u64>| size.filter(|&size| size > 0).map(|size| (size as f64).ln());
@@ -47,7 +47,7 @@ impl Witness {
         {
             self.survival = Some(copied - young);
         }
-        Clues { kind, values }
+        Features { kind, values }
     }
 }
 
