@@ -18,14 +18,22 @@ impl Plot for WhatIf {
 impl WhatIf {
     fn chart(&self) -> Option<Chart> {
         let (peak, time) = self.recorded?;
-        let mut curve: Vec<&WhatIfPoint> = self.curve.iter().collect();
-        curve.sort_by_key(|point| point.figures.peak_heap_bytes.map(|peak| peak.predicted));
+        // Below some size, a setting costs more time and more memory too. Those are not drawn.
+        let mut least = f64::INFINITY;
+        let saves_memory = |point: &&WhatIfPoint| {
+            let peak = place(&point.figures).map_or(least, |place| place.0);
+            let saves = peak < least;
+            least = least.min(peak);
+            saves
+        };
+        let mut curve: Vec<&WhatIfPoint> = self.curve.iter().rev().filter(saves_memory).collect();
+        curve.reverse();
         let band = curve.iter().filter_map(|point| {
             let time = point.figures.gc_time_ns?;
             Some((place(&point.figures)?.0, time.low as f64, time.high as f64))
         });
         let line = curve.iter().filter_map(|point| place(&point.figures));
-        let ends = self.curve.first().zip(self.curve.last());
+        let ends = curve.first().zip(curve.last());
         let name = ends.map(|(first, last)| format!("{} to {}", first.setting, last.setting));
         let tried = place(&self.figures).filter(|_| !self.set.is_empty());
         let mut series = vec![

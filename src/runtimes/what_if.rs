@@ -6,11 +6,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Limit, Profile, Setting};
-use crate::analysis::what_if::{
-    Estimate, HeapKind, HeapModel, Inapplicable, Layout, Limits, Outcome,
-};
+use crate::analysis::what_if::{Estimate, HeapModel, Inapplicable, Limits, Outcome};
 use crate::analysis::{Answer, AnswerError, AnswerMetadata, Selection};
-use crate::model::{Category, Collector, Count, Nanos, Size};
+use crate::model::{Category, Count, Nanos, Size};
 
 const MOST_SETTINGS: usize = 16;
 /// The curve runs from a quarter of the present value to eight times it.
@@ -79,16 +77,8 @@ pub struct WhatIfPoint {
 
 /// The model of the track's collector, fitted to the range.
 pub fn model(selection: &Selection<'_>) -> Result<HeapModel, Inapplicable> {
-    let kind = match selection.track.collector {
-        Collector::Go => HeapKind::Pacer,
-        Collector::Serial => HeapKind::Generational(Layout::FixedSurvivors),
-        Collector::Parallel => HeapKind::Generational(Layout::AdaptiveSurvivors),
-        Collector::G1 => HeapKind::Generational(Layout::Regions),
-        Collector::V8 => HeapKind::Generational(Layout::SemiSpaces),
-        Collector::Zgc => HeapKind::Headroom { warm_up_cycles: 3 },
-        Collector::Shenandoah => HeapKind::Headroom { warm_up_cycles: 5 },
-        _ => return Err(Inapplicable::NoModel),
-    };
+    let kind =
+        super::of(selection.track).heap_kind(selection.track).ok_or(Inapplicable::NoModel)?;
     HeapModel::new(selection, kind)
 }
 

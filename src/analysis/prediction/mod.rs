@@ -103,7 +103,7 @@ impl Answer for Prediction {
 
     fn compute(selection: &Selection<'_>, query: &PredictionQuery) -> Result<Self, AnswerError> {
         let track = selection.track;
-        let young_only = selection.words().record_pause_model.is_some()
+        let young_only = selection.words().forecasts_young_pauses
             && track.collections.iter().any(replay::is_young);
         let from = track.spans.partition_point(|span| span.start < selection.range.from);
         let to = from + selection.within(&track.spans, |span| span.start).len();

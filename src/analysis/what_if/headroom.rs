@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::allocation::{AllocationProfile, Interval, intervals, live_size};
-use super::outcome::{Costs, Margins, is_full, scaled};
+use super::outcome::{Costs, Margins, ShortPauses, is_full, scaled};
 use super::statistics::{largest, mean, quantile};
 use super::{HeapModel, Inapplicable, Limits, Replay};
 use crate::analysis::Selection;
@@ -42,8 +42,10 @@ struct Headroom {
     recorded: Costs,
     /// Time that the program waited, in stalls or in cycles finished in a pause.
     stall_time: f64,
-    /// The longest pause of a cycle that kept up, and of one that did not.
-    longest_pauses: [f64; 2],
+    /// Of the cycles that kept up.
+    short_pauses: ShortPauses,
+    /// Of those that did not.
+    longest_late_pause: f64,
 }
 
 pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, Inapplicable> {
@@ -66,10 +68,9 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
 
     let fell_behind =
         |pause: &Span| pause.collection.is_some_and(|id| is_late(track.collection(id)));
-    let pauses = |late: bool| {
-        let pauses = selection.spans(Category::Stw).filter(move |pause| fell_behind(pause) == late);
-        pauses.map(|pause| pause.length().as_f64())
-    };
+    let pauses = selection.spans(Category::Stw);
+    let late =
+        pauses.clone().filter(|pause| fell_behind(pause)).map(|pause| pause.length().as_f64());
     let stalls = selection.spans(Category::Assist).map(|stall| stall.processor_time().as_f64());
     let recorded = Costs::recorded(selection);
     let recorded = Costs { stalls: Some((stalled * recorded.collections).round()), ..recorded };
@@ -81,8 +82,9 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
         used: used / room,
         need,
         recorded,
-        stall_time: stalls.chain(pauses(true)).sum(),
-        longest_pauses: [false, true].map(|late| largest(pauses(late))),
+        stall_time: stalls.chain(late.clone()).sum(),
+        short_pauses: ShortPauses::of(pauses.filter(|pause| !fell_behind(pause))),
+        longest_late_pause: largest(late),
     };
     Ok(HeapModel {
         replay: Arc::new(model),
@@ -170,7 +172,7 @@ impl Replay for Headroom {
             Some(stalls) => self.stall_time / stalls,
             None => cycle_time / 2.0,
         };
-        let [usual, late] = self.longest_pauses;
+        let (usual, late) = (self.short_pauses.at(bias), self.longest_late_pause);
         Ok(Costs {
             collections,
             stalls: Some(stalls),

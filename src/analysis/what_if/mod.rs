@@ -137,6 +137,6 @@ impl HeapModel {
     pub fn predict(&self, limits: &Limits) -> Result<Outcome, Inapplicable> {
         let best = self.replay.predict(limits, 0.0)?;
         let ends = [-1.0, 1.0].map(|bias| self.replay.predict(limits, bias).unwrap_or(best));
-        Ok(Outcome::between(&best, &ends, self.margins))
+        Ok(Outcome::between(&best, &ends, &self.recorded, self.margins))
     }
 }

@@ -1,5 +1,6 @@
 //! What a run costs, and how far a prediction of it can be trusted.
 
+use super::statistics::{largest, quantile};
 use crate::analysis::Selection;
 use crate::model::{Category, Collection, CollectionKind, Span};
 
@@ -39,7 +40,9 @@ pub struct Margins {
 
 /// Times depend on what else the machine does, and the longest of them most.
 const TIME_MARGIN: f64 = 1.5;
-const LONGEST_PAUSE_MARGIN: f64 = 2.5;
+const LONGEST_PAUSE_MARGIN: f64 = 2.2;
+/// The margin of GC time grows as this power of the change in collections.
+const MARGIN_GROWTH: f64 = 0.12;
 
 impl Costs {
     /// What any model measures in the range.
@@ -67,6 +70,31 @@ pub fn gc_time(selection: &Selection<'_>, wanted: impl Fn(Option<&Collection>) -
     spans.fold(0.0, |sum, span| sum + span.processor_time().as_f64())
 }
 
+/// Pauses that do not grow with the heap. The longest is set by how soon the system lets every
+/// thread run to its stop, so the next run's can be a usual one or a whole time slice.
+#[derive(Clone, Copy)]
+pub struct ShortPauses {
+    usual: f64,
+    longest: f64,
+}
+
+impl ShortPauses {
+    const TIME_SLICE: f64 = 3e6;
+
+    pub fn of<'a>(pauses: impl Iterator<Item = &'a Span> + Clone) -> Self {
+        let lengths = pauses.map(|pause| pause.length().as_f64());
+        Self { usual: quantile(lengths.clone(), 0.9).unwrap_or(0.0), longest: largest(lengths) }
+    }
+
+    pub fn at(self, bias: f64) -> f64 {
+        match bias {
+            ..0.0 => self.usual,
+            0.0 => self.longest,
+            _ => self.longest.max(Self::TIME_SLICE),
+        }
+    }
+}
+
 /// Whether the whole heap was collected in a pause, with no marking before it.
 pub fn is_full(collection: &Collection) -> bool {
     collection.kind == CollectionKind::Full && collection.marking.is_none()
@@ -87,7 +115,9 @@ impl Outcome {
     }
 
     /// The `best` guess, in a range that holds the `others` and the margins.
-    pub(super) fn between(best: &Costs, others: &[Costs], margins: Margins) -> Self {
+    pub(super) fn between(best: &Costs, others: &[Costs], now: &Costs, margins: Margins) -> Self {
+        let change = (best.collections.max(1.0) / now.collections.max(1.0)).ln().abs();
+        let time_margin = TIME_MARGIN * (MARGIN_GROWTH * change).exp();
         let range = |figure: fn(&Costs) -> Option<f64>, margin: f64| {
             let predicted = figure(best)?;
             let others = || others.iter().filter_map(figure);
@@ -115,7 +145,7 @@ impl Outcome {
             collections: count(|it| Some(it.collections), margins.collections).unwrap_or_default(),
             full_collections: count(|it| it.full_collections, TIME_MARGIN),
             stalls: count(|it| it.stalls, TIME_MARGIN),
-            gc_time: range(|it| Some(it.gc_time), TIME_MARGIN).unwrap_or_default(),
+            gc_time: range(|it| Some(it.gc_time), time_margin).unwrap_or_default(),
             longest_pause: range(|it| Some(it.longest_pause), LONGEST_PAUSE_MARGIN)
                 .unwrap_or_default(),
             young_pause: range(|it| it.young_pause, TIME_MARGIN),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::allocation::{AllocationProfile, Interval, LiveSize, intervals, live_size};
 use super::outcome::{Costs, Margins, gc_time, is_full, scaled};
-use super::statistics::largest;
+use super::statistics::{largest, mean, median};
 use super::{HeapModel, Inapplicable, Limits, Replay};
 use crate::analysis::Selection;
 use crate::model::{Category, Collection, CollectionKind, Track, Trigger};
@@ -71,6 +71,10 @@ struct Generational {
     live: LiveSize,
     /// The share of the allocation that never was in eden.
     direct: f64,
+    /// Whether the survivor space was usually full, so that what was promoted may have been young.
+    overflows: bool,
+    /// The share of the full collections that emptied a full eden, and so saved a young one.
+    replacing: f64,
     pauses: PauseFit,
     /// Young collections, marking cycles and full collections.
     groups: [Group; 3],
@@ -125,6 +129,12 @@ pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapp
     let young = YoungGeneration::fit(selection, layout, &intervals, &stretches);
     let old = OldGeneration::fit(selection, &intervals, &young, live.bytes, &stretches, &groups[2]);
 
+    let survivors = median(stretches.values().map(|it| it.survivors)).unwrap_or(0.0);
+    let overflows = survivors >= 0.92 * Eden::new(&young, &Limits::default()).survivor_space();
+    let full = intervals.iter().zip(stretches.values()).filter(|it| !is_young(it.0.collection));
+    let filled = mean(full.map(|(interval, it)| (interval.allocated / it.eden).min(1.0)));
+    let replacing = if direct > MOST_DIRECT { 0.0 } else { filled.unwrap_or(0.5) };
+
     let settings = &selection.track.settings;
     let stated = Limits {
         heap: settings.max_heap.filter(|_| layout != Layout::SemiSpaces),
@@ -136,7 +146,7 @@ pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapp
         ..Limits::default()
     };
     let present = stated.or(Limits { young: young.limit(), old: old.limit(), ..Limits::default() });
-    let margins = Margins { collections: young.margin(), peak_heap: 1.2 };
+    let margins = Margins { collections: young.margin(), peak_heap: 1.25 };
     let initial_occupancy =
         intervals[0].previous.and_then(|it| it.heap).map_or(0, |it| it.after) as f64;
     let model = Generational {
@@ -147,6 +157,8 @@ pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapp
         old,
         live,
         direct,
+        overflows,
+        replacing,
         pauses,
         groups,
         recorded,
@@ -233,9 +245,11 @@ impl Group {
 impl Generational {
     fn replay(&self, limits: &Limits, bias: f64) -> Totals {
         let (mut totals, mut steps) = (Totals::default(), self.stretches.steps());
-        let (mut eden, pauses) = (Eden::new(&self.young, limits), self.pauses.biased(bias));
-        let live =
-            self.live.bytes * if self.live.is_upper_bound { 0.85 + 0.15 * bias } else { 1.0 };
+        let doubt = if self.overflows && bias < 0.0 { 2.0 * bias } else { bias };
+        let (mut eden, pauses) = (Eden::new(&self.young, limits), self.pauses.biased(doubt));
+        let live = self.live.bytes
+            * if self.live.is_upper_bound { 1.0 + 0.35 * doubt.min(0.0) } else { 1.0 };
+        let promotion_power = if doubt < -1.0 { 2.0 } else { 0.5 } * (1.0 - self.direct);
         let (mut occupancy, mut promoted_before) = (self.initial_occupancy, 0.0);
         while steps.remain() {
             let (from, stretch) = (steps.position, self.stretches.at(steps.position));
@@ -246,8 +260,7 @@ impl Generational {
             // In a larger eden, more objects have died by the time it is collected.
             let survival = (size / stretch.eden).powf(pauses.exponent - 1.0).min(4.0);
             let survivors = (stretch.survivors * survival * size / stretch.eden).min(size);
-            let promoted =
-                (recorded * survival.powf(0.5 * (1.0 - self.direct))).min(steps.position - from);
+            let promoted = (recorded * survival.powf(promotion_power)).min(steps.position - from);
             let promoted = promoted + count * eden.collect(survivors, promoted / count, count);
 
             let threshold = self.old.threshold(limits, eden.young_size(), live);
@@ -290,8 +303,6 @@ impl Replay for Generational {
         self.check(limits)?;
         let (now, new) = (self.replay(&Limits::default(), bias), self.replay(limits, bias));
         let [young, cycles, full] = &self.groups;
-        let young_count = young.requested + scaled(young.natural(), now.young, new.young);
-        let young_time = scaled(young.time, now.young_time, new.young_time);
         let old = |group: &Group| match group.natural() {
             _ if new.old == 0.0 && now.old > 0.0 => 0.0,
             many @ 3.0.. => scaled(many, now.fillings, new.fillings),
@@ -311,15 +322,23 @@ impl Replay for Generational {
             let cycle_count = if cycles_now > 0.0 { old(cycles) } else { 0.0 };
             (cycles.with(cycle_count, 0.0), full.with(full_count, full_time))
         };
+        let emptied = young.natural() + self.replacing * self.groups[2].natural();
+        let emptied = scaled(emptied, now.young, new.young);
+        let young_count = young.requested + (emptied - self.replacing * full.natural()).max(0.0);
+        let young_pause = scaled(
+            young.time / young.count,
+            now.young_time / now.young,
+            new.young_time / new.young,
+        );
         let longest_young = scaled(young.longest_pause, now.longest_young, new.longest_young);
         let peak = scaled(self.recorded.peak_heap, now.peak, new.peak);
         Ok(Costs {
             collections: young_count + cycles.count + full.count,
             full_collections: Some(full.count),
             stalls: None,
-            gc_time: young_time + cycles.time + full.time,
+            gc_time: young_count * young_pause + cycles.time + full.time,
             longest_pause: largest([longest_young, cycles.longest_pause, full.longest_pause]),
-            young_pause: Some(young_time / young_count).filter(|time| time.is_finite()),
+            young_pause: Some(young_pause),
             peak_heap: peak.min(self.young.max_heap(limits)),
         })
     }

@@ -30,6 +30,8 @@ pub struct OldGeneration {
     limit: Option<f64>,
     /// The factor by which it would grow if no limit held it back.
     factor: f64,
+    /// The capacity of a semi-space, which it is given on top.
+    semi_space: f64,
 }
 
 impl OldGeneration {
@@ -46,8 +48,15 @@ impl OldGeneration {
             intervals.iter().filter(|it| !is_young(it.collection) && !is_requested(it.collection));
         let reached = median(old.map(|it| it.heap.before as f64).filter(|&bytes| bytes > live));
         let limit = selection.track.settings.max_old.map(|bytes| bytes as f64);
-        let mut old =
-            Self { layout, live, max_heap, early: None, limit: None, factor: LARGE_HEAP.1 };
+        let mut old = Self {
+            layout,
+            live,
+            max_heap,
+            early: None,
+            limit: None,
+            factor: LARGE_HEAP.1,
+            semi_space: 0.0,
+        };
         match layout {
             Layout::SemiSpaces => {
                 let promoted = stretches.values().next_back().map_or(0.0, |last| last.promoted);
@@ -62,7 +71,9 @@ impl OldGeneration {
                 let is_held_back =
                     |&bytes: &f64| old.factor > 1.5 && bytes < 1.25 * live && full.natural() >= 3.0;
                 old.limit = limit.or(reached.filter(is_held_back).map(|bytes| 2.0 * bytes - live));
-                old.early = reached;
+                // The first few come early, while the runtime's own limit is still growing.
+                old.early = reached.filter(|_| full.natural() >= 3.0);
+                old.semi_space = young.size;
             }
             Layout::Budget => old.early = reached,
             Layout::FixedSurvivors | Layout::AdaptiveSurvivors => {
@@ -107,8 +118,9 @@ impl OldGeneration {
                 } else {
                     LARGE_HEAP.1
                 };
-                ((live * self.factor.min(most)).max(live + 8.0 * MIB) + young)
-                    .min(live.midpoint(capacity))
+                ((live * self.factor.min(most)).max(live + 8.0 * MIB)
+                    + limits.young.map_or(self.semi_space, |_| young))
+                .min(live.midpoint(capacity))
             }
             (_, Some(early)) => early.max(limits.initial.unwrap_or(0) as f64 - young).min(capacity),
             (_, None) => capacity,

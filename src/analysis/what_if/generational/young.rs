@@ -56,7 +56,7 @@ pub fn semi_space(track: &Track, intervals: &[Interval<'_>]) -> f64 {
         track.details(it.collection).copying.and_then(|it| it.young_before).unwrap_or(freed) as f64
     });
     // Large objects count as young, and can take it past the space's size.
-    power_of_two(quantile(held, 0.9).unwrap_or(0.0) / 1.1)
+    power_of_two(quantile(held, 0.98).unwrap_or(0.0) / 1.1)
 }
 
 fn power_of_two(bytes: f64) -> f64 {
@@ -307,6 +307,7 @@ impl<'a> Eden<'a> {
                 let committed = if wants_more { heap } else { was.max(initial).min(heap) };
                 let room = free_regions(committed, occupancy);
                 let size = match young.sizing {
+                    Sizing::Heap if committed < was => stretch.eden.min(room - self.survivors),
                     Sizing::Heap => stretch.eden * room / free_regions(was, stretch.occupancy),
                     _ => stretch.eden.max(LEAST_REGIONS * (committed - was)),
                 };
@@ -329,16 +330,19 @@ impl<'a> Eden<'a> {
         size.max(0.1 * self.latest).max(1.0)
     }
 
-    /// Notes `count` collections, and gives what each promotes for want of survivor space.
-    pub fn collect(&mut self, survivors: f64, promoted: f64, count: f64) -> f64 {
-        let space = match self.young.layout {
+    pub fn survivor_space(&self) -> f64 {
+        match self.young.layout {
             Layout::FixedSurvivors => self.latest * (1.0 - EDEN_SHARE) / 2.0,
             Layout::AdaptiveSurvivors if self.fixed.is_some() => self.survivor_space,
             Layout::AdaptiveSurvivors | Layout::Budget => self.latest,
             Layout::Regions => self.latest / 8.0,
             Layout::SemiSpaces => self.latest / 2.0,
-        };
-        self.survivors = survivors.min(space);
+        }
+    }
+
+    /// Notes `count` collections, and gives what each promotes for want of survivor space.
+    pub fn collect(&mut self, survivors: f64, promoted: f64, count: f64) -> f64 {
+        self.survivors = survivors.min(self.survivor_space());
         self.survived += count * (survivors + promoted);
         // Where little is promoted, it is by age; where much is, the survivor space overflowed.
         let demand = if promoted > self.survivors { survivors + promoted } else { survivors };

@@ -5,20 +5,35 @@
 use std::ops::RangeInclusive;
 
 use super::{Cycle, HEAP_SHARE, LEAST_HEAP, MIB, OTHER_MEMORY, growth_goal};
-use crate::analysis::what_if::statistics::{median, quantile};
+use crate::analysis::what_if::statistics::{mean, median, quantile};
 use crate::analysis::what_if::{Growth, Limits};
 
 const DEFAULT_PERCENT: u32 = 100;
 /// People choose round percentages: of those that fit, the roundest is taken.
 const ROUND_STEPS: [u32; 6] = [100, 50, 25, 10, 5, 1];
-/// Under a limit, goals differ by this share as the runtime's other memory comes and goes.
-const LIMIT_DRIFT: f64 = 0.05;
+/// The percentages of so many cycles with the smallest heaps are tried beside a limit.
+const CANDIDATES: usize = 8;
+/// A mean error below this tells two explanations apart no better than chance.
+const NOISE: f64 = 0.004;
 
 pub fn limits(cycles: &[&Cycle], roots: f64) -> Limits {
     let is_rounded = cycles.iter().all(|cycle| cycle.goal % MIB == 0.0 && cycle.base % MIB == 0.0);
     let goals = Goals { roots, rounding: if is_rounded { MIB } else { 0.0 } };
-    let growth = goals.percent(cycles).map(Growth::Percent);
-    goals.under_limit(cycles).unwrap_or(Limits { growth, ..Limits::default() })
+    let Some(percent) = goals.percent(cycles) else { return Limits::default() };
+    let by_growth = goals.error(cycles, Growth::Percent(percent), f64::INFINITY);
+    let is_round = percent.is_multiple_of(10) || percent.is_multiple_of(25);
+    let is_better = |error: f64| match is_round {
+        true => error + NOISE < 0.6 * by_growth,
+        false => error < by_growth + NOISE,
+    };
+    match goals.with_ceiling(cycles).filter(|fit| is_better(fit.0)) {
+        Some((_, growth, ceiling)) => {
+            let limit = (ceiling + roots + OTHER_MEMORY) / HEAP_SHARE;
+            let memory = Some(((limit / MIB).round() * MIB) as u64);
+            Limits { growth: Some(growth), memory, ..Limits::default() }
+        }
+        None => Limits { growth: Some(Growth::Percent(percent)), ..Limits::default() },
+    }
 }
 
 struct Goals {
@@ -48,43 +63,30 @@ impl Goals {
         Some(candidates.find(|it| (low..=high).contains(it)).unwrap_or(nearest(1.0)) as u32)
     }
 
-    /// The limits, if a limit on memory explains the highest goals better than growth does.
-    fn under_limit(&self, cycles: &[&Cycle]) -> Option<Limits> {
+    /// How far the goals are from what these limits would give, as a mean logarithm.
+    fn error(&self, cycles: &[&Cycle], growth: Growth, ceiling: f64) -> f64 {
+        let error = |cycle: &&Cycle| {
+            let goal =
+                |more: f64| growth_goal(growth, cycle.base + more, self.roots + more).min(ceiling);
+            let nearest = cycle.goal.max(goal(0.0) - self.rounding).min(goal(self.rounding));
+            (nearest / cycle.goal).ln().abs().min(1.0)
+        };
+        mean(cycles.iter().map(error)).unwrap_or(0.0)
+    }
+
+    /// The error, growth and ceiling of the best explanation in which a ceiling holds most of the
+    /// largest heaps back. Where that hides the percentage, it is taken to be the default.
+    fn with_ceiling(&self, cycles: &[&Cycle]) -> Option<(f64, Growth, f64)> {
         let large = quantile(cycles.iter().map(|cycle| cycle.base), 0.75)?;
         let ceiling = median(cycles.iter().filter(|it| it.base >= large).map(|it| it.goal))?;
-        let (capped, free): (Vec<&Cycle>, Vec<&Cycle>) =
-            cycles.iter().partition(|it| it.goal >= ceiling * (1.0 - LIMIT_DRIFT) - self.rounding);
-        let own = self.percent(&capped)?;
-        let follows = |percent: u32, cycles: &[&Cycle]| {
-            let fits = cycles.iter().filter(|it| self.percents(it).contains(&percent.into()));
-            fits.count() as f64 / cycles.len() as f64
-        };
-        let falls_short = |percent: u32| {
-            let wanted = |it: &Cycle| growth_goal(Growth::Percent(percent), it.base, self.roots);
-            let short = capped.iter().filter(|it| wanted(it) > 1.05 * it.goal + self.rounding);
-            short.count() * 2 > capped.len()
-        };
-        let growth = match self.percent(&free).filter(|&percent| follows(percent, &free) > 0.5) {
-            Some(percent) if falls_short(percent) => Growth::Percent(percent),
-            Some(_) => return None,
-            None => {
-                // Every goal is at the ceiling, so the percentage is only known to be no less.
-                let least = capped.iter().map(|it| *self.percents(it).start()).fold(0.0, f64::max);
-                let is_round = own.is_multiple_of(10) || own.is_multiple_of(25);
-                match least <= f64::from(DEFAULT_PERCENT) {
-                    _ if is_round
-                        && follows(own, &capped) > 0.9
-                        && least < 1.5 * f64::from(own) =>
-                    {
-                        return None;
-                    }
-                    true => Growth::Percent(DEFAULT_PERCENT),
-                    false => Growth::Unlimited,
-                }
-            }
-        };
-        let limit = (ceiling + self.roots + OTHER_MEMORY) / HEAP_SHARE;
-        let memory = Some(((limit / MIB).round() * MIB) as u64);
-        Some(Limits { growth: Some(growth), memory, ..Limits::default() })
+        let mut smallest = cycles.to_vec();
+        smallest.sort_by(|a, b| a.base.total_cmp(&b.base));
+        let below = smallest.iter().take(CANDIDATES).filter(|it| it.goal < 0.85 * ceiling);
+        let shown = below.filter_map(|&cycle| self.percent(&[cycle])).map(Growth::Percent);
+        let candidates =
+            [Growth::Percent(DEFAULT_PERCENT), Growth::Unlimited].into_iter().chain(shown);
+        let binding = candidates.filter(|&it| growth_goal(it, large, self.roots) > 1.05 * ceiling);
+        let fits = binding.map(|growth| (self.error(cycles, growth, ceiling), growth, ceiling));
+        fits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

@@ -8,7 +8,7 @@ mod inference;
 use std::sync::Arc;
 
 use super::allocation::{AllocationProfile, Interval, intervals};
-use super::outcome::{Costs, Margins, scaled};
+use super::outcome::{Costs, Margins, ShortPauses, scaled};
 use super::statistics::quantile;
 use super::{Growth, HeapModel, Inapplicable, Limits, Replay};
 use crate::analysis::Selection;
@@ -51,6 +51,7 @@ struct Pacer {
     present: Limits,
     recorded: Costs,
     assist_time: f64,
+    longest_pause: ShortPauses,
 }
 
 /// The totals of a replay.
@@ -82,7 +83,8 @@ pub fn fit(selection: &Selection<'_>) -> Result<HeapModel, Inapplicable> {
     let present = stated.or(implied);
     let assists = selection.spans(Category::Assist).map(Span::processor_time);
     let assist_time = assists.map(|time| time.as_f64()).sum();
-    let pacer = Pacer { cycles, roots, present, recorded, assist_time };
+    let longest_pause = ShortPauses::of(selection.spans(Category::Stw));
+    let pacer = Pacer { cycles, roots, present, recorded, assist_time, longest_pause };
     Ok(HeapModel {
         live: pacer.live() as u64,
         replay: Arc::new(pacer),
@@ -163,6 +165,12 @@ impl Pacer {
             let from = steps.position;
             let count = steps.advance(allocated);
             let live = self.cycles.level(steps.position, initial, |cycle| cycle.live);
+            // A program builds its data up faster than a cycle or two can show.
+            let live = if cycle.base < cycle.live / 2.0 {
+                live.max(cycle.live.min(steps.position))
+            } else {
+                live
+            };
             totals.peak = totals.peak.max(marked + allocated.min(steps.position - from));
             totals.cycles += count;
             totals.marked += count * (live + self.roots + MIB);
@@ -194,7 +202,7 @@ impl Replay for Pacer {
             collections: scaled(recorded.collections, now.cycles, new.cycles),
             gc_time: other_work + assists,
             peak_heap: scaled(recorded.peak_heap, now.peak, new.peak),
-            // Its pauses do not depend on the heap's size.
+            longest_pause: self.longest_pause.at(bias),
             ..*recorded
         })
     }
