@@ -46,9 +46,9 @@ RUNS = [
     Run("java-guilty", f"{JAVA} -XX:+UseParallelGC -Xmx260m Service PORT 150 120 200 0"),
     Run("java-innocent", f"{JAVA} -XX:+UseG1GC -Xmx256m Service PORT 8 2 50 300"),
     Run("java-mixed", f"{JAVA} -XX:+UseG1GC -Xmx200m Service PORT 150 120 200 350"),
-    Run("node-guilty", f"{NODE} --max-old-space-size=400 SCRIPT PORT 300000 250 0"),
+    Run("node-guilty", f"{NODE} --single-threaded-gc --max-old-space-size=400 SCRIPT PORT 300000 250 0"),
     Run("node-innocent", f"{NODE} SCRIPT PORT 5000 20 300"),
-    Run("node-mixed", f"{NODE} --max-old-space-size=400 SCRIPT PORT 300000 250 300"),
+    Run("node-mixed", f"{NODE} --single-threaded-gc --max-old-space-size=400 SCRIPT PORT 300000 250 300"),
 ]
 
 

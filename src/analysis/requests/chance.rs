@@ -42,10 +42,11 @@ impl Sample {
         }
     }
 
-    /// Whether GC work fills them more often than chance would have it, or fills most of them.
+    /// Whether GC work lies in them, or so soon before that they may have queued behind it, more
+    /// often than by chance.
     pub fn meets_gc_work(&self, period: TimeRange, gc_work: &Blocked) -> bool {
         self.coincides(period, |it| {
-            gc_work.between(it.start, it.start + it.duration) >= it.half_delay
+            gc_work.between(it.start - it.duration, it.start + it.duration) >= it.half_delay
         })
     }
 
@@ -56,10 +57,12 @@ impl Sample {
         let mut cycles: Vec<_> = cycles.collect();
         cycles.sort_by_key(|cycle| cycle.from);
         let cycles = Blocked::by_any(cycles.into_iter());
-        self.coincides(period, |it| {
+        let meets = |it: SlowRequest| {
             let end = it.start + it.duration;
             cycles.between(it.start, end) >= it.half_delay || cycles.between(end - SOON, end).0 > 0
-        })
+        };
+        // Where cycles never stop, no shift can tell.
+        2 * self.requests.iter().filter(|&&it| meets(it)).count() > self.requests.len() || self.coincides(period, meets)
     }
 
     fn coincides(&self, period: TimeRange, meets: impl Fn(SlowRequest) -> bool) -> bool {
@@ -73,6 +76,6 @@ impl Sample {
         };
         let found = count(0);
         let as_good = || (1..SHIFTS).filter(|&shift| count(shift) >= found).count();
-        found > 0 && (2 * found > self.requests.len() || as_good() <= MAX_AS_GOOD)
+        found > 0 && as_good() <= MAX_AS_GOOD
     }
 }

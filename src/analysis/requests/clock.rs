@@ -7,7 +7,7 @@ use super::blocked::Blocked;
 use super::fit::Fit;
 use crate::analysis::Selection;
 use crate::model::requests::{LoggedRequest, RequestLog};
-use crate::model::{Nanos, Track};
+use crate::model::{Application, Nanos, Track};
 
 const SECOND: i64 = 1_000_000_000;
 /// Time zones differ by multiples of this, and by no more than [`MAX_ZONE_ERROR`].
@@ -18,6 +18,12 @@ const MAX_SKEW: i64 = 5 * 60 * SECOND;
 const NO_SKEW: i64 = SECOND / 40;
 /// A process starts up to this long before its runtime's clock does.
 const LAUNCH: i64 = SECOND / 2;
+
+/// A fit must be this unlikely by chance: to stand in for dates, to overrule them, and to overrule
+/// dates by which the log is of the run before or after.
+const CHANCE_UNDATED: f64 = 1e-2;
+const CHANCE_DATED: f64 = 1e-3;
+const CHANCE_ANOTHER_RUN: f64 = 1e-6;
 
 /// How the request log was placed on the track.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
@@ -67,7 +73,7 @@ impl Alignment {
         let periods = Periods::new(selection.track, requests);
         let fit = Fit::new(requests, gc_work, selection.track.duration);
         let Some((origin, start)) = log.origin.zip(selection.clock.start) else {
-            let found = fit.best(|offset| periods.mostly_overlap(offset));
+            let found = fit.best(|offset| periods.mostly_overlap(offset), CHANCE_UNDATED);
             let found = found.ok_or_else(|| unaligned(undated(selection, log)))?;
             let note = Some(format!("The request log was placed by a fit: {found}."));
             return Ok(Self { clock: Clock::Fitted, offset: found.offset, skew: None, note });
@@ -79,8 +85,12 @@ impl Alignment {
             None => (Clock::Stamps, "both files' timestamps"),
         };
         let tolerance = if log.whole_seconds.is_some() { SECOND / 2 } else { NO_SKEW };
-        let found = fit.best(|other| is_clock_error(other - offset)).filter(|found| {
-            (found.offset - offset).abs() > tolerance && fit.is_clearly_better(found, offset)
+        let found = fit.best(|other| is_clock_error(other - offset), CHANCE_DATED).filter(|found| {
+            let skew = (found.offset - offset).abs();
+            let could_be_another_run = periods.overlap(offset) < 0 && skew <= MAX_SKEW;
+            skew > tolerance
+                && fit.is_clearly_better(found.offset, offset)
+                && (found.chance < CHANCE_ANOTHER_RUN || !could_be_another_run)
         });
         if let Some(found) = found {
             let skew = found.offset - offset;
@@ -101,14 +111,16 @@ impl Alignment {
     }
 }
 
-/// The end of the time for which the track tells of all GC work. A log ends with its last
-/// collection, and had the next one come soon after, it would be there.
+/// The end of the time for which the track tells of all GC work. Many files end with the last such
+/// work, and had there been more soon after, they would show it.
 pub fn covered(track: &Track) -> Nanos {
-    let collections = &track.collections;
+    let (collections, last_lines) = (&track.collections, Nanos::from_millis(50));
+    let last_work = collections.last().map(|it| it.end).max(track.spans.last().map(|it| it.end));
+    let is_open_ended = track.application == Application::OneThread
+        || last_work.is_some_and(|end| end + last_lines >= track.duration);
     let gaps = collections.array_windows().map(|[one, next]| next.start - one.end);
-    let ends_with_one = collections.last().is_some_and(|last| last.end >= track.duration);
-    let quiet = if ends_with_one { gaps.max().unwrap_or(track.duration) } else { Nanos::ZERO };
-    track.duration + (quiet + quiet + quiet).max(Nanos::from_secs(1))
+    let quiet = if is_open_ended { gaps.max().unwrap_or(track.duration) } else { Nanos::ZERO };
+    track.duration + quiet + quiet + quiet + Nanos(1)
 }
 
 /// The track's length, and the first and the last start on the log's clock.

@@ -1,12 +1,12 @@
 //! Finds the offset between two clocks by matching slow requests to GC work.
 //!
 //! Slow requests that overlap are one burst, and one piece of evidence. A burst matches at some
-//! place as far as GC work fills its longest request and ends with it. Its score there is −ln of the
-//! share of all places on the track at which it matches as well.
+//! place as far as GC work fills it, above all where no response came, and lies not just outside
+//! it. Its score there is −ln of the share of all places on the track where it matches as well.
 //!
-//! Each candidate offset puts one burst on one interval of GC work, so the best burst proves
-//! nothing and is left out. The chance that the others score as high is the tail of the sum of
-//! their distributions. Times the number of candidates, that must be under [`MAX_CHANCE`].
+//! Each candidate offset puts one burst on one interval of GC work, so that burst proves nothing.
+//! The chance that the others score as high is the tail of the sum of their distributions, times
+//! the number of candidates. Last, the requests that arrive in long GC work must nearly all be slow.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -18,50 +18,60 @@ use crate::analysis::cancel::checkpoint;
 use crate::model::Nanos;
 use crate::model::requests::LoggedRequest;
 
-const MAX_CHANCE: f64 = 0.001;
 /// The longest bursts are the evidence, and the longest of those give the candidates.
 const MAX_BURSTS: usize = 48;
 const ANCHORS: usize = 8;
-/// For each anchor, of the intervals that are nearest to it in length.
-const MAX_CANDIDATES: usize = 500;
+/// Each anchor is tried on this many intervals: those nearest to it in length.
+const MAX_INTERVALS: usize = 500;
+const GAPS_PER_BURST: usize = 4;
 /// The places at which each burst is tried, to learn how well it matches by chance.
 const PLACES: usize = 4096;
 /// Scores are whole numbers, in these parts of 1.
 const SCORE_UNIT: f64 = 4.0;
-/// A match below this counts as none.
+/// Matches run from 0 to 1. One below `WEAK` counts as none.
 const WEAK: f64 = 0.2;
+const GOOD: f64 = 0.5;
 /// A request is slow beyond twice the median and this much more.
 const NOISE: Nanos = Nanos::from_millis(3);
+/// Of the requests that arrive in long GC work, at most one in this many may be fast.
+const MAX_FAST: usize = 5;
 
 pub struct Fit<'a> {
+    requests: &'a [LoggedRequest],
     gc_work: &'a Blocked,
+    slow: Nanos,
     /// The longest first.
     bursts: Vec<Burst>,
 }
 
-/// The longest request of a burst, less the time that any request takes.
 struct Burst {
-    end: i64,
-    length: Nanos,
+    whole: TimeRange,
+    /// The longest intervals without a response, the longest first. Never empty.
+    gaps: Vec<TimeRange>,
     /// Its matches at evenly spaced places, the best first.
     by_chance: Vec<f64>,
 }
 
 pub struct Found {
     pub offset: i64,
+    /// That unrelated files would match as well.
+    pub chance: f64,
     matched: usize,
     bursts: usize,
-    chance: f64,
 }
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { matched, bursts, chance, .. } = self;
-        let odds = if *chance < 1e-6 { "a million" } else { "a thousand" };
+        let odds = match chance {
+            ..1e-6 => "a million",
+            ..1e-3 => "a thousand",
+            _ => "a hundred",
+        };
         write!(
             f,
-            "{matched} of the {bursts} longest bursts of slow requests then meet GC work, which \
-             chance would give less than once in {odds} tries"
+            "GC work then fills {matched} of the {bursts} longest bursts of slow requests, which \
+             chance would do less than once in {odds} times"
         )
     }
 }
@@ -74,88 +84,80 @@ pub fn typical_and_slow(requests: &[LoggedRequest]) -> (Nanos, Nanos) {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(requests: &[LoggedRequest], gc_work: &'a Blocked, duration: Nanos) -> Self {
+    pub fn new(requests: &'a [LoggedRequest], gc_work: &'a Blocked, duration: Nanos) -> Self {
         let (typical, slow) = typical_and_slow(requests);
-        let mut fit = Self { gc_work, bursts: Vec::new() };
-        for request in longest_of_bursts(requests, slow) {
-            let (end, length) = (request.end().0.cast_signed(), request.duration - typical);
+        let mut bursts = Vec::new();
+        for mut burst in longest_bursts(requests, typical, slow) {
             let place = |index| (duration.as_f64() * index as f64 / PLACES as f64) as i64;
-            let mut by_chance: Vec<_> =
-                (1..=PLACES).map(|at| fit.matches(place(at), length)).collect();
-            by_chance.sort_unstable_by(|a, b| b.total_cmp(a));
-            fit.bursts.push(Burst { end, length, by_chance });
+            let offsets = (1..=PLACES).map(|index| place(index) - signed(burst.whole.to));
+            burst.by_chance = offsets.map(|offset| burst.matches(gc_work, offset)).collect();
+            burst.by_chance.sort_unstable_by(|a, b| b.total_cmp(a));
+            bursts.push(burst);
         }
-        fit
+        Self { requests, gc_work, slow, bursts }
     }
 
-    /// The best of the `allowed` offsets, if it clearly beats chance.
-    pub fn best(&self, allowed: impl Fn(i64) -> bool) -> Option<Found> {
-        let candidates = self.candidates(allowed);
-        let best = candidates.iter().copied().max_by_key(|&offset| self.score(offset))?;
-        let chance = self.chance_of(self.score(best)) * candidates.len() as f64;
-        (chance < MAX_CHANCE).then(|| {
-            let offset = self.refined(best);
-            let matched = self.matches_at(offset).filter(|(_, matches)| *matches >= 0.5).count();
-            Found { offset, matched, bursts: self.bursts.len(), chance }
-        })
-    }
-
-    /// Whether the fit explains the slow requests far better than another offset does.
-    pub fn is_clearly_better(&self, found: &Found, other: i64) -> bool {
-        let gain = self.score(found.offset).saturating_sub(self.score(other));
-        gain as f64 / SCORE_UNIT > -MAX_CHANCE.ln()
-    }
-
-    fn candidates(&self, allowed: impl Fn(i64) -> bool) -> Vec<i64> {
-        let intervals = self.gc_work.intervals(NOISE);
-        let mut candidates = Vec::new();
-        for burst in self.bursts.iter().take(ANCHORS) {
+    /// The best of the `allowed` offsets, if chance would give it less often than `max_chance`.
+    pub fn best(&self, allowed: impl Fn(i64) -> bool, max_chance: f64) -> Option<Found> {
+        let (intervals, mut tried) = (self.gc_work.intervals(NOISE), 0);
+        let of_anchor = |anchor: usize| {
             checkpoint();
-            let offset = |interval: &TimeRange| interval.to.0.cast_signed() - burst.end;
-            let could_match =
-                |it: &&TimeRange| it.length().as_f64() >= WEAK * burst.length.as_f64();
-            let mut near: Vec<_> =
-                intervals.iter().filter(could_match).filter(|it| allowed(offset(it))).collect();
-            keep_least(&mut near, MAX_CANDIDATES, |it| it.length().0.abs_diff(burst.length.0));
-            candidates.extend(near.into_iter().map(offset));
-        }
-        candidates
+            let candidates = self.candidates(&self.bursts[anchor], &intervals, &allowed);
+            tried += candidates.len();
+            let scores = candidates.into_iter().map(|it| (self.score(it, Some(anchor)), it));
+            scores.max().map(|(score, offset)| (self.chance_of(score, anchor), offset))
+        };
+        let anchors = 0..self.bursts.len().min(ANCHORS);
+        let (chance, offset) = anchors.filter_map(of_anchor).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (chance, offset) = (chance * tried as f64, self.refined(offset));
+        let matched = self.bursts.iter().filter(|it| it.matches(self.gc_work, offset) >= GOOD);
+        (chance < max_chance && self.is_possible(offset))
+            .then(|| Found { offset, chance, matched: matched.count(), bursts: self.bursts.len() })
     }
 
-    /// From 0 to 1, for a request that is late by `length` and ends at `end` on the track.
-    fn matches(&self, end: i64, length: Nanos) -> f64 {
-        let end = Nanos(end.max(0).cast_unsigned());
-        let inside = self.gc_work.between(end - length, end);
-        let after = self.gc_work.between(end, end + length);
-        Some((inside - after).as_f64() / length.as_f64()).filter(|&it| it >= WEAK).unwrap_or(0.0)
+    /// Whether one offset explains the slow requests a thousand times better than another.
+    pub fn is_clearly_better(&self, offset: i64, other: i64) -> bool {
+        let gain = self.score(offset, None).saturating_sub(self.score(other, None));
+        gain as f64 / SCORE_UNIT > 1000_f64.ln()
     }
 
-    fn matches_at(&self, offset: i64) -> impl Iterator<Item = (&Burst, f64)> {
-        self.bursts
-            .iter()
-            .map(move |it| (it, self.matches(it.end.saturating_add(offset), it.length)))
+    /// The offsets at which the burst begins with some GC work, or its longest gap ends with some.
+    fn candidates(&self, burst: &Burst, intervals: &[TimeRange], allowed: impl Fn(i64) -> bool) -> Vec<i64> {
+        let gap = burst.gaps[0];
+        let offsets = |it: &TimeRange| {
+            [signed(it.to) - signed(gap.to), signed(it.from) - signed(burst.whole.from)]
+        };
+        let could_match =
+            |it: &&TimeRange| it.length().0 >= gap.length().0 / 3 && allowed(offsets(it)[0]);
+        let mut near: Vec<_> = intervals.iter().filter(could_match).collect();
+        keep_least(&mut near, MAX_INTERVALS, |it| it.length().0.abs_diff(gap.length().0));
+        let offsets = near.into_iter().flat_map(offsets);
+        offsets.filter(|&offset| burst.matches(self.gc_work, offset) >= GOOD).collect()
     }
 
-    /// The sum of the bursts' scores, without the best.
-    fn score(&self, offset: i64) -> usize {
-        let scores = self.matches_at(offset).map(|(burst, matches)| burst.score(matches));
-        let (sum, best) = scores.fold((0, 0), |(sum, best), it| (sum + it, it.max(best)));
-        sum - best
+    fn others(&self, anchor: Option<usize>) -> impl Iterator<Item = &Burst> {
+        (0..).zip(&self.bursts).filter(move |&(index, _)| Some(index) != anchor).map(|it| it.1)
     }
 
-    /// The chance that the bursts, each put anywhere, score as much together.
-    fn chance_of(&self, score: usize) -> f64 {
+    fn score(&self, offset: i64, anchor: Option<usize>) -> usize {
+        self.others(anchor).map(|it| it.score(it.matches(self.gc_work, offset))).sum()
+    }
+
+    /// The chance that the other bursts, each put anywhere, score as much together.
+    fn chance_of(&self, score: usize, anchor: usize) -> f64 {
         // By the sum so far. The last holds all sums that have reached `score`.
         let mut chances = vec![0.0; score + 1];
         chances[0] = 1.0;
-        for burst in &self.bursts {
-            let own: Vec<usize> = burst.by_chance.iter().map(|&it| burst.score(it)).collect();
+        for burst in self.others(Some(anchor)) {
             let mut next = vec![0.0; score + 1];
-            for equal in own.chunk_by(usize::eq) {
+            let mut rest = &burst.by_chance[..];
+            while let Some(&first) = rest.first() {
+                let own = burst.score(first);
+                let equal = rest.partition_point(|&other| burst.score(other) == own);
                 for (sum, chance) in chances.iter().enumerate() {
-                    next[(sum + equal[0]).min(score)] +=
-                        chance * equal.len() as f64 / PLACES as f64;
+                    next[(sum + own).min(score)] += chance * equal as f64 / PLACES as f64;
                 }
+                rest = &rest[equal..];
             }
             chances = next;
         }
@@ -165,42 +167,94 @@ impl<'a> Fit<'a> {
     /// The offset nearby at which most GC work lies in the bursts. A candidate suits only its own.
     fn refined(&self, offset: i64) -> i64 {
         let explained = |offset: &i64| {
-            let times = self.matches_at(*offset).map(|(it, matches)| matches * it.length.as_f64());
-            times.sum::<f64>() as u64
+            let time = |it: &Burst| it.matches(self.gc_work, *offset) * it.gaps[0].length().as_f64();
+            self.bursts.iter().map(time).sum::<f64>() as u64
         };
-        let nearby = (-100..=100).map(|millis| offset + millis * 1_000_000);
+        let nearby = (-50..=50).map(|millis| offset + millis * 1_000_000);
         nearby.max_by_key(explained).unwrap_or(offset)
+    }
+
+    /// Whether few fast requests would have been answered in long GC work.
+    fn is_possible(&self, offset: i64) -> bool {
+        let long = self.slow + self.slow;
+        let is_held = |it: &&LoggedRequest| {
+            let window = TimeRange { from: it.start, to: it.start + long };
+            inside(self.gc_work, window, offset) >= 0.75 * long.as_f64()
+        };
+        let sample = self.requests.iter().step_by(self.requests.len() / (100 * PLACES) + 1);
+        let held: Vec<_> = sample.filter(is_held).collect();
+        held.iter().filter(|it| it.duration <= self.slow).count() * MAX_FAST <= held.len()
     }
 }
 
 impl Burst {
+    /// `from` is when its first request would have ended.
+    fn new<'a>(requests: impl Iterator<Item = &'a LoggedRequest>, from: Nanos) -> Self {
+        let mut ends: Vec<Nanos> = requests.map(LoggedRequest::end).chain([from]).collect();
+        ends.sort_unstable();
+        let whole = TimeRange { from, to: ends[ends.len() - 1] };
+        let mut gaps: Vec<_> = ends.array_windows().map(|&[from, to]| TimeRange { from, to }).collect();
+        keep_least(&mut gaps, GAPS_PER_BURST, |gap| Reverse(gap.length()));
+        gaps.sort_by_key(|gap| Reverse(gap.length()));
+        Self { whole, gaps, by_chance: Vec::new() }
+    }
+
+    fn matches(&self, gc_work: &Blocked, offset: i64) -> f64 {
+        let share = |parts: &[TimeRange]| {
+            let filled: f64 = parts.iter().map(|&part| inside(gc_work, part, offset)).sum();
+            filled / parts.iter().map(|part| part.length()).sum::<Nanos>().as_f64()
+        };
+        let (TimeRange { from, to }, margin) = (self.whole, self.gaps[0].length());
+        let outside = [TimeRange { from: from - margin, to: from }, TimeRange { from: to, to: to + margin }];
+        let matches = f64::midpoint(share(&self.gaps), share(&[self.whole])) - 2.0 * share(&outside);
+        if matches >= WEAK { matches } else { 0.0 }
+    }
+
     fn score(&self, matches: f64) -> usize {
         let as_good = self.by_chance.partition_point(|&other| other >= matches);
         (-((as_good + 1) as f64 / (PLACES + 1) as f64).ln() * SCORE_UNIT) as usize
     }
 }
 
-/// The longest requests of which no two belong to one burst, the longest first.
-fn longest_of_bursts(requests: &[LoggedRequest], slow: Nanos) -> Vec<LoggedRequest> {
-    // Slow requests can overlap without end under load, so only those that rival a burst's longest
-    // prolong it.
-    let (mut longest, mut end): (Vec<LoggedRequest>, _) = (Vec::new(), Nanos::ZERO);
-    for request in requests.iter().filter(|request| request.duration > slow) {
-        match longest.last_mut() {
-            Some(last) if request.start < end && request.duration > last.duration => {
-                *last = *request
-            }
-            Some(last) if request.start < end && request.duration.0 < last.duration.0 / 2 => {
-                continue;
-            }
-            Some(_) if request.start < end => {}
-            _ => longest.push(*request),
+/// The GC's time in an interval of the log.
+fn inside(gc_work: &Blocked, interval: TimeRange, offset: i64) -> f64 {
+    let [from, to] = [interval.from, interval.to].map(|it| Nanos(it.0.saturating_add_signed(offset)));
+    gc_work.between(from, to).as_f64()
+}
+
+fn signed(time: Nanos) -> i64 {
+    time.0.cast_signed()
+}
+
+/// The bursts with the longest requests, the longest first.
+fn longest_bursts(requests: &[LoggedRequest], typical: Nanos, slow: Nanos) -> Vec<Burst> {
+    // Under load some slow request is always in flight, so in a busy log only the slowest count.
+    let length = requests.last().map_or(0.0, |last| last.start.as_f64());
+    let has_lulls = |least: &Nanos| {
+        let (mut busy, mut end) = (Nanos::ZERO, Nanos::ZERO);
+        for request in requests.iter().filter(|request| request.duration > *least) {
+            busy += request.end() - request.start.max(end);
+            end = end.max(request.end());
+        }
+        busy.as_f64() <= length / 2.0
+    };
+    let least = (0..20).map(|doublings| Nanos(slow.0.saturating_mul(1 << doublings))).find(has_lulls).unwrap_or(slow);
+    // Each with its longest duration, and its first and last request.
+    let (mut found, mut end): (Vec<(Nanos, usize, usize)>, _) = (Vec::new(), Nanos::ZERO);
+    for (index, request) in requests.iter().enumerate().filter(|(_, it)| it.duration > least) {
+        match found.last_mut().filter(|_| request.start < end) {
+            Some(last) => *last = (last.0.max(request.duration), last.1, index),
+            None => found.push((request.duration, index, index)),
         }
         end = end.max(request.end());
     }
-    keep_least(&mut longest, MAX_BURSTS, |request| Reverse(request.duration));
-    longest.sort_by_key(|request| (Reverse(request.duration), request.start));
-    longest
+    keep_least(&mut found, MAX_BURSTS, |&burst| Reverse(burst));
+    found.sort_by_key(|&burst| Reverse(burst));
+    let burst = |(_, first, last): (Nanos, usize, usize)| {
+        let members = requests[first..=last].iter().filter(|request| request.duration > least);
+        Burst::new(members, requests[first].start + typical)
+    };
+    found.into_iter().map(burst).collect()
 }
 
 fn keep_least<T, Key: Ord>(items: &mut Vec<T>, count: usize, key: impl FnMut(&T) -> Key) {

@@ -17,7 +17,7 @@ use super::whole_seconds;
 use crate::analysis::cancel::checkpoint;
 use crate::analysis::{Selection, TimeRange};
 use crate::model::requests::LoggedRequest;
-use crate::model::{Interner, NameId, Nanos, Task};
+use crate::model::{Application, Fidelity, Interner, NameId, Nanos, Task};
 
 /// The median is taken over about this many requests.
 const SAMPLE: usize = 10_000;
@@ -146,6 +146,14 @@ impl<'a> Joined<'a> {
     pub(super) fn outside_track(&self) -> usize {
         let inside = self.index_at(Nanos::ZERO)..self.index_at(covered(self.selection.track));
         self.requests.len() - inside.len()
+    }
+
+    /// Whether GC work that a request overlaps may have been another request's.
+    pub(super) fn is_work_shared(&self) -> bool {
+        let track = self.selection.track;
+        let is_exact = track.coverage.assist.fidelity == Fidelity::Measured;
+        let blocks_all = track.application == Application::OneThread && is_exact;
+        self.tasks.is_empty() && self.all_gc_work.is_some() && !blocks_all
     }
 
     pub(super) fn gc_work(&self) -> &Blocked {

@@ -157,7 +157,7 @@ struct Tally<'a, 'b> {
     /// Only those above zero.
     gc_times: Vec<Nanos>,
     by_cause: [usize; Cause::ALL.len()],
-    /// Whether some request would have missed the budget through its own known GC time alone.
+    /// Whether some request would have missed the budget through GC time that was surely its own.
     is_certain: bool,
     inside_pauses: usize,
     worst: Option<Outcome<'a>>,
@@ -204,7 +204,7 @@ impl<'a, 'b> Tally<'a, 'b> {
             SlowRequest { start, duration, half_delay: Nanos((duration - baseline).0.div_ceil(2)) };
         self.slow.add(slow);
         if cause.is_gc() {
-            let own = if request.task.is_some() { gc_time - request.queue } else { request.pause };
+            let own = if self.joined.is_work_shared() { request.pause } else { gc_time };
             self.is_certain |= baseline + own > self.budget;
             if self.worst.is_none_or(|worst| gc_time > worst.gc_time()) {
                 self.worst = Some(request);

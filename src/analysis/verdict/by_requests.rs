@@ -146,7 +146,7 @@ fn other_causes(model: &Model<'_>, measured: &Measured) -> String {
     let when = match bursts.largest.first() {
         Some(largest) => format!(
             " Of {which}, {} come in {}, the largest at {}.",
-            Count::from(bursts.requests),
+if bursts.requests == others { "all".to_owned() } else { Count::from(bursts.requests).to_string() },
             if bursts.count == 1 {
                 "one burst".to_owned()
             } else {
@@ -154,7 +154,8 @@ fn other_causes(model: &Model<'_>, measured: &Measured) -> String {
             },
             selection.clock.label(largest.from_ns)
         ),
-        None => format!(" Of {which}, none come in a burst."),
+        None if others < 3 => String::new(),
+ None => format!(" Of {which}, none come in a burst."),
     };
     let longest_stop = bursts.largest.iter().max_by_key(|burst| burst.other_stop_ns);
     let name = longest_stop.and_then(|burst| burst.other_stop.as_ref());
@@ -166,7 +167,7 @@ fn other_causes(model: &Model<'_>, measured: &Measured) -> String {
              as a lock or a dependency."
                 .to_owned()
         }
-        0 => " No other stop of the world explains them.".to_owned(),
+        0 => " No other stop of the world explains the rest.".to_owned(),
         stopped => format!(
             " Stops of the world that are not the GC's caused {}{}.",
             Count::from(stopped),
