@@ -134,7 +134,11 @@ impl Blocked {
 
 /// When threads had to wait for the collector without using a processor, in the order of the starts.
 pub fn waits(track: &Track) -> impl Iterator<Item = TimeRange> {
-    track.waits.iter().filter(|wait| wait.assist.is_some()).map(|wait| TimeRange { from: wait.start, to: wait.end })
+    track
+        .waits
+        .iter()
+        .filter(|wait| wait.assist.is_some())
+        .map(|wait| TimeRange { from: wait.start, to: wait.end })
 }
 
 /// Whether the span is one unbroken delay, and not a total spread over an interval.

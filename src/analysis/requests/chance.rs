@@ -62,7 +62,8 @@ impl Sample {
             cycles.between(it.start, end) >= it.half_delay || cycles.between(end - SOON, end).0 > 0
         };
         // Where cycles never stop, no shift can tell.
-        2 * self.requests.iter().filter(|&&it| meets(it)).count() > self.requests.len() || self.coincides(period, meets)
+        2 * self.requests.iter().filter(|&&it| meets(it)).count() > self.requests.len()
+            || self.coincides(period, meets)
     }
 
     fn coincides(&self, period: TimeRange, meets: impl Fn(SlowRequest) -> bool) -> bool {

@@ -85,13 +85,14 @@ impl Alignment {
             None => (Clock::Stamps, "both files' timestamps"),
         };
         let tolerance = if log.whole_seconds.is_some() { SECOND / 2 } else { NO_SKEW };
-        let found = fit.best(|other| is_clock_error(other - offset), CHANCE_DATED).filter(|found| {
-            let skew = (found.offset - offset).abs();
-            let could_be_another_run = periods.overlap(offset) < 0 && skew <= MAX_SKEW;
-            skew > tolerance
-                && fit.is_clearly_better(found.offset, offset)
-                && (found.chance < CHANCE_ANOTHER_RUN || !could_be_another_run)
-        });
+        let found =
+            fit.best(|other| is_clock_error(other - offset), CHANCE_DATED).filter(|found| {
+                let skew = (found.offset - offset).abs();
+                let could_be_another_run = periods.overlap(offset) < 0 && skew <= MAX_SKEW;
+                skew > tolerance
+                    && fit.is_clearly_better(found.offset, offset)
+                    && (found.chance < CHANCE_ANOTHER_RUN || !could_be_another_run)
+            });
         if let Some(found) = found {
             let skew = found.offset - offset;
             let (clock, why) = match skew.abs() {

@@ -111,8 +111,12 @@ impl<'a> Fit<'a> {
         let (chance, offset) = anchors.filter_map(of_anchor).min_by(|a, b| a.0.total_cmp(&b.0))?;
         let (chance, offset) = (chance * tried as f64, self.refined(offset));
         let matched = self.bursts.iter().filter(|it| it.matches(self.gc_work, offset) >= GOOD);
-        (chance < max_chance && self.is_possible(offset))
-            .then(|| Found { offset, chance, matched: matched.count(), bursts: self.bursts.len() })
+        (chance < max_chance && self.is_possible(offset)).then(|| Found {
+            offset,
+            chance,
+            matched: matched.count(),
+            bursts: self.bursts.len(),
+        })
     }
 
     /// Whether one offset explains the slow requests a thousand times better than another.
@@ -122,7 +126,12 @@ impl<'a> Fit<'a> {
     }
 
     /// The offsets at which the burst begins with some GC work, or its longest gap ends with some.
-    fn candidates(&self, burst: &Burst, intervals: &[TimeRange], allowed: impl Fn(i64) -> bool) -> Vec<i64> {
+    fn candidates(
+        &self,
+        burst: &Burst,
+        intervals: &[TimeRange],
+        allowed: impl Fn(i64) -> bool,
+    ) -> Vec<i64> {
         let gap = burst.gaps[0];
         let offsets = |it: &TimeRange| {
             [signed(it.to) - signed(gap.to), signed(it.from) - signed(burst.whole.from)]
@@ -167,7 +176,8 @@ impl<'a> Fit<'a> {
     /// The offset nearby at which most GC work lies in the bursts. A candidate suits only its own.
     fn refined(&self, offset: i64) -> i64 {
         let explained = |offset: &i64| {
-            let time = |it: &Burst| it.matches(self.gc_work, *offset) * it.gaps[0].length().as_f64();
+            let time =
+                |it: &Burst| it.matches(self.gc_work, *offset) * it.gaps[0].length().as_f64();
             self.bursts.iter().map(time).sum::<f64>() as u64
         };
         let nearby = (-50..=50).map(|millis| offset + millis * 1_000_000);
@@ -193,7 +203,8 @@ impl Burst {
         let mut ends: Vec<Nanos> = requests.map(LoggedRequest::end).chain([from]).collect();
         ends.sort_unstable();
         let whole = TimeRange { from, to: ends[ends.len() - 1] };
-        let mut gaps: Vec<_> = ends.array_windows().map(|&[from, to]| TimeRange { from, to }).collect();
+        let mut gaps: Vec<_> =
+            ends.array_windows().map(|&[from, to]| TimeRange { from, to }).collect();
         keep_least(&mut gaps, GAPS_PER_BURST, |gap| Reverse(gap.length()));
         gaps.sort_by_key(|gap| Reverse(gap.length()));
         Self { whole, gaps, by_chance: Vec::new() }
@@ -205,8 +216,10 @@ impl Burst {
             filled / parts.iter().map(|part| part.length()).sum::<Nanos>().as_f64()
         };
         let (TimeRange { from, to }, margin) = (self.whole, self.gaps[0].length());
-        let outside = [TimeRange { from: from - margin, to: from }, TimeRange { from: to, to: to + margin }];
-        let matches = f64::midpoint(share(&self.gaps), share(&[self.whole])) - 2.0 * share(&outside);
+        let outside =
+            [TimeRange { from: from - margin, to: from }, TimeRange { from: to, to: to + margin }];
+        let matches =
+            f64::midpoint(share(&self.gaps), share(&[self.whole])) - 2.0 * share(&outside);
         if matches >= WEAK { matches } else { 0.0 }
     }
 
@@ -218,7 +231,8 @@ impl Burst {
 
 /// The GC's time in an interval of the log.
 fn inside(gc_work: &Blocked, interval: TimeRange, offset: i64) -> f64 {
-    let [from, to] = [interval.from, interval.to].map(|it| Nanos(it.0.saturating_add_signed(offset)));
+    let [from, to] =
+        [interval.from, interval.to].map(|it| Nanos(it.0.saturating_add_signed(offset)));
     gc_work.between(from, to).as_f64()
 }
 
@@ -238,7 +252,10 @@ fn longest_bursts(requests: &[LoggedRequest], typical: Nanos, slow: Nanos) -> Ve
         }
         busy.as_f64() <= length / 2.0
     };
-    let least = (0..20).map(|doublings| Nanos(slow.0.saturating_mul(1 << doublings))).find(has_lulls).unwrap_or(slow);
+    let least = (0..20)
+        .map(|doublings| Nanos(slow.0.saturating_mul(1 << doublings)))
+        .find(has_lulls)
+        .unwrap_or(slow);
     // Each with its longest duration, and its first and last request.
     let (mut found, mut end): (Vec<(Nanos, usize, usize)>, _) = (Vec::new(), Nanos::ZERO);
     for (index, request) in requests.iter().enumerate().filter(|(_, it)| it.duration > least) {

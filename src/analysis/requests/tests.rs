@@ -23,7 +23,8 @@ const BLIPS: Stops = &[(5500, 20), (14_800, 20), (21_100, 20), (26_600, 20)];
 
 /// One thread serves a request every 10 ms, from 2 s to 29 s, and stands still in the `stops`.
 fn serve(work: u64, stops: &[Stops]) -> Vec<LoggedRequest> {
-    let is_stopped = |now| stops.concat().iter().any(|&(at, length)| (at..at + length).contains(&now));
+    let is_stopped =
+        |now| stops.concat().iter().any(|&(at, length)| (at..at + length).contains(&now));
     let mut now = 0;
     let serve = |start: u64| {
         now = start.max(now);
@@ -89,7 +90,8 @@ fn pauses_before_the_first_request_do_not_count() {
 #[test]
 fn a_fit_finds_the_offset_of_a_missing_skewed_or_wrongly_zoned_clock() {
     let requests = serve(1, &[PAUSES, LOCKS]);
-    for (ahead, says) in [(None, "a fit"), (Some(-1700), "skewed"), (Some(19_800_000), "time zone")] {
+    for (ahead, says) in [(None, "a fit"), (Some(-1700), "skewed"), (Some(19_800_000), "time zone")]
+    {
         let (_, measured) = judge(&source(&[PAUSES], requests.clone(), ahead));
         assert_eq!(measured.clock, Clock::Fitted, "{says}");
         assert!((measured.offset_ns.unwrap() - 2_000_000_000).abs() <= 3_000_000);
@@ -103,7 +105,11 @@ fn no_fit_is_made_to_unrelated_pauses() {
     let requests = serve(1, &[LOCKS]);
     for seed in 1..=40_u64 {
         let pause = |nth: u64| {
-            let hash = (seed * 100 + nth).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 20;
+            let hash = (seed * 100 + nth)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .rotate_left(23)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                >> 20;
             (nth * 2400 + hash % 1900, 100 + hash / 1900 % 400)
         };
         let pauses: Stops = Vec::leak((0..12).map(pause).collect());
@@ -155,7 +161,10 @@ fn another_stop_of_the_world_is_named() {
         for_gc: false,
     }));
     let (judgement, measured) = judge(&source);
-    assert_eq!((judgement.verdict, measured.slow_by_other_stop), (Verdict::NotGc, Some(slow(&requests))));
+    assert_eq!(
+        (judgement.verdict, measured.slow_by_other_stop),
+        (Verdict::NotGc, Some(slow(&requests)))
+    );
     assert!(judgement.explanation.contains("(ThreadDump)"));
 }
 
@@ -165,7 +174,9 @@ fn a_range_selects_the_requests_that_start_in_it() {
     // These start after the first pause, in its queue.
     let answer: Requests = ask(&source, "from=3510ms&to=3560ms", "budget=100ms").unwrap();
     assert_eq!((answer.count, answer.requests[0].start_ns), (5, ms(3510)));
-    assert!(answer.requests.iter().all(|it| it.cause == Some(Cause::GcQueue) && it.end_ns > ms(3560)));
+    assert!(
+        answer.requests.iter().all(|it| it.cause == Some(Cause::GcQueue) && it.end_ns > ms(3560))
+    );
 }
 
 #[test]
@@ -175,7 +186,9 @@ fn a_task_loses_the_pauses_that_it_spans_and_its_own_assists() {
     for (start, length) in [(90, 20), (150, 10), (500, 100)] {
         collect(&mut track, CollectionKind::Young, Nanos(start), Nanos(length));
     }
-    for (start, end, whole, assist) in [(0, 900, false, 0), (100, 200, true, 25), (300, 380, true, 0)] {
+    for (start, end, whole, assist) in
+        [(0, 900, false, 0), (100, 200, true, 25), (300, 380, true, 0)]
+    {
         let [start, end, assist, assist_wait] = [start, end, assist, assist / 5].map(Nanos);
         track.tasks.push(Task { name, start, end, whole, assist, assist_wait, assist_stack: None });
     }

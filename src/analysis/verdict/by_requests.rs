@@ -146,7 +146,11 @@ fn other_causes(model: &Model<'_>, measured: &Measured) -> String {
     let when = match bursts.largest.first() {
         Some(largest) => format!(
             " Of {which}, {} come in {}, the largest at {}.",
-if bursts.requests == others { "all".to_owned() } else { Count::from(bursts.requests).to_string() },
+            if bursts.requests == others {
+                "all".to_owned()
+            } else {
+                Count::from(bursts.requests).to_string()
+            },
             if bursts.count == 1 {
                 "one burst".to_owned()
             } else {
@@ -155,7 +159,7 @@ if bursts.requests == others { "all".to_owned() } else { Count::from(bursts.requ
             selection.clock.label(largest.from_ns)
         ),
         None if others < 3 => String::new(),
- None => format!(" Of {which}, none come in a burst."),
+        None => format!(" Of {which}, none come in a burst."),
     };
     let longest_stop = bursts.largest.iter().max_by_key(|burst| burst.other_stop_ns);
     let name = longest_stop.and_then(|burst| burst.other_stop.as_ref());

@@ -8,8 +8,8 @@ use crate::analysis::testing::{self, ms};
 use crate::analysis::{Scope, Source};
 use crate::model::Category::{self, Assist, Background, Stw};
 use crate::model::{
-    Affects, AssistKind, Collector, Coverage, Nanos, Placement, ProcessorCount, Safepoint, Span, Trace, Wait,
-    Warning, WarningCode,
+    Affects, AssistKind, Collector, Coverage, Nanos, Placement, ProcessorCount, Safepoint, Span,
+    Trace, Wait, Warning, WarningCode,
 };
 
 /// Each span has its start and end in milliseconds. A safepoint is not the GC's.
@@ -24,7 +24,13 @@ fn made(spans: &[(Category, u64, u64)], alter: impl FnOnce(&mut Trace)) -> Sourc
             Stw => track.spans.push(span(Affects::World)),
             Background => track.spans.push(Span { intensity: 4.0, ..span(Affects::Machine) }),
             Category::Safepoint => {
-                track.safepoints.push(Safepoint { start, end, reaching: None, label, for_gc: false });
+                track.safepoints.push(Safepoint {
+                    start,
+                    end,
+                    reaching: None,
+                    label,
+                    for_gc: false,
+                });
             }
             _ => {
                 let lane = Some(track.lanes.intern(&format!("thread {start}")));
@@ -88,7 +94,8 @@ fn a_wait_holds_up_every_request_that_arrives_in_it() {
         track.waits.push(Wait { start, end, label, assist, collection: None, stack: None });
     });
     // One of many threads stalls for as long; the others hardly do.
-    let stalls: Vec<_> = (0..20).map(|at| (Assist, at, at + 1)).chain([(Assist, 5000, 5300)]).collect();
+    let stalls: Vec<_> =
+        (0..20).map(|at| (Assist, at, at + 1)).chain([(Assist, 5000, 5300)]).collect();
     for judgement in [judge(&waiting, Scope::default(), None), judged(&stalls)] {
         assert_eq!((judgement.verdict, judgement.worst_ns), (Verdict::Gc, Some(ms(301))));
         assert!(judgement.p99_ns.unwrap().0.abs_diff(ms(201).0) < 300_000);
@@ -99,7 +106,8 @@ fn a_wait_holds_up_every_request_that_arrives_in_it() {
 fn a_range_charges_what_lies_after_a_requests_start() {
     let source = made(&[(Stw, 5000, 5300)], |_| {});
     let worst = |from, to| {
-        let scope = Scope { from: Some(ms(from).into()), to: Some(ms(to).into()), ..Scope::default() };
+        let scope =
+            Scope { from: Some(ms(from).into()), to: Some(ms(to).into()), ..Scope::default() };
         judge(&source, scope, None).worst_ns
     };
     let found = [worst(5295, 6000), worst(4000, 5001), worst(5100, 5200), worst(4000, 4990)];
@@ -110,7 +118,10 @@ fn a_range_charges_what_lies_after_a_requests_start() {
 fn trouble_at_the_start_alone_comes_with_the_range_without_it() {
     let judgement = judged(&[(Stw, 100, 300), (Stw, 900, 1050), (Stw, 6000, 6005)]);
     let rest = judgement.after_startup.unwrap();
-    assert_eq!((rest.from_ns, rest.verdict, rest.worst_ns), (ms(1100), Verdict::NotGc, Some(ms(6))));
+    assert_eq!(
+        (rest.from_ns, rest.verdict, rest.worst_ns),
+        (ms(1100), Verdict::NotGc, Some(ms(6)))
+    );
     assert!(judgement.verdict == Verdict::Gc && judgement.explanation.contains("`from=1.1s`"));
     assert!(judged(&[(Stw, 100, 300), (Stw, 6000, 6050)]).after_startup.is_none());
 }

@@ -54,9 +54,11 @@ fn real_logs_agree_with_the_server() {
 
 #[test]
 fn whole_seconds_keep_their_order_and_their_second() {
-    let (coarse, exact) = (try_read(file("k6.csv.gz"), "").unwrap(), try_read(file("k6.json.gz"), "").unwrap());
+    let (coarse, exact) =
+        (try_read(file("k6.csv.gz"), "").unwrap(), try_read(file("k6.json.gz"), "").unwrap());
     assert_eq!((coarse.whole_seconds, exact.whole_seconds), (Some(Edge::End), None));
-    let seconds = |log| millis(log).into_iter().map(|(start, length)| ((start + length) / 1000, length));
+    let seconds =
+        |log| millis(log).into_iter().map(|(start, length)| ((start + length) / 1000, length));
     assert!(seconds(&coarse).eq(seconds(&exact)));
 }
 
@@ -77,15 +79,30 @@ fn each_way_to_write_one_request_gives_the_same() {
         ("", "1772373800250,120,Home,200,OK,Thread Group 1-1,text,true,10"),
         ("", "timeStamp|elapsed|label\n2026/03/01 14:03:20.250|120|Home"),
         ("", "1772373800250000000,200,120000000,0,2,,b2s=,,0,GET,http://localhost/,"),
-        ("", r#"{"seq":0,"code":200,"timestamp":"2026-03-01T15:03:20.25+01:00","latency":120000000,"bytes_out":0}"#),
-        ("", r#"[2026-03-01T14:03:20.250Z] "GET / HTTP/2" 204 - 154 0 120 100 "10.0.0.1" "curl" "id" "host" "10.0.0.2:80""#),
-        ("", r#"[2026-03-01T14:03:20.250Z] "GET / HTTP/1.1" 200 - via_upstream - "-" 0 135 120 119 "-" "curl" "id""#),
+        (
+            "",
+            r#"{"seq":0,"code":200,"timestamp":"2026-03-01T15:03:20.25+01:00","latency":120000000,"bytes_out":0}"#,
+        ),
+        (
+            "",
+            r#"[2026-03-01T14:03:20.250Z] "GET / HTTP/2" 204 - 154 0 120 100 "10.0.0.1" "curl" "id" "host" "10.0.0.2:80""#,
+        ),
+        (
+            "",
+            r#"[2026-03-01T14:03:20.250Z] "GET / HTTP/1.1" 200 - via_upstream - "-" 0 135 120 119 "-" "curl" "id""#,
+        ),
         ("", r#"{"start_time":"2026-03-01T14:03:20.250Z","duration":120,"response_flags":"-"}"#),
         ("%START_TIME(%s.%3f)% %RESPONSE_CODE% %DURATION%\\n", "1772373800.250 200 120"),
         ("log_format t '$status|${msec}|'\n  '$request_time';", "200|1772373800.370|0.120"),
-        ("", "{\"level\":\"info\",\"msg\":\"up\"}\npod/a {\"level\":\"info\",\"time\":\"2026-03-01T14:03:20.37Z\",\"took\":\"120ms\"}"),
+        (
+            "",
+            "{\"level\":\"info\",\"msg\":\"up\"}\npod/a {\"level\":\"info\",\"time\":\"2026-03-01T14:03:20.37Z\",\"took\":\"120ms\"}",
+        ),
         ("end=at,duration=http.d:us", r#"{"at":1772373800370,"http":{"d":1.2e5}}"#),
-        ("", "Load test 3\r\n\r\nStart;Response time (ms)\r\n2026-03-01 14:03:20,25 UTC;120,0\r\n;\r\n"),
+        (
+            "",
+            "Load test 3\r\n\r\nStart;Response time (ms)\r\n2026-03-01 14:03:20,25 UTC;120,0\r\n;\r\n",
+        ),
         ("", "db_latency_ms\tlatency_s\tendTime\n3\t0.12\t1772373800370000"),
         ("", "started_at,finished_at\n2026-03-01 15:03:20.25 +0100 CET,2026-03-01T14:03:20.37Z"),
         ("tz=Europe/Paris", "start,duration\n2026-03-01T15:03:20.25,120ms"),
