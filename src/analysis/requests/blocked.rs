@@ -137,7 +137,7 @@ pub fn waits(track: &Track) -> impl Iterator<Item = TimeRange> {
     track
         .waits
         .iter()
-        .filter(|wait| wait.assist.is_some())
+        .filter(|it| it.assist.is_some())
         .map(|wait| TimeRange { from: wait.start, to: wait.end })
 }
 

@@ -50,17 +50,19 @@ pub fn snap(log: &RequestLog, requests: &mut Cow<[LoggedRequest]>, offset: i64, 
         let (from, to) = (on_track(batch.window.from), on_track(batch.window.to));
         let first = intervals.partition_point(|interval| interval.to + slow < from);
         let late = batch.longest - typical;
-        for end in intervals[first..].iter().map(|it| it.to).take_while(|&end| end < to) {
-            if gc_work.between(end - late, end).0 >= late.0 / 2 {
-                // The longest batches choose first, each the nearest.
-                let length = u64::BITS - late.0.leading_zeros();
-                claims.push((!length, end.0.abs_diff(on_track(batch.end).0), index, end));
+        for work in intervals[first..].iter().take_while(|work| work.to < to) {
+            let filled = gc_work.between(work.to - late, work.to);
+            if filled.0 >= late.0 / 2 {
+                // Those choose first that are nearest to the work, in time and in length.
+                let unlike = 1.0 - filled.as_f64() / late.max(work.length()).as_f64();
+                let distance = work.to.0.abs_diff(on_track(batch.end).0);
+                claims.push((distance + (unlike * SECOND.as_f64()) as u64, index, work.to));
             }
         }
     }
     claims.sort_unstable();
     let (mut moved, mut claimed) = (FxHashSet::default(), FxHashSet::default());
-    for (.., index, end) in claims {
+    for (_, index, end) in claims {
         if !moved.contains(&index) && claimed.insert(end) {
             moved.insert(index);
             batches[index].end = Nanos(end.0.saturating_add_signed(-offset));

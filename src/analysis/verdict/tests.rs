@@ -78,9 +78,10 @@ fn a_rare_delay_is_told_from_a_slow_p99() {
 #[test]
 fn a_rate_adds_the_queue() {
     // At three quarters of the machine, the latency falls from 51 ms to 1 ms over 200 ms of starts.
+    // Those in the millisecond before the pause take 51 ms too.
     let source = made(&[(Stw, 5000, 5050)], |_| {});
     let busy = judge(&source, Scope::default(), Some(3000.0));
-    assert!(busy.p99_ns.unwrap().0.abs_diff(ms(26).0) < 50_000, "{:?}", busy.p99_ns);
+    assert!(busy.p99_ns.unwrap().0.abs_diff(26_250_000) < 50_000, "{:?}", busy.p99_ns);
     assert!(judge(&source, Scope::default(), Some(10.0)).explanation.contains("another cause"));
     let too_many = VerdictQuery { rate: Some(Rate(4000.0)), ..VerdictQuery::default() };
     assert!(Judgement::of(&source.select(Scope::default()).unwrap(), &too_many).is_err());

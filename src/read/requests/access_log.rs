@@ -83,7 +83,9 @@ impl Template {
         let fits = |template: &Self| {
             let log = LogBuilder::default();
             let mut records = head.lines().take(1000).filter_map(|text| template.record(0, text));
-            records.any(|record| log.parse(template.meaning, &record).is_ok())
+            // Only the form of the date tells some of Envoy's lines from nginx's.
+            let is_own = |time: &str| time.ends_with('Z') == (template.meaning.edge == Edge::Start);
+            records.any(|it| is_own(it.time) && log.parse(template.meaning, &it).is_ok())
         };
         let known = KNOWN.iter().filter_map(|text| Self::parse(text).ok()).find(fits);
         if known.is_none() && Self::parse(NGINX_COMBINED).as_ref().is_ok_and(fits) {

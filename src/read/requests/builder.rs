@@ -16,7 +16,7 @@ const MAX_REQUESTS: usize = 30_000_000;
 /// Further names are pooled.
 const MAX_NAMES: usize = 1000;
 /// No request takes longer. Starts are kept this much too late, so that none is negative.
-const MAX_DURATION: Nanos = Nanos::from_secs(30 * 24 * 3600);
+const MAX_DURATION: Nanos = Nanos::from_secs(7 * 24 * 3600);
 const SECOND: u64 = Nanos::from_secs(1).0;
 const EXCERPT_CHARS: usize = 60;
 
