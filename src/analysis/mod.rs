@@ -36,6 +36,7 @@ mod testing;
 mod time_point;
 pub mod timeline;
 pub mod tracks;
+pub mod trend;
 mod utilization;
 pub mod verdict;
 pub mod what_if;

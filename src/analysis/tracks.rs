@@ -1,7 +1,7 @@
 //! The tracks of a trace side by side, so that the worst of many processes stands out.
 
 use clap::Args;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection};
@@ -41,7 +41,7 @@ pub struct TrackRow {
 }
 
 /// Three figures that sum a run up. Each is `null` where the file does not say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct KeyFigures {
     /// The share of the processors' time that the included work took.
     pub gc_share: Option<f64>,
