@@ -54,7 +54,7 @@ fn case() -> impl Strategy<Value = Case> {
         (Just(duration), spans, resizes, include, any::<bool>(), clip)
     });
     parts.prop_map(|(duration, spans, resizes, include, per_proc, clip)| {
-        let mut track = Track::new("generated", Collector::Go, Application::Processors);
+        let mut track = Track::builder("generated", Collector::Go, Application::Processors);
         track.names.intern("work");
         (0..4).for_each(|lane| _ = track.lanes.intern(&format!("P{lane}")));
         track.coverage = PerCategory::from_fn(|_| Coverage::MEASURED);
@@ -64,7 +64,7 @@ fn case() -> impl Strategy<Value = Case> {
             .chain(resizes)
             .map(|(at, count)| ProcessorCount { at: Nanos(at), count })
             .collect();
-        track.close(Nanos::ZERO, Nanos(duration));
+        let track = track.finish(Nanos::ZERO, Nanos(duration));
         let flags = IncludeFlags::new(include, if per_proc { View::PerProc } else { View::System });
         let scope = Scope {
             from: clip.map(|clip| Nanos(clip.0).into()),

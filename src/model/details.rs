@@ -159,6 +159,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::model::seeded())]
+
         #[test]
         fn details_come_back_as_they_were_added(
             figures in prop::array::uniform21(prop::option::of((0..5000_u64, 0..48_u32))),

@@ -30,7 +30,7 @@ pub use collection::{
 pub use date::{WallClock, Zone};
 pub use details::{Copying, Details, DetailsTable, Generations};
 pub use id::{CollectionId, DetailsId, Interner, LaneId, NameId, PhaseId, StackId};
-pub use limits::{LimitExceeded, LimitExceeded as TooManyPhases, MAX_TRACKS, check_track_count};
+pub use limits::{LimitExceeded, MAX_TRACKS, check_track_count};
 pub use name::clean_name;
 pub use nanos::Nanos;
 pub use phase::{PhaseRole, PhaseTiming, PhaseTotal, Phases, Workers};
@@ -41,3 +41,10 @@ pub use trace::{Collector, Runtime, Trace};
 pub use track::{Application, Placement, ProcessorCount, Track};
 pub use units::{Count, Percent, Size};
 pub use warning::{Warning, WarningCode};
+
+/// Makes a property test repeatable.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -32,6 +32,7 @@ pub enum Runtime {
     Jvm,
     V8,
     Ark,
+    Dotnet,
 }
 
 impl fmt::Display for Runtime {
@@ -41,6 +42,7 @@ impl fmt::Display for Runtime {
             Self::Jvm => "JVM",
             Self::V8 => "V8",
             Self::Ark => "Ark",
+            Self::Dotnet => ".NET",
         })
     }
 }
@@ -61,6 +63,7 @@ pub enum Collector {
     V8,
     Panda,
     ArkTs,
+    Dotnet,
 }
 
 impl Collector {
@@ -76,6 +79,7 @@ impl Collector {
             | Self::HotSpot => Runtime::Jvm,
             Self::V8 => Runtime::V8,
             Self::Panda | Self::ArkTs => Runtime::Ark,
+            Self::Dotnet => Runtime::Dotnet,
         }
     }
 }
@@ -94,6 +98,7 @@ impl fmt::Display for Collector {
             Self::V8 => "V8",
             Self::Panda => "Panda",
             Self::ArkTs => "ArkTS",
+            Self::Dotnet => ".NET",
         })
     }
 }

@@ -22,7 +22,7 @@ impl TrackBuilder {
         let margin = if is_exact { Nanos::ZERO } else { Placement::ROUNDING };
         let holds = |outer: &Span, inner: &Span| {
             let is_inside = outer.start + margin <= inner.start && inner.end + margin <= outer.end;
-            is_inside && outer.start < inner.end && inner.start < outer.end
+            is_inside && outer.start < inner.end
         };
         let mut pauses: Vec<_> =
             self.spans.extract_if(.., |span| span.category == Category::Stw).collect();

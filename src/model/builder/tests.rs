@@ -82,6 +82,8 @@ fn the_gross_time_is_never_below_the_net_time() {
 }
 
 proptest! {
+    #![proptest_config(crate::model::seeded())]
+
     #[test]
     fn pauses_end_up_apart_and_no_paused_time_is_lost(
         pauses in prop::collection::vec((0..40_u64, 0..12_u64), 0..12),

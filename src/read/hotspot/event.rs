@@ -1,30 +1,49 @@
 //! What a log says, whichever format said it. Events borrow their text from the log.
 
-use super::scan::Change;
-use crate::model::{Collector, Nanos, Workers};
+use super::measures::Change;
+use crate::model::{AssistKind, Collector, Nanos, Workers};
 
 /// One event, with its time and its collection.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry<'a> {
-    pub stamp: Stamp<'a>,
+    pub timestamp: Timestamp<'a>,
     /// The `n` of `GC(n)`.
     pub id: Option<u64>,
     pub generation: Option<Generation>,
     pub event: Event<'a>,
     /// The line, to show if it cannot be used.
     pub line: &'a str,
+    /// The line without its decorators.
+    pub message: &'a str,
+    /// Its `hostname`, `pid` and `tid` decorators, with their brackets.
+    pub writer: &'a str,
+}
+
+impl<'a> Entry<'a> {
+    /// An entry of a log that has no decorators.
+    pub fn new(timestamp: Timestamp<'a>, id: Option<u64>, event: Event<'a>, line: &'a str) -> Self {
+        Self { timestamp, id, generation: None, event, line, message: line, writer: "" }
+    }
+
+    /// Whether leaving it out could flatter the curve.
+    pub fn takes_time(&self) -> bool {
+        matches!(
+            self.event,
+            Event::Pause(_) | Event::Concurrent { .. } | Event::Stall(_) | Event::Safepoint(_)
+        )
+    }
 }
 
 /// When a line was written, on the best clock that it names.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Stamp<'a> {
+pub struct Timestamp<'a> {
     pub clock: Clock,
     pub time: Nanos,
     /// A date or epoch milliseconds, left as text because a run needs only its first.
     pub wall: &'a str,
 }
 
-impl Stamp<'_> {
+impl Timestamp<'_> {
     pub fn wall_clock(&self) -> Option<Nanos> {
         if let Some(millis) = self.wall.strip_suffix("ms") {
             return millis.parse().ok().map(Nanos::from_millis);
@@ -57,12 +76,12 @@ pub enum Generation {
     Old,
 }
 
-/// A duration is that of something which ends at the stamp.
+/// A duration is that of something which ends at the timestamp.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event<'a> {
     Setting(Setting<'a>),
     /// Nothing but that the JVM still ran.
-    Alive,
+    Running,
     PauseBegan,
     Pause(Timed<'a>),
     /// The start of a concurrent phase, or of a step.
@@ -85,6 +104,8 @@ pub enum Event<'a> {
         title: &'a str,
         heap: Option<Change>,
         duration: Option<Nanos>,
+        /// The heap's use beforehand, in percent of its maximum.
+        percent: Option<u32>,
     },
     /// Why Shenandoah starts its next cycle.
     Trigger(&'a str),
@@ -94,30 +115,63 @@ pub enum Event<'a> {
         count: u32,
         old: bool,
     },
-    Stall {
-        name: &'a str,
-        thread: &'a str,
-        duration: Nanos,
-    },
+    Stall(Stall<'a>),
+    Locker(Locker<'a>),
     Table(Table<'a>),
     /// The operation of the next safepoint, where that line does not name it.
     Operation(&'a str),
-    Safepoint(Stop<'a>),
+    Safepoint(SafepointLine<'a>),
     /// So many lines were never written.
     Dropped(u64),
     /// A line that should have been one of the above.
-    Puzzle,
+    Unparsed,
 }
 
-/// What the JVM writes only as it starts.
+/// What the JVM says of itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setting<'a> {
     Starting,
     Collector(Collector),
     Version(&'a str),
     Cpus(u32),
-    RegionSize(u64),
-    ConcurrentWorkers(u32),
+    Memory(u64),
+    Generational,
+    Workers {
+        parallel: u32,
+        concurrent: u32,
+    },
+    /// The value that the flag of this name has.
+    Flag(&'static str, u64),
+    CommandLine(&'a str),
+}
+
+impl Setting<'_> {
+    /// Whether it shows that a JVM is starting. Others come again later, or could be anyone's words.
+    pub fn is_of_startup(self) -> bool {
+        match self {
+            Self::Flag(name, _) => name == "G1HeapRegionSize",
+            Self::Memory(_) | Self::Generational => false,
+            _ => true,
+        }
+    }
+}
+
+/// The time that one thread waited.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stall<'a> {
+    pub kind: AssistKind,
+    pub name: &'a str,
+    pub thread: &'a str,
+    pub duration: Nanos,
+}
+
+/// The GCLocker, which defers a collection while native code is in a JNI critical section.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Locker<'a> {
+    Deferred,
+    /// This thread cannot allocate until the collection has run.
+    Stalled(&'a str),
+    Released,
 }
 
 /// A pause or a concurrent phase.
@@ -152,15 +206,17 @@ pub enum Figure {
         before: u64,
         after: u64,
     },
-    /// One of two generations, in bytes. Its name gives the collector away.
+    /// One of two generations, in bytes. Its name shows the collector.
     Generation {
         collector: Collector,
         young: bool,
-        before: u64,
-        after: u64,
+        change: Change,
         eden: Option<u64>,
     },
+    /// Metaspace, or the permanent generation.
+    Metadata(Change),
     RegionSize(u64),
+    PauseGoal(Nanos),
     Copied(u64),
     /// What generational Shenandoah sets out to move.
     Evacuated {
@@ -171,6 +227,7 @@ pub enum Figure {
     Plan {
         predicted: Nanos,
         old_regions: Option<u64>,
+        goal: Option<Nanos>,
     },
     EvacuationFailed,
     /// Rows of ZGC's heap table.
@@ -216,7 +273,7 @@ pub enum Table<'a> {
 
 /// A safepoint line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Stop<'a> {
+pub struct SafepointLine<'a> {
     pub operation: Option<&'a str>,
     pub total: Nanos,
     pub reaching: Option<Nanos>,

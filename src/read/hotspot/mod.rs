@@ -4,11 +4,11 @@
 //! of the JVM, and [`run`] builds a track from each.
 
 mod event;
+pub(super) mod flags;
 mod legacy;
 mod log;
-mod losses;
+mod measures;
 mod run;
-mod scan;
 #[cfg(test)]
 mod tests;
 mod unified;

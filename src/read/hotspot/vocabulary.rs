@@ -1,9 +1,12 @@
 //! HotSpot's words for collectors, collections and causes, in the model's terms.
 //!
 //! Logs and flight recordings spell the same things differently, and each JDK adds spellings, so
-//! these look for the telling word and never need the whole name.
+//! these look for the word that decides and never need the whole name.
 
-use crate::model::{CollectionKind, Collector, Trigger};
+use crate::model::{AssistKind, CollectionKind, Collector, Trigger};
+
+pub const ALLOCATION_STALL: &str = "Allocation Stall";
+pub const LOCKER_STALL: &str = "GCLocker Stall";
 
 /// The collector that a name belongs to.
 ///
@@ -41,7 +44,7 @@ pub fn kind(name: &str) -> CollectionKind {
         CollectionKind::Full
     } else if has(&["Pause Mixed", "(Mixed)", "(mixed)", "(partial)"]) {
         CollectionKind::Mixed
-    } else if has(&["Pause Young", "GC pause", "New", "Scavenge"]) {
+    } else if has(&["Pause Young", "GC pause", "New", "Scavenge", "Incremental GC"]) {
         CollectionKind::Young
     } else if has(&["Minor", "(Young)"]) {
         CollectionKind::ConcurrentYoung
@@ -52,18 +55,37 @@ pub fn kind(name: &str) -> CollectionKind {
 
 /// What a cause means for advice.
 pub fn trigger(cause: &str) -> Trigger {
-    // JDK 7 and before write `(System)`; `jcmd GC.run` is a diagnostic command.
-    if cause == "System" || cause.contains("System.gc") || cause.contains("Diagnostic Command") {
-        Trigger::Explicit
-    } else if cause.contains("Humongous") {
-        Trigger::Humongous
-    } else if cause.starts_with("Metadata") {
-        Trigger::Metadata
-    } else if cause.starts_with("Heap Dump") || cause.starts_with("Heap Inspection") {
-        Trigger::Inspection
-    } else {
-        Trigger::Ordinary
+    // Shenandoah's causes are sentences, and a native image's are in camel case.
+    const TRIGGERS: &[(Trigger, &[&str])] = &[
+        (Trigger::Tool, &["Diagnostic Command", "JvmtiEnv ForceGarbageCollection", "WhiteBox"]),
+        (Trigger::Inspection, &["Heap Dump", "Heap Inspection", "HeapDump", "Allocation Profiler"]),
+        (Trigger::Explicit, &["System.gc", "JavaLangSystemGC", "Explicit GC"]),
+        (Trigger::Humongous, &["Humongous"]),
+        (Trigger::Metadata, &["Metadata GC", "Permanent Generation", "Last ditch"]),
+        (Trigger::CodeCache, &["CodeCache"]),
+        (Trigger::CriticalSection, &["GCLocker"]),
+        (Trigger::Periodic, &["Periodic", "Timer", "Warmup", "Proactive", "Time since last GC"]),
+    ];
+    let named = TRIGGERS.iter().find(|(_, words)| words.iter().any(|word| cause.contains(word)));
+    // JDK 7 and before write `(System)`.
+    let other = if cause == "System" { Trigger::Explicit } else { Trigger::Ordinary };
+    named.map_or(other, |&(trigger, _)| trigger)
+}
+
+/// The kind of one of ZGC's stalls.
+pub fn stall(name: &str) -> Option<AssistKind> {
+    match name {
+        ALLOCATION_STALL => Some(AssistKind::AllocationStall),
+        "Relocation Stall" => Some(AssistKind::RelocationStall),
+        "JNI Critical Stall" | "GC Locker Stall" => Some(AssistKind::CriticalSectionStall),
+        _ => None,
     }
+}
+
+/// Whether a pause's name or its cause is worded as only a GraalVM native image does.
+pub fn is_of_native_image(text: &str) -> bool {
+    let words = ["Incremental GC", "Pause Full GC", "Collect on allocation", "CollectOnAllocation"];
+    words.iter().chain(&["java.lang.System.gc", "JavaLangSystemGC"]).any(|word| text.contains(word))
 }
 
 /// Whether a safepoint's operation is the collector's, even if the log lacks its pause.
@@ -100,6 +122,24 @@ mod tests {
             ("Pause Degenerated GC (Young)", Degenerated),
         ] {
             assert_eq!(kind(name), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn tells_what_set_a_collection_off() {
+        for (cause, expected) in [
+            ("System.gc()", Trigger::Explicit),
+            ("Explicit GC request (System.gc())", Trigger::Explicit),
+            ("Explicit GC request (Diagnostic Command)", Trigger::Tool),
+            ("JvmtiEnv ForceGarbageCollection", Trigger::Tool),
+            ("Heap Dump Initiated GC", Trigger::Inspection),
+            ("CodeCache GC Aggressive", Trigger::CodeCache),
+            ("Implicit GC request (Metadata GC Threshold)", Trigger::Metadata),
+            ("GCLocker Initiated GC", Trigger::CriticalSection),
+            ("G1 Periodic Collection", Trigger::Periodic),
+            ("Allocation Failure", Trigger::Ordinary),
+        ] {
+            assert_eq!(trigger(cause), expected, "{cause}");
         }
     }
 

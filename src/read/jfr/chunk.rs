@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::bytes::{Bytes, Fault};
+use super::bytes::{Bytes, DecodeError};
 use super::record::Record;
 use super::run::{MAX_EVENTS, Run};
 use super::schema::{Class, Schema};
@@ -15,7 +15,7 @@ use crate::model::Nanos;
 const METADATA: u64 = 0;
 const CHECKPOINT: u64 = 1;
 /// An event that ends this long after its chunk is taken for damage.
-const SLACK: Nanos = Nanos::from_secs(60);
+const TOLERANCE: Nanos = Nanos::from_secs(60);
 /// And so is one this long before it. A cycle's phases are all written when the cycle ends.
 const LONGEST_CYCLE: Nanos = Nanos::from_secs(6 * 3600);
 
@@ -24,9 +24,9 @@ pub struct Chunk<'a> {
     bytes: &'a [u8],
 }
 
-/// What came of reading a chunk's events.
-pub struct Reading {
-    pub is_sound: bool,
+/// The result of reading a chunk's events.
+pub struct Outcome {
+    pub is_intact: bool,
     /// The end of the latest event of the collector's.
     pub latest: Nanos,
 }
@@ -48,7 +48,7 @@ impl<'a> Chunk<'a> {
     }
 
     /// From the metadata that the header points at, or else the last that is whole.
-    pub fn schema(&self, before: Option<&Arc<Schema>>) -> Option<Result<Arc<Schema>, Fault>> {
+    pub fn schema(&self, before: Option<&Arc<Schema>>) -> Option<Result<Arc<Schema>, DecodeError>> {
         let metadata = |(class, fields)| (class == METADATA).then_some(fields);
         let stated = || self.bytes_at(self.header.metadata_at).event().ok().and_then(metadata);
         let last = || {
@@ -60,12 +60,12 @@ impl<'a> Chunk<'a> {
         event.map(|event| Schema::parse(event, before))
     }
 
-    pub fn read_events(&self, schema: &Schema, run: &mut Run) -> Reading {
+    pub fn read_events(&self, schema: &Schema, run: &mut Run) -> Outcome {
         let mut record = Record::new(schema);
-        let (wanted, is_whole) = self.survey(schema, &mut record);
+        let (wanted, is_whole) = self.index_events(schema, &mut record);
         // A cut chunk ends in mid-event, and may lack the metadata of classes that came late.
-        let mut reading =
-            Reading { is_sound: is_whole || self.is_cut(), latest: self.header.start() };
+        let mut outcome =
+            Outcome { is_intact: is_whole || self.is_cut(), latest: self.header.start() };
         for (id, mut fields) in wanted.into_iter().filter_map(|at| self.bytes_at(at).event().ok()) {
             if run.events_kept() > MAX_EVENTS {
                 break; // and the recording is refused
@@ -74,35 +74,34 @@ impl<'a> Chunk<'a> {
             let is_exact = record.read(class, &mut fields).is_ok() && fields.0.is_empty();
             match self.time_of(&record).filter(|_| is_exact) {
                 Some((start, end)) => {
-                    reading.latest = reading.latest.max(end);
-                    run.add(kind, &record, start, end, schema);
+                    outcome.latest = outcome.latest.max(end);
+                    run.add(kind, &record, (start, end), &self.header);
                 }
-                None => reading.is_sound = false,
+                None => outcome.is_intact = false,
             }
         }
-        reading
+        outcome
     }
 
-    /// Gives `record` the pools. Returns where the wanted events are, and whether all made sense.
-    fn survey<'r>(&self, schema: &Schema, record: &mut Record<'r>) -> (Vec<usize>, bool)
+    /// Gives `record` the pools. Returns where the wanted events are, and whether all could be decoded.
+    fn index_events<'r>(&self, schema: &Schema, record: &mut Record<'r>) -> (Vec<usize>, bool)
     where
         'a: 'r,
     {
-        let (mut rest, mut wanted, mut makes_sense) =
-            (self.bytes_at(HEADER_BYTES), Vec::new(), true);
+        let (mut rest, mut wanted, mut is_intact) = (self.bytes_at(HEADER_BYTES), Vec::new(), true);
         // Events of one class come in long rows.
         let mut unwanted = METADATA;
         loop {
             let at = self.bytes.len() - rest.0.len();
             match rest.event() {
                 Ok((id, _)) if id == unwanted || id == METADATA => {}
-                Ok((CHECKPOINT, fields)) => makes_sense &= record.read_pools(fields).is_ok(),
+                Ok((CHECKPOINT, fields)) => is_intact &= record.read_pools(fields).is_ok(),
                 Ok((id, _)) => match schema.class(id) {
                     Ok(Class { event: Some(_), .. }) => wanted.push(at),
                     Ok(_) => unwanted = id,
-                    Err(_) => makes_sense = false,
+                    Err(_) => is_intact = false,
                 },
-                Err(_) => return (wanted, makes_sense && rest.0.is_empty()),
+                Err(_) => return (wanted, is_intact && rest.0.is_empty()),
             }
         }
     }
@@ -119,7 +118,7 @@ impl<'a> Chunk<'a> {
         let end = start + header.nanos(ticks.cast_unsigned());
         // A chunk's length is on the wall clock, from which ticks drift.
         let length = if header.is_finished { header.duration } else { Nanos::from_secs(3600) };
-        let latest = header.end() + length + SLACK;
+        let latest = header.end() + length + TOLERANCE;
         (header.start() - LONGEST_CYCLE..=latest).contains(&end).then_some((start, end))
     }
 }

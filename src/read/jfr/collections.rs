@@ -3,15 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::kind::Level;
-use super::run::{Cycle, PhaseEvent};
+use super::run::{Cycle, PhaseEvent, Sizes};
 use crate::model::{
-    Collection, CollectionId, CollectionKind, Collector, Copying, HeapChange, Interner, NameId,
-    Nanos, Track,
+    Collection, CollectionId, CollectionKind, Collector, Copying, Details, EvacuationFailure,
+    Generations, HeapChange, Interner, NameId, Nanos, TrackBuilder,
 };
 use crate::read::hotspot::vocabulary;
 
 /// What Serial, Parallel and G1 call every pause that is a collection in itself.
-const PLAIN_PAUSE: &str = "GC Pause";
+pub const PLAIN_PAUSE: &str = "GC Pause";
 
 /// The phases in which objects are copied: G1's workers', and Parallel's own.
 const EVACUATION: [&str; 5] = ["ExtRootScan", "ScanHR", "ObjCopy", "Termination", "Scavenge"];
@@ -21,7 +21,7 @@ const MERGING_ROOTS: [&str; 4] = ["MergeER", "MergeRS", "MergeHCC", "MergeLB"];
 ///
 /// `phases` are in order of their cycles.
 pub fn add(
-    track: &mut Track,
+    track: &mut TrackBuilder,
     cycles: impl IntoIterator<Item = (u32, Cycle)>,
     phases: &mut [PhaseEvent],
 ) -> FxHashMap<u32, CollectionId> {
@@ -39,7 +39,7 @@ pub fn add(
 }
 
 fn collection(
-    track: &Track,
+    track: &mut TrackBuilder,
     number: u32,
     cycle: &Cycle,
     phases: &[PhaseEvent],
@@ -52,7 +52,13 @@ fn collection(
     let kind = kind(names, name, cycle, phases);
     let mut collection = Collection::new(number.into(), kind, name, start, end);
     collection.cause = cycle.cause;
-    collection.evacuation_failed = cycle.copying_failed;
+    collection.evacuation_failure = cycle.copying_failed.then(|| evacuation_failure(track, cycle));
+    collection.evacuation_failed =
+        collection.evacuation_failure == Some(EvacuationFailure::OutOfSpace);
+    let change = |size: fn(&Sizes) -> Option<u64>| {
+        Some(HeapChange { before: size(&cycle.before)?, after: size(&cycle.after)? })
+    };
+    let mut details = Details::default();
 
     // G1's and CMS's cycles repeat the cause of the young collection before them, and their heap
     // figures include what the young collections in between have freed.
@@ -62,13 +68,50 @@ fn collection(
         if let Some(cause) = cycle.cause {
             collection.trigger = vocabulary::trigger(&names[cause]);
         }
-        let used = cycle.before.used.zip(cycle.after.used);
-        collection.heap = used.map(|(before, after)| HeapChange { before, after });
+        collection.heap = change(|sizes| sizes.used);
+        details.generations = Generations {
+            young: change(Sizes::young),
+            old: change(|sizes| sizes.used?.checked_sub(sizes.young()?)),
+            large_objects: None,
+            metadata: change(|sizes| sizes.metaspace),
+        };
     }
     if matches!(kind, CollectionKind::Young | CollectionKind::Mixed) {
-        collection.copying = copying(names, kind, cycle, phases).map(Box::new);
+        details.copying = copying(names, kind, cycle, phases);
+        collection.copying = details.copying.clone().map(Box::new);
+        let region_size = details.copying.as_ref().and_then(|copying| copying.region_size);
+        track.settings.region_size = track.settings.region_size.or(region_size);
     }
+    if track.collector == Collector::Shenandoah && !phases.is_empty() {
+        let is_generational = phases.iter().any(|it| names[it.name].ends_with("(Young)"));
+        *track.settings.generational.get_or_insert_default() |= is_generational;
+    }
+    collection.details = track.details.add(&details);
     Some(collection)
+}
+
+/// From JDK 22 on, G1 reports pinned regions as it does a lack of room. The sizes tell them apart.
+fn evacuation_failure(
+    track: &TrackBuilder,
+    Cycle { before, copied, .. }: &Cycle,
+) -> EvacuationFailure {
+    let may_pin = track.settings.version.as_ref().is_none_or(|version| version.release >= 22);
+    if track.collector != Collector::G1 || !may_pin {
+        return EvacuationFailure::OutOfSpace;
+    }
+    let (Some(used), Some(limit)) = (before.used, track.settings.max_heap.or(before.reserved))
+    else {
+        return EvacuationFailure::Unknown;
+    };
+    let (young, copied) = (before.young().unwrap_or(0), copied.or(before.young()).unwrap_or(used));
+    let peak = used.saturating_add(copied);
+    // Humongous objects can take regions of twice their size, and all that is old may be such.
+    let most_regions = peak.saturating_add(used.saturating_sub(young));
+    match limit - limit / 10 {
+        full if peak >= full => EvacuationFailure::OutOfSpace,
+        full if most_regions < full => EvacuationFailure::Pinned,
+        _ => EvacuationFailure::Unknown,
+    }
 }
 
 fn kind(
@@ -83,8 +126,8 @@ fn kind(
     // All of Shenandoah's collections have one name: only their pauses tell them apart.
     let pauses = phases.iter().filter(|phase| phase.level == Level::Pause);
     let kinds = pauses.map(|pause| vocabulary::kind(&names[pause.name]));
-    let told = kinds.filter(|&kind| kind != CollectionKind::Concurrent).max();
-    told.unwrap_or_else(|| vocabulary::kind(&names[name]))
+    let of_pauses = kinds.filter(|&kind| kind != CollectionKind::Concurrent).max();
+    of_pauses.unwrap_or_else(|| vocabulary::kind(&names[name]))
 }
 
 fn copying(

@@ -11,17 +11,28 @@ pub enum EventKind {
     ParallelHeapSummary,
     Evacuation,
     CopyingFailed,
-    Stall,
+    MetaspaceSummary,
+    AllocationStall,
+    Locker,
     SafepointBegin,
     SafepointEnd,
     Operation,
-    Configuration,
-    Cpus,
-    Container,
-    IntFlag,
-    Jvm,
+    Jvm(JvmEvent),
     Setting,
     DataLoss,
+}
+
+/// An event about the JVM itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum JvmEvent {
+    Information,
+    Configuration,
+    HeapConfiguration,
+    YoungConfiguration,
+    Flag { is_boolean: bool },
+    Cpus,
+    Memory,
+    Container,
 }
 
 /// A phase's place in the tree. Among phases that start and end together, the first encloses.
@@ -50,15 +61,23 @@ impl EventKind {
             "PSHeapSummary" => Self::ParallelHeapSummary,
             "EvacuationInformation" => Self::Evacuation,
             "EvacuationFailed" | "PromotionFailed" => Self::CopyingFailed,
-            "ZAllocationStall" => Self::Stall,
+            "MetaspaceSummary" => Self::MetaspaceSummary,
+            "ZAllocationStall" => Self::AllocationStall,
+            "GCLocker" => Self::Locker,
             "SafepointBegin" => Self::SafepointBegin,
             "SafepointEnd" => Self::SafepointEnd,
             "ExecuteVMOperation" => Self::Operation,
-            "GCConfiguration" => Self::Configuration,
-            "CPUInformation" => Self::Cpus,
-            "ContainerConfiguration" => Self::Container,
-            "IntFlag" => Self::IntFlag,
-            "JVMInformation" => Self::Jvm,
+            "JVMInformation" => Self::Jvm(JvmEvent::Information),
+            "GCConfiguration" => Self::Jvm(JvmEvent::Configuration),
+            "GCHeapConfiguration" => Self::Jvm(JvmEvent::HeapConfiguration),
+            "YoungGenerationConfiguration" => Self::Jvm(JvmEvent::YoungConfiguration),
+            "BooleanFlag" => Self::Jvm(JvmEvent::Flag { is_boolean: true }),
+            "IntFlag" | "UnsignedIntFlag" | "LongFlag" | "UnsignedLongFlag" => {
+                Self::Jvm(JvmEvent::Flag { is_boolean: false })
+            }
+            "CPUInformation" => Self::Jvm(JvmEvent::Cpus),
+            "PhysicalMemory" => Self::Jvm(JvmEvent::Memory),
+            "ContainerConfiguration" => Self::Jvm(JvmEvent::Container),
             "ActiveSetting" => Self::Setting,
             "DataLoss" => Self::DataLoss,
             other => {

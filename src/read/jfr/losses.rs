@@ -1,6 +1,6 @@
 //! Keeps count of what could not be read, to say so: a stretch without its events looks free of GC.
 
-use crate::model::{Nanos, Track, Warning};
+use crate::model::{Nanos, Track, Warning, WarningCode};
 
 /// How many damaged stretches get a warning of their own.
 const LISTED: usize = 5;
@@ -32,15 +32,14 @@ impl Losses {
 
     /// `tracks` has an item for each run.
     pub fn warnings(&self, tracks: &[Option<Track>]) -> Vec<Warning> {
-        let damaged = |message| Warning::new("damaged", message);
+        let damaged = |message| Warning::new(WarningCode::Damaged, message);
         let listed = self.damaged.iter().take(LISTED);
         let mut warnings: Vec<_> = listed.map(|damage| damaged(damage.message(tracks))).collect();
         if let more @ 1.. = self.damaged.len().saturating_sub(LISTED) {
             warnings.push(damaged(format!("Chunks are damaged in {more} more places.")));
         }
         if self.is_cut {
-            warnings.push(Warning::new(
-                "cut-off",
+            warnings.push(Warning::new(WarningCode::CutOff,
                 "The recording's last chunk is cut off or was still being written. What could be \
                  read of it was kept, but its events are not in time order, so some may be missing.",
             ));
@@ -49,12 +48,12 @@ impl Losses {
                 "The recording ends {length} into a cycle. The JVM writes a cycle's phases and \
                  pauses at its end, so that stretch looks better than it was: leave it out with to."
             );
-            warnings.push(Warning::new("cut-off", message));
+            warnings.push(Warning::new(WarningCode::CutOff, message));
         }
         if self.repeated_chunks > 0 {
             let count = self.repeated_chunks;
             let message = format!("Chunks that repeat earlier ones were left out: {count}.");
-            warnings.push(Warning::new("repeated-chunks", message));
+            warnings.push(Warning::new(WarningCode::RepeatedChunks, message));
         }
         if self.dropped_by_jvm > 0 {
             let message = format!(
@@ -62,7 +61,7 @@ impl Losses {
                  may be missing. Record fewer events, or raise -XX:FlightRecorderOptions:memorysize.",
                 self.dropped_by_jvm
             );
-            warnings.push(Warning::new("events-dropped", message));
+            warnings.push(Warning::new(WarningCode::EventsDropped, message));
         }
         warnings
     }

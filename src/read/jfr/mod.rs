@@ -3,21 +3,24 @@
 //! A file is a row of chunks, each with its own metadata, which is what decodes its events:
 //!
 //! ```text
-//! split ─▶ chunk (schema, record) ─▶ run ─▶ track (collections, phases, settings)
+//! split ─▶ chunk (schema, record) ─▶ run ─▶ track (collections, phases, stalls, coverage)
 //! ```
 
 mod bytes;
 mod chunk;
 mod collections;
+mod coverage;
+mod jvm;
 mod kind;
 mod losses;
+mod pauses;
 mod phases;
 mod record;
 mod recording;
 mod run;
 mod schema;
-mod settings;
 mod split;
+mod stalls;
 mod track;
 
 use std::io::Read;
@@ -53,15 +56,15 @@ fn read(input: &mut (dyn Read + Send)) -> Result<Trace, ReadError> {
 }
 
 fn add(recording: &mut Recording, batch: &Batch) -> Result<(), ReadError> {
-    for piece in batch.pieces() {
-        if piece.bytes.starts_with(ORACLE_JDK_8) {
+    for chunk in batch.chunks() {
+        if chunk.bytes.starts_with(ORACLE_JDK_8) {
             return Err(ReadError::Unusable(
                 "this flight recording is in the old format of Oracle's JDK 7 and 8; record a log \
                  with -Xloggc:gc.log -XX:+PrintGCDetails instead"
                     .to_owned(),
             ));
         }
-        recording.add(piece)?;
+        recording.add(chunk)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::kind::Level;
 use super::run::PhaseEvent;
 use crate::model::{
-    CollectionId, NameId, Nanos, PhaseId, PhaseRole, PhaseTiming, Phases, TooManyPhases, Workers,
+    CollectionId, LimitExceeded, NameId, Nanos, PhaseId, PhaseRole, PhaseTiming, Phases, Workers,
 };
 
 /// A concurrent phase that encloses no other of its level, and so counts as background work.
@@ -49,7 +49,7 @@ impl<'a> Tree<'a> {
         phases: &'a mut Phases,
         collection: Option<CollectionId>,
         events: &[PhaseEvent],
-    ) -> Result<impl Iterator<Item = Leaf> + use<>, TooManyPhases> {
+    ) -> Result<impl Iterator<Item = Leaf> + use<>, LimitExceeded> {
         let mut tree = Self {
             phases,
             collection,
@@ -69,7 +69,7 @@ impl<'a> Tree<'a> {
         Ok(tree.leaves.into_values())
     }
 
-    fn add_phase(&mut self, index: usize, event: PhaseEvent) -> Result<(), TooManyPhases> {
+    fn add_phase(&mut self, index: usize, event: PhaseEvent) -> Result<(), LimitExceeded> {
         let PhaseEvent { name, start, end, .. } = event;
         let outer = self.open.last().copied();
         let role = match (event.level, outer) {
@@ -100,7 +100,7 @@ impl<'a> Tree<'a> {
         Ok(())
     }
 
-    fn add_share(&mut self, event: PhaseEvent) -> Result<(), TooManyPhases> {
+    fn add_share(&mut self, event: PhaseEvent) -> Result<(), LimitExceeded> {
         let Some(outer) = self.open.last() else { return Ok(()) };
         let own = self.open_by_worker.entry(event.worker).or_default();
         while own.pop_if(|(end, _)| *end <= event.start || *end < event.end).is_some() {}

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::bytes::{Bytes, Fault, MAX_NESTING, Text};
+use super::bytes::{Bytes, DecodeError, MAX_NESTING, Text};
 use super::schema::{Class, Field, Layout, Schema};
 
 /// Names are cut here: each of many events can refer to the same one.
-const LONGEST_NAME: usize = 256;
+const MAX_NAME_BYTES: usize = 256;
 
 /// The names that a chunk's events refer to, by class and key.
 #[derive(Default)]
@@ -22,7 +22,7 @@ enum Value<'a> {
 
 /// The fields of one event or entry, flattened. Arrays and floats are left out.
 pub struct Record<'a> {
-    schema: &'a Schema,
+    pub schema: &'a Schema,
     pools: Pools<'a>,
     /// Each with the name of the field that holds it, if one does, and its own.
     values: Vec<(&'a str, &'a str, Value<'a>)>,
@@ -34,13 +34,13 @@ impl<'a> Record<'a> {
     }
 
     /// Makes this the value of `class` that comes next in `bytes`.
-    pub fn read(&mut self, class: &'a Class, bytes: &mut Bytes<'a>) -> Result<(), Fault> {
+    pub fn read(&mut self, class: &'a Class, bytes: &mut Bytes<'a>) -> Result<(), DecodeError> {
         self.values.clear();
         self.value(class, ("", ""), bytes, 0)
     }
 
     /// Learns the names in a checkpoint event.
-    pub fn read_pools(&mut self, mut event: Bytes<'a>) -> Result<(), Fault> {
+    pub fn read_pools(&mut self, mut event: Bytes<'a>) -> Result<(), DecodeError> {
         for _start_duration_and_link in 0..3 {
             event.integer()?;
         }
@@ -85,7 +85,7 @@ impl<'a> Record<'a> {
             &Value::Key { class, key } => self.pools.0.get(&(class, key))?,
             Value::Integer(_) => return None,
         };
-        Some(text[..text.floor_char_boundary(LONGEST_NAME)].trim()).filter(|it| !it.is_empty())
+        Some(text[..text.floor_char_boundary(MAX_NAME_BYTES)].trim()).filter(|it| !it.is_empty())
     }
 
     fn find(&self, outer: &str, name: &str) -> Option<&Value<'a>> {
@@ -107,7 +107,7 @@ impl<'a> Record<'a> {
         (outer, name): (&'a str, &'a str),
         bytes: &mut Bytes<'a>,
         depth: usize,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DecodeError> {
         let value = match &class.layout {
             Layout::Integer => Value::Integer(bytes.integer()?),
             Layout::Byte => Value::Integer(bytes.byte()?.into()),
@@ -132,7 +132,7 @@ impl<'a> Record<'a> {
         outer: &'a str,
         bytes: &mut Bytes<'a>,
         depth: usize,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DecodeError> {
         if field.is_array {
             skip_field(self.schema, field, bytes, depth)
         } else if field.is_key {
@@ -145,7 +145,12 @@ impl<'a> Record<'a> {
     }
 }
 
-fn skip(schema: &Schema, class: &Class, bytes: &mut Bytes, depth: usize) -> Result<(), Fault> {
+fn skip(
+    schema: &Schema,
+    class: &Class,
+    bytes: &mut Bytes,
+    depth: usize,
+) -> Result<(), DecodeError> {
     match &class.layout {
         Layout::Integer => bytes.integer().map(drop),
         Layout::Byte => bytes.byte().map(drop),
@@ -162,7 +167,7 @@ fn skip_field(
     field: &Field,
     bytes: &mut Bytes,
     depth: usize,
-) -> Result<(), Fault> {
+) -> Result<(), DecodeError> {
     let count = if field.is_array { bytes.count()? } else { 1 };
     if field.is_key {
         return (0..count).try_for_each(|_| bytes.integer().map(drop));
@@ -172,10 +177,10 @@ fn skip_field(
 }
 
 /// Refuses a value that takes no bytes, so that no schema can make work out of nothing.
-fn checked(fields: &[Field], depth: usize) -> Result<&[Field], Fault> {
+fn checked(fields: &[Field], depth: usize) -> Result<&[Field], DecodeError> {
     match fields {
-        [] => Err(Fault::Malformed),
-        _ if depth >= MAX_NESTING => Err(Fault::TooDeep),
+        [] => Err(DecodeError::Malformed),
+        _ if depth >= MAX_NESTING => Err(DecodeError::TooDeep),
         _ => Ok(fields),
     }
 }

@@ -1,4 +1,4 @@
-//! Strings chunks together into runs, each of which becomes a track.
+//! Joins chunks into runs, each of which becomes a track.
 //!
 //! A JVM starts each chunk at the very instant at which it ended the last. A chunk that does not
 //! follow on like that is another JVM's, or a later recording, unless damage explains the gap.
@@ -8,23 +8,24 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chunk::Chunk;
+use super::coverage::PAUSES;
 use super::kind::EventKind;
 use super::losses::{Damage, Losses};
 use super::run::{MAX_EVENTS, Run};
 use super::schema::Schema;
-use super::settings::PAUSES;
-use super::split::{Header, Piece};
+use super::split::{Header, RawChunk};
 use super::track;
-use crate::model::{Category, Fidelity, Nanos, Runtime, Trace, Track, Warning};
+use crate::model::{
+    Category, Fidelity, Nanos, Runtime, Trace, Track, Warning, WarningCode, check_track_count,
+};
 use crate::read::ReadError;
-use crate::read::limits::MAX_TRACKS;
 
 /// How far the wall clock and the ticks may be read apart at a chunk's edge.
 const JITTER: Nanos = Nanos::from_millis(50);
 
 #[derive(Default)]
 pub struct Recording {
-    runs: Vec<Chain>,
+    runs: Vec<OpenRun>,
     /// Which run ends at an instant of the wall clock.
     by_end: FxHashMap<Nanos, usize>,
     /// The starts of the chunks read, on both clocks.
@@ -38,7 +39,7 @@ pub struct Recording {
 }
 
 /// A run, and the chunks that it has so far.
-struct Chain {
+struct OpenRun {
     run: Run,
     first: Header,
     last: Header,
@@ -49,7 +50,7 @@ struct Chain {
 }
 
 impl Recording {
-    pub fn add(&mut self, Piece { offset, header, bytes }: Piece) -> Result<(), ReadError> {
+    pub fn add(&mut self, RawChunk { offset, header, bytes }: RawChunk) -> Result<(), ReadError> {
         let Some(header) = header else {
             self.skip(offset, "its header is damaged or was never completed");
             return Ok(());
@@ -64,8 +65,8 @@ impl Recording {
         // A JVM's classes keep their ids, so the chunk before can stand in.
         let schema = match (own, self.latest.take_if(|it| Some(it.0) == continued)) {
             (Some(Ok(schema)), _) | (_, Some((_, schema))) => schema,
-            (Some(Err(fault)), None) => {
-                self.skip(offset, &format!("in its metadata {fault}"));
+            (Some(Err(error)), None) => {
+                self.skip(offset, &format!("in its metadata {error}"));
                 return Ok(());
             }
             (None, None) => {
@@ -100,7 +101,7 @@ impl Recording {
         let exact = self.by_end.get(&next.wall_clock).copied();
         exact.filter(|&index| self.runs[index].last.start() <= next.start()).or_else(|| {
             let index = self.latest.as_ref()?.0;
-            let Chain { last, cut_at, .. } = &self.runs[index];
+            let OpenRun { last, cut_at, .. } = &self.runs[index];
             let (by_wall, by_ticks) =
                 (next.wall_clock - last.wall_clock, next.start() - last.start());
             let drift = Nanos(by_wall.0.abs_diff(by_ticks.0));
@@ -116,9 +117,9 @@ impl Recording {
     fn join(&mut self, continued: Option<usize>, header: Header) -> Result<usize, ReadError> {
         let skipped_from = self.skipped_from.take();
         if let Some(index) = continued {
-            let chain = &mut self.runs[index];
-            let gap_start = if chain.cut_at.is_some() { chain.last.start() } else { chain.end };
-            if let Some(offset) = chain.cut_at.take().or(skipped_from) {
+            let open = &mut self.runs[index];
+            let gap_start = if open.cut_at.is_some() { open.last.start() } else { open.end };
+            if let Some(offset) = open.cut_at.take().or(skipped_from) {
                 self.losses.add(Damage { offset, place: Some((index, gap_start, header.start())) });
             }
             return Ok(index);
@@ -126,26 +127,22 @@ impl Recording {
         if let Some(offset) = skipped_from {
             self.losses.add(Damage { offset, place: None });
         }
-        if self.runs.len() == MAX_TRACKS {
-            return Err(ReadError::PastLimit(format!(
-                "the file holds more than {MAX_TRACKS} flight recordings; upload fewer at a time"
-            )));
-        }
+        check_track_count(self.runs.len() + 1)?;
         let (run, end) = (Run::default(), header.start());
-        self.runs.push(Chain { run, first: header, last: header, end, cut_at: None });
+        self.runs.push(OpenRun { run, first: header, last: header, end, cut_at: None });
         Ok(self.runs.len() - 1)
     }
 
     fn read(&mut self, index: usize, offset: u64, chunk: &Chunk, schema: &Schema) {
-        let (chain, header) = (&mut self.runs[index], chunk.header);
-        let reading = chunk.read_events(schema, &mut chain.run);
-        chain.last = header;
-        chain.cut_at = chunk.is_cut().then_some(offset);
+        let (open, header) = (&mut self.runs[index], chunk.header);
+        let outcome = chunk.read_events(schema, &mut open.run);
+        open.last = header;
+        open.cut_at = chunk.is_cut().then_some(offset);
         // A header tells how long its chunk lasted, and not how much of that is in the file.
         let is_short = chunk.length() < header.size;
-        chain.end = if is_short { reading.latest } else { reading.latest.max(header.end()) };
-        if !reading.is_sound {
-            self.losses.add(Damage { offset, place: Some((index, header.start(), chain.end)) });
+        open.end = if is_short { outcome.latest } else { outcome.latest.max(header.end()) };
+        if !outcome.is_intact {
+            self.losses.add(Damage { offset, place: Some((index, header.start(), open.end)) });
         }
         self.seen.insert((header.wall_clock, header.start()));
         self.by_end.insert(header.wall_clock + header.duration, index);
@@ -155,24 +152,33 @@ impl Recording {
         if let Some(offset) = self.skipped_from {
             self.losses.add(Damage { offset, place: None });
         }
-        let version = self.runs.iter().find_map(|chain| chain.run.jvm.version.as_deref());
+        let version = self.runs.iter().find_map(|open| open.run.jvm.settings.version.as_ref());
         let format =
-            version.map_or("JVM".to_owned(), |it| format!("JDK {it}")) + " flight recording";
+            version.map_or("JVM".to_owned(), |it| format!("JDK {}", it.text)) + " flight recording";
+        let is_of_jdk_9 = self.runs.first().is_some_and(|open| open.first.version == 1);
         let (mut tracks, mut longest_lead) = (Vec::new(), Nanos::ZERO);
-        for (index, chain) in self.runs.into_iter().enumerate() {
-            let unfinished = chain.run.unfinished_since().map(|since| chain.end - since);
+        for (index, open) in self.runs.into_iter().enumerate() {
+            let unfinished = open.run.unfinished_since().map(|since| open.end - since);
             self.losses.unfinished_cycle = self.losses.unfinished_cycle.max(unfinished);
-            self.losses.is_cut |= chain.cut_at.is_some();
+            self.losses.is_cut |= open.cut_at.is_some();
             self.losses.dropped_by_jvm =
-                self.losses.dropped_by_jvm.saturating_add(chain.run.lost_bytes);
-            let began = chain.first.start();
-            let track = chain.into_track(index + 1)?;
+                self.losses.dropped_by_jvm.saturating_add(open.run.lost_bytes);
+            let began = open.first.start();
+            let track = open.into_track(index + 1)?;
             longest_lead = longest_lead.max(began - track.as_ref().map_or(began, |it| it.origin));
             tracks.push(track);
         }
         let mut warnings = self.losses.warnings(&tracks);
         let tracks: Vec<Track> = tracks.into_iter().flatten().collect();
         if tracks.is_empty() {
+            if is_of_jdk_9 {
+                return Err(ReadError::Unusable(
+                    "this flight recording is from JDK 9 or 10, whose events are not read; record \
+                     a log with -Xlog:gc*,safepoint:file=gc.log:time,uptimenanos,level,tags, or \
+                     use JDK 11 or later"
+                        .to_owned(),
+                ));
+            }
             return Err(refusal(self.losses.first_reason, &warnings));
         }
         warnings.extend(tracks.iter().find_map(partly_recorded));
@@ -181,10 +187,10 @@ impl Recording {
     }
 }
 
-impl Chain {
+impl OpenRun {
     /// `None` for a run in which the collector was not recorded.
     fn into_track(self, number: usize) -> Result<Option<Track>, ReadError> {
-        let kinds = [PAUSES, EventKind::Collection, EventKind::Stall];
+        let kinds = [PAUSES, EventKind::Collection, EventKind::AllocationStall];
         if !kinds.into_iter().any(|kind| self.run.settings.was_on(kind)) {
             return Ok(None);
         }
@@ -201,7 +207,7 @@ fn partly_recorded(track: &Track) -> Option<Warning> {
         let advice =
             coverage.advice.as_ref().filter(|_| coverage.fidelity == Fidelity::Estimated)?;
         let message = format!("The recording's settings left out some {category} time. {advice}");
-        Some(Warning::new("partly-recorded", message))
+        Some(Warning::new(WarningCode::PartlyRecorded, message))
     })
 }
 
@@ -210,7 +216,7 @@ fn starts_early(lead: Nanos) -> Option<Warning> {
         "A track starts {lead} before its recording did, with a pause of a cycle that was under \
          way. Other collections of that stretch are missing: leave it out with from."
     );
-    (lead > Nanos::from_secs(1)).then(|| Warning::new("starts-early", message))
+    (lead > Nanos::from_secs(1)).then(|| Warning::new(WarningCode::StartsEarly, message))
 }
 
 fn refusal(reason: Option<String>, warnings: &[Warning]) -> ReadError {

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::bytes::{Bytes, Fault, MAX_NESTING, Text};
+use super::bytes::{Bytes, DecodeError, MAX_NESTING, Text};
 use super::kind::EventKind;
 
 /// Longer ids and field names are of no use, and any number of nodes can refer to the same one.
-const LONGEST_WORD: usize = 64;
+const MAX_WORD_BYTES: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct Schema {
@@ -53,7 +53,7 @@ pub struct Field {
 
 impl Schema {
     /// Most chunks repeat the metadata of the one before, whose schema is then shared.
-    pub fn parse(mut event: Bytes, before: Option<&Arc<Self>>) -> Result<Arc<Self>, Fault> {
+    pub fn parse(mut event: Bytes, before: Option<&Arc<Self>>) -> Result<Arc<Self>, DecodeError> {
         for _start_duration_and_id in 0..3 {
             event.integer()?;
         }
@@ -64,7 +64,7 @@ impl Schema {
         let count = event.count()?;
         let string = |_| match event.text()? {
             Text::Inline(text) => Ok(text),
-            Text::Pooled(_) => Err(Fault::Malformed),
+            Text::Pooled(_) => Err(DecodeError::Malformed),
         };
         let strings = (0..count).map(string).collect::<Result<_, _>>()?;
         let mut tree = Tree { bytes: event, strings, schema };
@@ -73,8 +73,8 @@ impl Schema {
     }
 
     #[inline]
-    pub fn class(&self, id: u64) -> Result<&Class, Fault> {
-        self.classes.get(&id).ok_or(Fault::Malformed)
+    pub fn class(&self, id: u64) -> Result<&Class, DecodeError> {
+        self.classes.get(&id).ok_or(DecodeError::Malformed)
     }
 
     fn add(&mut self, id: u64, name: &str, fields: Vec<Field>) {
@@ -92,7 +92,14 @@ impl Schema {
         let is_named = matches!(name, "java.lang.String" | "java.lang.Thread")
             || matches!(
                 name.strip_prefix("jdk.types."),
-                Some("GCName" | "GCCause" | "GCWhen" | "G1YCType" | "VMOperationType")
+                Some(
+                    "GCName"
+                        | "GCCause"
+                        | "GCWhen"
+                        | "G1YCType"
+                        | "FlagValueOrigin"
+                        | "VMOperationType"
+                )
             );
         self.classes.insert(id, Class { layout, event: EventKind::named(name), is_named });
     }
@@ -106,9 +113,9 @@ struct Tree<'a> {
 
 impl Tree<'_> {
     /// Reads a node, and returns it if it is a field.
-    fn node(&mut self, depth: usize) -> Result<Option<Field>, Fault> {
+    fn node(&mut self, depth: usize) -> Result<Option<Field>, DecodeError> {
         if depth > MAX_NESTING {
-            return Err(Fault::TooDeep);
+            return Err(DecodeError::TooDeep);
         }
         let element = self.string()?;
         let (mut name, mut id, mut is_key, mut is_array) = (None, None, false, false);
@@ -117,7 +124,7 @@ impl Tree<'_> {
             let text = &*self.strings[value];
             match &*self.strings[key] {
                 "name" => name = Some(value),
-                "id" | "class" if text.len() <= LONGEST_WORD => id = text.parse().ok(),
+                "id" | "class" if text.len() <= MAX_WORD_BYTES => id = text.parse().ok(),
                 "constantPool" => is_key = text == "true",
                 "dimension" => is_array = text != "0",
                 _ => {}
@@ -131,18 +138,18 @@ impl Tree<'_> {
         match (&*self.strings[element], name, id) {
             ("class", Some(name), Some(id)) => self.schema.add(id, name, fields),
             ("field", Some(name), Some(class)) => {
-                let name = if name.len() <= LONGEST_WORD { name } else { "" }.to_owned();
+                let name = if name.len() <= MAX_WORD_BYTES { name } else { "" }.to_owned();
                 return Ok(Some(Field { name, class, is_key, is_array }));
             }
-            ("class" | "field", ..) => return Err(Fault::Malformed),
+            ("class" | "field", ..) => return Err(DecodeError::Malformed),
             _ => {}
         }
         Ok(None)
     }
 
     /// An index into the table of strings.
-    fn string(&mut self) -> Result<usize, Fault> {
+    fn string(&mut self) -> Result<usize, DecodeError> {
         let index = usize::try_from(self.bytes.integer()?).ok();
-        index.filter(|&index| index < self.strings.len()).ok_or(Fault::Malformed)
+        index.filter(|&index| index < self.strings.len()).ok_or(DecodeError::Malformed)
     }
 }

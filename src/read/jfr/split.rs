@@ -21,6 +21,8 @@ const BEFORE_A_COPY: [u8; 2] = [1, HEADER_BYTES as u8];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Header {
+    /// 1 in JDK 9 and 10, whose events have other names; 2 since.
+    pub version: u8,
     pub size: usize,
     pub metadata_at: usize,
     /// Since the Unix epoch.
@@ -36,6 +38,7 @@ impl Header {
         let bytes: &[u8; HEADER_BYTES] = bytes.first_chunk()?;
         let word = |index: usize| u64::from_be_bytes(bytes.as_chunks().0[index]);
         let header = Self {
+            version: bytes[5],
             size: usize::try_from(word(1)).ok()?,
             metadata_at: usize::try_from(word(3)).ok()?,
             wall_clock: Nanos(word(4)),
@@ -72,7 +75,7 @@ impl Header {
 }
 
 /// The bytes from one header to the next.
-pub struct Piece<'a> {
+pub struct RawChunk<'a> {
     /// Its place in the file.
     pub offset: u64,
     /// `None` if the file starts with a damaged one.
@@ -80,7 +83,7 @@ pub struct Piece<'a> {
     pub bytes: &'a [u8],
 }
 
-/// Some whole pieces, and the bytes that were read beyond them.
+/// Some whole chunks, and the bytes that were read beyond them.
 #[derive(Default)]
 pub struct Batch {
     /// Kept at its full length, which spares zeroing it for each read.
@@ -88,16 +91,16 @@ pub struct Batch {
     filled: usize,
     /// The buffer's place in the file.
     offset: u64,
-    /// Where each piece ends in the buffer.
+    /// Where each chunk ends in the buffer.
     ends: Vec<usize>,
     pub is_last: bool,
 }
 
 impl Batch {
-    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+    pub fn chunks(&self) -> impl Iterator<Item = RawChunk<'_>> {
         [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| {
             let bytes = &self.buffer[start..end];
-            Piece { offset: self.offset + start as u64, header: Header::parse(bytes), bytes }
+            RawChunk { offset: self.offset + start as u64, header: Header::parse(bytes), bytes }
         })
     }
 

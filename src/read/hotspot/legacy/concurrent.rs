@@ -2,15 +2,15 @@
 
 use super::record;
 use crate::model::Nanos;
-use crate::read::hotspot::scan::Scan;
+use crate::read::text::Scanner;
 
-/// Whether a `[` followed by `rest` is G1's or CMS's concurrent thread speaking.
+/// Whether a `[` followed by `rest` opens a record of G1's or CMS's concurrent thread.
 pub fn is_concurrent(rest: &str) -> bool {
     // With adaptive sizing, JDK 7 writes `ASCMS`.
     ["GC concurrent-", "CMS-concurrent-", "ASCMS-concurrent-"].iter().any(|w| rest.starts_with(w))
 }
 
-pub enum Said {
+pub enum ConcurrentRecord {
     Nothing,
     Garbled,
     /// A phase has ended. `busy` is the share of its time that the thread worked.
@@ -30,8 +30,10 @@ pub struct ConcurrentThread {
 impl ConcurrentThread {
     /// 8: `GC concurrent-mark-end, 0.0221237 secs`
     /// 8: `CMS-concurrent-mark: 0.048/0.064 secs`, which are the time worked and the wall time
-    pub fn read(&mut self, text: &str, now: Nanos) -> Said {
-        let Some(Scan(words)) = Scan::after(text, "concurrent-") else { return Said::Nothing };
+    pub fn read(&mut self, text: &str, now: Nanos) -> ConcurrentRecord {
+        let Some(Scanner(words)) = Scanner::after(text, "concurrent-") else {
+            return ConcurrentRecord::Nothing;
+        };
         let (name, figures) = words.split_once([',', ':']).unwrap_or((words, ""));
         let duration = match name {
             "mark-start" => {
@@ -42,18 +44,18 @@ impl ConcurrentThread {
             // That has a thread of its own, and is no part of a cycle.
             "string-deduplication" => None,
             _ if figures.is_empty() => None,
-            _ if record::duration(figures).is_none() => return Said::Garbled,
+            _ if record::duration(figures).is_none() => return ConcurrentRecord::Garbled,
             _ => record::duration(figures),
         };
-        let Some(duration) = duration else { return Said::Nothing };
+        let Some(duration) = duration else { return ConcurrentRecord::Nothing };
         self.marking_since.take_if(|_| name.starts_with("mark"));
-        let worked = Scan(figures).spaces().decimal().map(|time| time.secs());
+        let worked = Scanner(figures).spaces().decimal().map(|time| time.secs());
         let busy = worked.and_then(|worked| worked.share_of(duration)).unwrap_or(1.0).min(1.0);
-        Said::Phase { title: concurrent_title(name), duration, busy: busy as f32 }
+        ConcurrentRecord::Phase { title: concurrent_title(name), duration, busy: busy as f32 }
     }
 }
 
-/// `root-region-scan-end` becomes `Concurrent Root Region Scan`.
+/// `root-region-scan-end` becomes `Concurrent Root Region Scanner`.
 fn concurrent_title(name: &str) -> String {
     let mut title = String::from("Concurrent");
     for word in name.split('-').filter(|word| !matches!(*word, "end" | "abort")).take(8) {

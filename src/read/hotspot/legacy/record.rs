@@ -3,16 +3,20 @@
 //! Each open bracket keeps its own text, without that of the brackets inside it. So the duration
 //! and the heap's change are the last ones in that text when it closes.
 
-use super::stamp::ending_number;
+use super::timestamp::ending_number;
 use crate::model::Nanos;
 use crate::read::hotspot::event::Clock;
+use crate::read::hotspot::measures::Change;
 use crate::read::hotspot::run::first_group;
-use crate::read::hotspot::scan::{Change, Scan, has};
 use crate::read::hotspot::vocabulary;
+use crate::read::text::{Scanner, has};
 
 /// Beyond these, the record's end was lost.
 const MAX_DEPTH: usize = 8;
 const MAX_TEXT: usize = 16 * 1024;
+
+/// What else can follow `[GC`: G1's word, and the output of flags such as `-XX:+PrintTLAB`.
+const OTHER_OPENINGS: [&str; 6] = ["pause", "Before GC", "Adaptive", "TLAB", "Desired ", "CMS: "];
 
 /// What the words after a `[` begin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +42,12 @@ impl Kind {
         if let Some(phase) = rest.strip_prefix("Concurrent ") {
             return phase.starts_with(char::is_lowercase).then_some(Self::ShenandoahPhase);
         }
-        let after = rest.strip_prefix("Full GC").or_else(|| rest.strip_prefix("GC"))?;
+        let after =
+            ["GC", "Full GC", "Incremental GC"].into_iter().find_map(|it| rest.strip_prefix(it))?;
         let words = after.trim_ascii_start();
         let is_collection = words.is_empty()
             || words.starts_with(|c: char| c.is_ascii_digit() || "([{-".contains(c))
-            || ["pause", "Before GC", "Adaptive"].iter().any(|word| words.starts_with(word));
+            || OTHER_OPENINGS.iter().any(|word| words.starts_with(word));
         let starts_marking =
             ["[1 CMS-initial", "[1 ASCMS-initial"].iter().any(|w| words.starts_with(w));
         if words.starts_with("remark") {
@@ -65,14 +70,14 @@ pub struct Record {
     pub kind: Kind,
     pub id: u64,
     pub clock: Clock,
-    pub stamped: Nanos,
+    pub start: Nanos,
     pub spans_lines: bool,
     /// Whether a `[GC` inside it is still possible: a CMS remark can hold one.
     pub may_hold_collection: bool,
     text: String,
     /// Where the text of each open inner bracket begins.
     inner: Vec<usize>,
-    /// What the inner records told.
+    /// What the inner records showed.
     collected_old: bool,
     promotion_failed: bool,
 }
@@ -85,12 +90,12 @@ pub struct Inner<'a> {
 }
 
 impl Record {
-    pub fn new(kind: Kind, id: u64, clock: Clock, stamped: Nanos) -> Self {
+    pub fn new(kind: Kind, id: u64, clock: Clock, start: Nanos) -> Self {
         Self {
             kind,
             id,
             clock,
-            stamped,
+            start,
             spans_lines: false,
             may_hold_collection: kind == Kind::Remark,
             text: String::with_capacity(128),
@@ -144,6 +149,8 @@ impl Record {
             Kind::Remark => return "Pause Remark".to_owned(),
             Kind::Cleanup => return "Pause Cleanup".to_owned(),
             Kind::Collection if is_full => "Pause Full",
+            // A GraalVM native image's.
+            Kind::Collection if text.starts_with("Incremental") => "Pause Incremental GC",
             Kind::Collection if !text.starts_with("GC pause") => "Pause Young",
             Kind::Collection if has(text, "(mixed)") || has(text, "(partial)") => {
                 "Pause Young (Mixed)"
@@ -152,7 +159,8 @@ impl Record {
             Kind::Collection => "Pause Young (Normal)",
         });
         let cause = first_group(text).filter(|&(before, group, _)| {
-            matches!(before, "GC" | "Full GC" | "GC pause") && group.starts_with(char::is_uppercase)
+            matches!(before, "GC" | "Full GC" | "GC pause" | "Incremental GC")
+                && (group.starts_with(char::is_uppercase) || group.starts_with("java."))
         });
         if let Some((_, cause, _)) = cause {
             title.extend([" (", cause, ")"]);
@@ -174,14 +182,14 @@ pub fn name(text: &str) -> &str {
     if is_cms { "CMS" } else { name }
 }
 
-/// The duration that ends `text`: `, 0.0371788 secs`, `, 3.341 ms`.
+/// The duration that ends `text`: `, 0.0371788 secs`, `, 3.341 ms`. JDK 6 has `sec` too.
 pub fn duration(text: &str) -> Option<Nanos> {
-    let figure = text.strip_suffix(" secs").or_else(|| text.strip_suffix(" ms"))?;
-    Scan(&text[ending_number(figure)?.0.len()..]).duration()
+    let figure = [" secs", " sec", " ms"].into_iter().find_map(|unit| text.strip_suffix(unit))?;
+    Scanner(&text[ending_number(figure)?.0.len()..]).duration()
 }
 
 /// The last `26240K->24085K(95040K)` in `text`.
 pub fn change(text: &str) -> Option<Change> {
     let before = text[..text.rfind("->")?].trim_end_matches(|c: char| c.is_ascii_alphanumeric());
-    Scan(&text[before.len()..]).change()
+    Change::take(&mut Scanner(&text[before.len()..]))
 }

@@ -1,131 +1,79 @@
 //! Builds the track of one run of a JVM from its entries.
+//!
+//! Each kind of entry goes to the part that keeps its state, and all parts write to one [`Context`].
 
-mod beside;
+mod background;
+mod clock;
 mod collections;
+mod context;
 mod coverage;
-mod cycles;
-mod numbered;
+mod cycle;
 mod parts;
 mod pauses;
 mod placement;
 mod sizes;
+mod stalls;
 mod tables;
 mod title;
 
-use rustc_hash::FxHashMap;
-
-use self::beside::Team;
-use self::coverage::{Evidence, Seen};
-use self::cycles::Cycles;
-use self::pauses::Pause;
-use self::placement::{Interval, Placer};
-use self::sizes::Heap;
+use self::collections::Collections;
+use self::context::Context;
+use self::stalls::Stalls;
 use self::tables::Tables;
+use self::title::Cause;
 pub use self::title::first_group;
-use self::title::{Cause, Title};
-use super::event::{Clock, Entry, Event, Setting, Stop};
-use super::log::{Format, takes_time};
-use super::losses::Losses;
-use super::vocabulary;
+use super::event::{Clock, Entry, Event, SafepointLine, Setting, Table, Timestamp};
+use super::log::{Format, Losses};
+use super::{flags, vocabulary};
 use crate::model::{
-    Application, Category, CollectionId, Collector, NameId, Nanos, PhaseId, ProcessorCount, Track,
+    Category, Collector, LimitExceeded, NameId, Nanos, ProcessorCount, Track, Version,
 };
-use crate::read::ReadError;
-
-/// A JVM describes itself within this long. A nanosecond stamp above it is not an uptime.
-const LONGEST_STARTUP: Nanos = Nanos::from_secs(10);
 
 pub struct Run {
-    format: Format,
-    track: Track,
-    clock: Clock,
-    /// The first stamp and the latest.
-    first: Nanos,
-    latest: Nanos,
-    /// The first stamp that came with a date, and that date.
-    dated: Option<(Nanos, Nanos)>,
+    context: Context,
+    collections: Collections,
+    stalls: Stalls,
+    tables: Tables,
+    /// The operation of the next safepoint.
+    operation: Option<NameId>,
     entries: u64,
     /// The first line, if it took time from the program.
     first_line: Option<String>,
-    has_head: bool,
-    named_its_collector: bool,
-    has_worked: bool,
-    seen: Seen,
-    cut_pauses: u64,
-    lost_pauses: u64,
-
-    cycles: Cycles,
-    held: Option<Pause>,
-    /// The number of the last collection that was a single pause.
-    last_finished: Option<u64>,
-    last_collection: Option<CollectionId>,
-    /// By generation, none first.
-    titles: [FxHashMap<Box<str>, Title>; 4],
-    /// Shenandoah's reason for the next collection, and the operation of the next safepoint.
-    trigger: Option<Cause>,
-    operation: Option<NameId>,
-    teams: [Team; 2],
-    default_workers: Option<u32>,
-    heap: Heap,
-    placer: Placer,
-    tables: Tables,
-    /// Room for [`parts::Parts::record`].
-    path: Vec<(PhaseId, Nanos)>,
 }
 
 impl Run {
     pub fn new(format: Format, first: &Entry) -> Self {
         Self {
-            format,
-            track: Track::new("", Collector::HotSpot, Application::Threads),
-            clock: first.stamp.clock,
-            first: first.stamp.time,
-            dated: None,
-            latest: first.stamp.time,
-            entries: 0,
-            first_line: takes_time(first).then(|| first.line.to_owned()),
-            has_head: false,
-            named_its_collector: false,
-            has_worked: false,
-            seen: Seen::default(),
-            cut_pauses: 0,
-            lost_pauses: 0,
-            cycles: Cycles::default(),
-            held: None,
-            last_finished: None,
-            last_collection: None,
-            titles: Default::default(),
-            trigger: None,
-            operation: None,
-            teams: Default::default(),
-            default_workers: None,
-            heap: Heap::default(),
-            placer: Placer::default(),
+            context: Context::new(format, first.timestamp),
+            collections: Collections::default(),
+            stalls: Stalls::default(),
             tables: Tables::default(),
-            path: Vec::new(),
+            operation: None,
+            entries: 0,
+            first_line: first.takes_time().then(|| first.line.to_owned()),
         }
     }
 
     pub fn clock(&self) -> Clock {
-        self.clock
+        self.context.clock.kind
     }
 
     pub fn latest(&self) -> Nanos {
-        self.latest
+        self.context.clock.latest()
     }
 
     pub fn named_its_collector(&self) -> bool {
-        self.named_its_collector
+        self.context.seen.collector
     }
 
-    /// Whether it got as far as a collection or a safepoint.
+    /// Whether it got as far as a collection, a stall or a safepoint.
     pub fn has_worked(&self) -> bool {
-        self.has_worked
+        self.context.seen.work
     }
 
     /// Whether it is too little to be sure that it is a run.
     pub fn is_a_fragment(&self) -> bool {
-        !self.named_its_collector && (self.entries <= 1 || !self.has_worked)
+        !self.named_its_collector() && (self.entries <= 1 || !self.has_worked())
     }
 
     /// What is lost if a fragment is dropped.
@@ -133,140 +81,126 @@ impl Run {
         self.first_line.as_deref()
     }
 
-    pub fn can_place(&self, entry: &Entry) -> bool {
-        entry.stamp.clock == self.clock
+    pub fn advance(&mut self, timestamp: Timestamp) {
+        self.context.clock.advance(timestamp);
     }
 
-    pub fn advance(&mut self, time: Nanos) {
-        self.latest = self.latest.max(time);
+    /// Applies an entry of another clock, which is at `time` of the run's.
+    pub fn apply_converted(&mut self, entry: &Entry, time: Nanos) -> Result<(), LimitExceeded> {
+        self.context.seen.coarser_clock |= entry.timestamp.clock < self.clock();
+        let timestamp = Timestamp { clock: self.clock(), time, ..entry.timestamp };
+        self.apply(&Entry { timestamp, ..*entry })
     }
 
-    pub fn apply(&mut self, entry: &Entry) -> Result<(), ReadError> {
+    pub fn apply(&mut self, entry: &Entry) -> Result<(), LimitExceeded> {
+        let Self { context, collections, .. } = self;
         self.entries += 1;
-        self.advance(entry.stamp.time);
-        if self.dated.is_none() && !entry.stamp.wall.is_empty() {
-            self.dated = entry.stamp.wall_clock().map(|date| (entry.stamp.time, date));
+        context.clock.advance(entry.timestamp);
+        if matches!(entry.event, Event::Trigger(_) | Event::Safepoint(_) | Event::Table(_)) {
+            collections.add_held_pause(context)?;
         }
-        match (&entry.event, entry.id) {
-            (Event::Setting(setting), _) => self.setting(*setting),
-            (Event::Alive | Event::Dropped(_) | Event::Puzzle, _) => {}
+        match (entry.event, entry.id) {
+            (Event::Setting(setting), _) => apply_setting(context, setting),
+            (Event::Running | Event::Dropped(_) | Event::Unparsed, _) => {}
             (Event::Trigger(sentence), _) => {
-                self.release_held()?;
-                self.trigger = Some(Cause::from_trigger(sentence, &mut self.track.names));
+                collections.set_next_cause(Cause::from_trigger(sentence, &mut context.track.names));
             }
-            (Event::Operation(name), _) => self.operation = Some(self.track.names.intern(*name)),
-            (Event::Safepoint(stop), _) => self.safepoint(entry, stop)?,
-            (&Event::Stall { name, thread, duration }, _) => {
-                self.has_worked = true;
-                self.stall(entry, name, thread, duration);
+            (Event::Operation(name), _) => self.operation = Some(context.track.names.intern(name)),
+            (Event::Safepoint(line), _) => self.safepoint(entry.timestamp, &line),
+            (Event::Stall(stall), _) => {
+                context.seen.work = true;
+                Stalls::add(context, entry.timestamp, stall);
             }
+            (Event::Locker(event), _) => self.stalls.locker(context, entry.timestamp, event),
             (Event::Table(line), _) => {
-                self.release_held()?;
-                self.table(entry, line)?;
+                if let Table::Paced { thread, delay, period } = line {
+                    Stalls::add_pacing(context, entry.timestamp, thread, delay, period);
+                }
+                self.tables.add(context, line)?;
             }
-            (_, Some(id)) => self.in_collection(id, entry)?,
+            (_, Some(id)) => {
+                context.seen.work = true;
+                collections.apply(context, id, entry)?;
+            }
+            (Event::Figure(figure), None) => collections.add_to_latest(context, figure),
             (_, None) => {}
         }
         Ok(())
     }
 
-    fn setting(&mut self, setting: Setting) {
-        self.has_head = true;
-        match setting {
-            Setting::Starting | Setting::Version(_) => {}
-            Setting::Collector(collector) => {
-                self.track.collector = collector;
-                (self.named_its_collector, self.seen.plain_gc_tag) = (true, true);
-            }
-            Setting::Cpus(count) => {
-                self.track.processors = vec![ProcessorCount { at: Nanos::ZERO, count }];
-            }
-            Setting::RegionSize(size) => self.heap.region_size = Some(size),
-            Setting::ConcurrentWorkers(count) => self.default_workers = Some(count),
-        }
-    }
-
-    /// Takes a hint of the collector, for a log that does not name it.
-    fn suspect(&mut self, collector: Collector) {
-        // `DefNew` can stand in front of CMS, and `ParNew` in front of `Tenured`.
-        let known = self.track.collector;
-        if known == Collector::HotSpot || (known, collector) == (Collector::Serial, Collector::Cms)
-        {
-            self.track.collector = collector;
-        }
-    }
-
-    fn safepoint(&mut self, entry: &Entry, stop: &Stop) -> Result<(), ReadError> {
-        self.release_held()?;
-        (self.has_worked, self.seen.safepoints) = (true, true);
-        let names = &mut self.track.names;
-        let label = match (stop.operation, self.operation.take()) {
+    fn safepoint(&mut self, timestamp: Timestamp, line: &SafepointLine) {
+        let context = &mut self.context;
+        (context.seen.work, context.seen.safepoints) = (true, true);
+        let names = &mut context.track.names;
+        let label = match (line.operation, self.operation.take()) {
             (None, Some(announced)) => announced,
             (operation, _) => names.intern(operation.unwrap_or("Safepoint")),
         };
-        if !self.seen.pauses {
+        if !context.seen.pauses {
             let operation = &names[label];
-            self.seen.gc_safepoints |= vocabulary::is_gc_operation(operation);
-            vocabulary::collector(operation).into_iter().for_each(|it| self.suspect(it));
+            context.seen.gc_safepoints |= vocabulary::is_gc_operation(operation);
+            vocabulary::collector(operation).into_iter().for_each(|it| context.infer_collector(it));
         }
-        let stamp = self.end_of(entry, Nanos::ZERO);
-        let end = self.placer.add_safepoint(&mut self.track, stop, label, self.clock, stamp);
-        if self.clock == Clock::None {
-            self.advance(end);
+        let (clock, end) = (context.clock.kind, context.clock.end_of(timestamp, Nanos::ZERO));
+        let time = context.placer.add_safepoint(&mut context.track, line, label, clock, end);
+        if clock == Clock::None {
+            context.clock.advance(Timestamp { time, ..timestamp });
         }
-        Ok(())
-    }
-
-    /// When the entry was written. Without stamps, what takes `duration` is laid end to end.
-    fn end_of(&mut self, entry: &Entry, duration: Nanos) -> Interval {
-        if self.clock == Clock::None {
-            self.latest += duration;
-            return Interval::of(self.clock, self.latest);
-        }
-        Interval::of(self.clock, entry.stamp.time)
     }
 
     /// Gives the track, and adds what it lacks to `losses`.
-    pub fn close(mut self, losses: &mut Losses) -> Result<Track, ReadError> {
-        self.release_held()?;
-        while let Some(cycle) = self.cycles.oldest() {
-            self.retire(cycle)?;
-        }
-        losses.cut_pauses += self.cut_pauses;
-        losses.lost_pauses += self.lost_pauses;
-        if self.format == Format::Unified {
-            let skipped = self.cycles.skipped(self.has_head);
-            losses.skipped_collections = losses.skipped_collections.saturating_add(skipped);
-        }
-        let on_safepoint_clock = std::mem::take(&mut self.placer).finish(&mut self.track);
-        let (start, end) = self.extent();
-        let Self { mut track, format, clock, seen, .. } = self;
-        let evidence = Evidence { format, collector: track.collector, clock, seen };
+    pub fn finish(self, losses: &mut Losses) -> Result<Track, LimitExceeded> {
+        let Self { mut context, collections, mut stalls, tables, .. } = self;
+        collections.finish(&mut context, losses)?;
+        let latest = context.clock.latest();
+        stalls.release(&mut context, latest);
+        let on_safepoint_clock = context.placer.finish(&mut context.track);
+        let (coverage, placement) = (context.coverage(), context.placement(on_safepoint_clock));
+
+        let Context { mut track, clock, seen, .. } = context;
+        // A stop that was under way at the first timestamp is known too.
+        let pauses = track.spans_of(Category::Stw).map(|pause| pause.start);
+        let stops = pauses.chain(track.safepoints.iter().map(|stop| stop.start));
+        let start = stops.fold(clock.start(seen.head), Nanos::min);
+        let end = track.extent().map_or(latest, |(_, end)| end.max(latest));
+        (track.coverage, track.placement) = (coverage, placement);
         track.name = track.collector.to_string();
-        track.coverage = evidence.coverage();
-        track.placement = evidence.placement(on_safepoint_clock);
         track.background_is_wall_time = true;
-        track.wall_clock_start = self.dated.map(|(time, date)| date + start - time);
-        if let Some(phases) = self.tables.into_phases() {
+        track.wall_clock_start = clock.date_of(start);
+        flags::complete(&mut track.settings, track.collector);
+        if matches!(track.collector, Collector::Zgc | Collector::Shenandoah) {
+            track.settings.generational = seen.generational();
+        }
+        if let Some(phases) = tables.into_phases() {
             track.phases = phases;
         }
-        track.close(start, end);
-        Ok(track)
+        Ok(track.finish(start, end))
     }
+}
 
-    /// From the JVM's start, or where the head is missing from the first stamp: nothing is known of
-    /// the time before that, but for a stop that was under way.
-    fn extent(&self) -> (Nanos, Nanos) {
-        let counts_from_start = match self.clock {
-            Clock::Wall => false,
-            Clock::Nanoseconds => self.first < LONGEST_STARTUP,
-            _ => true,
-        };
-        let first = if self.has_head && counts_from_start { Nanos::ZERO } else { self.first };
-        let pauses = self.track.spans_of(Category::Stw).map(|pause| pause.start);
-        let stops = self.track.safepoints.iter();
-        let start = pauses.chain(stops.clone().map(|stop| stop.start)).fold(first, Nanos::min);
-        let ends = self.track.spans.iter().map(|span| span.end).chain(stops.map(|stop| stop.end));
-        (start, ends.fold(self.latest, Nanos::max))
+fn apply_setting(Context { track, seen, .. }: &mut Context, setting: Setting) {
+    seen.head |= setting.is_of_startup();
+    let settings = &mut track.settings;
+    match setting {
+        Setting::Starting => {}
+        Setting::Version(text) => settings.version = Version::parse(text),
+        Setting::Collector(collector) => {
+            track.collector = collector;
+            (seen.collector, seen.plain_gc_tag) = (true, true);
+        }
+        Setting::Cpus(count) => track.processors = vec![ProcessorCount { at: Nanos::ZERO, count }],
+        Setting::Memory(bytes) => settings.memory = Some(bytes),
+        Setting::Generational => seen.generations = true,
+        Setting::Flag(name, number) => flags::apply(settings, name, flags::Value::Number(number)),
+        Setting::Workers { parallel, concurrent } => {
+            (settings.parallel_workers, settings.concurrent_workers) =
+                (Some(parallel), Some(concurrent));
+        }
+        Setting::CommandLine(line) => {
+            for (name, value) in flags::parse(line) {
+                flags::apply(settings, name, value);
+                flags::show(settings, name, value);
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@
 //! parts are kept in tree order with their depths.
 
 use crate::model::{
-    CollectionId, NameId, Nanos, PhaseId, PhaseRole, PhaseTiming, Phases, TooManyPhases, Workers,
+    CollectionId, LimitExceeded, NameId, Nanos, PhaseId, PhaseRole, PhaseTiming, Phases, Workers,
 };
 
 /// Start lines that may await their end at once. Many lines look like starts and are not.
@@ -36,6 +36,8 @@ pub struct Parts {
     parts: Vec<(usize, Part)>,
     starts: Vec<Start>,
     indents: Indents<()>,
+    /// The ancestors of the part being recorded, each with its start. Kept for its memory.
+    path: Vec<(PhaseId, Nanos)>,
 }
 
 impl Parts {
@@ -70,13 +72,9 @@ impl Parts {
     }
 
     /// Where the parts begin that follow the last concurrent phase.
-    pub fn loose(&self) -> usize {
+    pub fn after_last_concurrent(&self) -> usize {
         let is_phase = |(_, part): &(usize, Part)| part.role == PhaseRole::Concurrent;
         self.parts.iter().rposition(is_phase).map_or(0, |last| last + 1)
-    }
-
-    pub fn has_concurrent_from(&self, first: usize) -> bool {
-        self.loose() > first
     }
 
     pub fn add_row(&mut self, indent: usize, part: Part) {
@@ -115,8 +113,8 @@ impl Parts {
         phases: &mut Phases,
         collection: Option<CollectionId>,
         at: Nanos,
-        path: &mut Vec<(PhaseId, Nanos)>,
-    ) -> Result<(), TooManyPhases> {
+    ) -> Result<(), LimitExceeded> {
+        let path = &mut self.path;
         path.clear();
         for &(depth, Part { name, role, start, duration, workers }) in &self.parts[first..] {
             path.truncate(depth);

@@ -2,35 +2,42 @@
 //!
 //! Serial and CMS can finish a young pause with a full collection, and CMS can begin its remark
 //! with a young one. The inner result line comes first, so a pause that could be an inner one is
-//! held until the next line tells. Names and ids decide, since coarse stamps make neighbours overlap.
+//! held until the next line tells. Names and ids decide, since coarse timestamps make neighbours overlap.
 
-use super::Run;
-use super::cycles::Cycle;
+use super::context::Context;
+use super::cycle::Cycle;
 use super::parts::Part;
 use super::placement::{Interval, Placed};
 use super::title::Title;
-use crate::model::{CollectionKind, Nanos, PhaseRole, Span};
-use crate::read::ReadError;
-use crate::read::hotspot::event::{Entry, Timed};
-use crate::read::hotspot::scan::Change;
+use crate::model::{CollectionKind, LimitExceeded, Nanos, PhaseRole, Span};
+use crate::read::hotspot::event::Timed;
+use crate::read::hotspot::measures::Change;
 
 /// A pause whose result line was read.
 pub struct Pause {
     cycle: Box<Cycle>,
     /// Where its parts begin among those of its cycle.
     first_part: usize,
-    title: Title,
+    pub title: Title,
     end: Interval,
     duration: Nanos,
     heap: Option<Change>,
 }
 
 impl Pause {
-    fn may_be_inner(&self) -> bool {
+    pub fn new(mut cycle: Box<Cycle>, title: Title, end: Interval, timed: Timed) -> Self {
+        let Timed { heap, duration, .. } = timed;
+        let end = cycle.pause.take().map_or(end, |start| end.narrowed(start, duration));
+        let first_part =
+            cycle.parts.ended(None).unwrap_or_else(|| cycle.parts.after_last_concurrent());
+        Self { cycle, first_part, title, end, duration, heap }
+    }
+
+    pub fn may_be_inner(&self) -> bool {
         self.title.kind == CollectionKind::Full || self.title.before_remark
     }
 
-    fn holds(&self, inner: &Self) -> bool {
+    pub fn holds(&self, inner: &Self) -> bool {
         let fits = match self.title.kind {
             CollectionKind::Young => inner.title.kind == CollectionKind::Full,
             CollectionKind::Concurrent => inner.title.before_remark,
@@ -40,7 +47,7 @@ impl Pause {
     }
 
     /// Makes `inner` a part of this pause, which is a full one if it holds one.
-    fn take_in(&mut self, mut inner: Self) {
+    pub fn absorb(&mut self, mut inner: Self) {
         let part = inner.as_part(inner.end.middle() - inner.duration);
         inner.cycle.parts.enclose(inner.first_part, part);
         self.cycle.parts.adopt(&mut inner.cycle.parts, inner.first_part);
@@ -53,69 +60,29 @@ impl Pause {
         let (name, duration) = (self.title.name, self.duration);
         Part { name, role: PhaseRole::Pause, start: Some(start), duration, workers: None }
     }
-}
 
-impl Run {
-    pub(super) fn pause(
-        &mut self,
-        mut cycle: Box<Cycle>,
-        entry: &Entry,
-        Timed { title, heap, duration }: Timed,
-    ) -> Result<(), ReadError> {
-        let title = self.title(title, entry.generation);
-        let stamp = self.end_of(entry, duration);
-        let end = cycle.pause.take().map_or(stamp, |start| stamp.narrowed(start, duration));
-        let first_part = cycle.parts.ended(None).unwrap_or_else(|| cycle.parts.loose());
-        if title.stands_alone() {
-            self.last_finished = Some(cycle.id);
-        }
-        let mut pause = Pause { cycle, first_part, title, end, duration, heap };
-        match self.held.take() {
-            Some(inner) if pause.holds(&inner) => pause.take_in(inner),
-            Some(earlier) => self.add_pause(earlier)?,
-            None => {}
-        }
-        if pause.may_be_inner() {
-            self.held = Some(pause);
-            return Ok(());
-        }
-        self.add_pause(pause)
-    }
-
-    /// Adds the held pause, now that no outer one can follow.
-    pub(super) fn release_held(&mut self) -> Result<(), ReadError> {
-        self.held.take().map_or(Ok(()), |pause| self.add_pause(pause))
-    }
-
-    fn add_pause(&mut self, pause: Pause) -> Result<(), ReadError> {
-        let start = self.placer.start_of(pause.end, pause.duration);
-        let (part, end) = (pause.as_part(start), start + pause.duration);
-        let Pause { mut cycle, first_part, title, heap, .. } = pause;
-        self.seen.pauses = true;
-        self.seen.concurrent_cycles |=
+    /// Adds its span, its phases and its part of the collection, and gives its cycle back.
+    pub fn add_to_track(self, context: &mut Context) -> Result<Box<Cycle>, LimitExceeded> {
+        let start = context.placer.start_of(self.end, self.duration);
+        let (part, end) = (self.as_part(start), start + self.duration);
+        let Self { mut cycle, first_part, title, heap, .. } = self;
+        context.seen.pauses = true;
+        context.seen.concurrent_cycles |=
             matches!(title.kind, CollectionKind::Concurrent | CollectionKind::ConcurrentYoung);
-        let collection = self.extend_collection(&mut cycle, &title, start, end);
 
-        let (first_timing, first_sample) = (self.track.phases.timings.len(), self.track.heap.len());
+        let (first_timing, first_sample) =
+            (context.track.phases.timings.len(), context.track.heap.len());
+        let collection = Some(cycle.extend(context, &title, heap, start, end));
         cycle.parts.enclose(first_part, part);
-        self.record_parts(&mut cycle, first_part)?;
-        if let Some(change) = heap {
-            self.note_heap(collection, change, start, end);
-        }
-        self.placer.add_pause(Placed {
-            span: self.track.spans.len(),
-            timings: first_timing..self.track.phases.timings.len(),
-            heap_samples: first_sample..self.track.heap.len(),
-            end: pause.end,
+        cycle.record_parts(context, first_part)?;
+        let track = &mut context.track;
+        context.placer.add_pause(Placed {
+            span: track.spans.len(),
+            timings: first_timing..track.phases.timings.len(),
+            heap_samples: first_sample..track.heap.len(),
+            end: self.end,
         });
-        let span = Span::pause(title.name, start, end);
-        self.track.spans.push(Span { collection: Some(collection), ..span });
-
-        if title.stands_alone() {
-            cycle.heap = heap;
-            return self.retire(cycle);
-        }
-        self.cycles.put_back(cycle);
-        Ok(())
+        track.spans.push(Span { collection, ..Span::pause(title.name, start, end) });
+        Ok(cycle)
     }
 }

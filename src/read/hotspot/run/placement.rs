@@ -1,24 +1,24 @@
-//! Places pauses and safepoints in time, more finely than their stamps.
+//! Places pauses and safepoints in time, more finely than their timestamps.
 //!
-//! 1. A result line is stamped at its pause's end, but a millisecond stamp is an interval.
+//! 1. A result line is timestamped at its pause's end, but a millisecond timestamp is an interval.
 //! 2. The start line's interval, moved on by the duration, narrows it. Pauses cannot overlap.
 //! 3. From JDK 17, each safepoint line gives the nanoseconds since the last one and its own length.
-//!    Their running sum is a clock, off from the stamps by a constant which every stamp narrows.
+//!    Their running sum is a clock, off from the timestamps by a constant which every timestamp narrows.
 //!    A pause then starts once its safepoint is reached.
 
 use std::ops::Range;
 
-use crate::model::{NameId, Nanos, Safepoint, Track};
-use crate::read::hotspot::event::{Clock, Stop};
+use crate::model::{NameId, Nanos, Placement, Safepoint, TrackBuilder};
+use crate::read::hotspot::event::{Clock, SafepointLine};
 use crate::read::hotspot::vocabulary;
 
 const MILLISECOND: Nanos = Nanos::from_millis(1);
-/// The most that two coarse stamps can be wrong by, together.
-pub const ROUNDING: Nanos = Nanos::from_millis(2);
 /// How late a line may be stamped. A greater disagreement means that lines were lost.
 const LATENESS: i128 = 100_000;
 /// More pauses than one safepoint holds.
 const MAX_AWAITING: usize = 8;
+/// Safepoints that wait to be moved. By then their timestamps have narrowed the offset enough.
+const MAX_STRETCH: usize = 20_000;
 
 /// The times at which something can have happened.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +63,7 @@ pub struct Placed {
 }
 
 /// A safepoint on the running clock.
-struct Clocked {
+struct ClockedSafepoint {
     safepoint: usize,
     /// Its end by that clock.
     end: Nanos,
@@ -74,30 +74,30 @@ struct Clocked {
 
 #[derive(Default)]
 pub struct Placer {
-    /// The end of the last pause or safepoint, and of the last safepoint, by their stamps.
+    /// The end of the last pause or safepoint, and of the last safepoint, by their timestamps.
     stopped_until: Nanos,
     last_safepoint_end: Nanos,
     pauses: usize,
     /// The pauses since the last safepoint line.
     awaiting: Vec<Placed>,
     /// The safepoints since the clock was last anchored, and their pauses.
-    stretch: Vec<Clocked>,
+    stretch: Vec<ClockedSafepoint>,
     stretch_pauses: Vec<Placed>,
-    /// The least and the most that the stamps can be ahead of the clock.
+    /// The least and the most that the timestamps can be ahead of the clock.
     offsets: (i128, i128),
     clocked_pauses: usize,
 }
 
 impl Placer {
-    /// The start of the next pause, by its stamps alone.
+    /// The start of the next pause, by its timestamps alone.
     pub fn start_of(&mut self, end: Interval, duration: Nanos) -> Nanos {
-        let start = apart(end.middle() - duration, self.stopped_until);
+        let start = after_previous(end.middle() - duration, self.stopped_until);
         self.stopped_until = start + duration;
         start
     }
 
     pub fn has_stop_after(&self, time: Interval) -> bool {
-        self.stopped_until > time.latest + ROUNDING
+        self.stopped_until > time.latest + Placement::ROUNDING
     }
 
     pub fn add_pause(&mut self, pause: Placed) {
@@ -108,17 +108,17 @@ impl Placer {
         self.pauses += 1;
     }
 
-    /// Adds the safepoint whose line was stamped in `end`, around the pauses since the last one.
+    /// Adds the safepoint whose line was timestamped in `end`, around the pauses since the last one.
     pub fn add_safepoint(
         &mut self,
-        track: &mut Track,
-        stop: &Stop,
+        track: &mut TrackBuilder,
+        stop: &SafepointLine,
         label: NameId,
         clock: Clock,
         end: Interval,
     ) -> Nanos {
         // After lost lines, pauses may be waiting that belong to an earlier safepoint.
-        let earliest_start = end.earliest - stop.total - ROUNDING;
+        let earliest_start = end.earliest - stop.total - Placement::ROUNDING;
         self.awaiting.retain(|pause| track.spans[pause.span].end >= earliest_start);
         let lead = stop.reaching.unwrap_or_default() + stop.cleanup;
         let span = |pause: Option<&Placed>| pause.map(|pause| track.spans[pause.span]);
@@ -127,9 +127,11 @@ impl Placer {
             (None, _, Clock::None) => end.latest,
             (Some(first), Some(last), _) => {
                 let start = end.nearest(first.start - lead + stop.total) - stop.total;
-                apart(start, self.last_safepoint_end).max(last.end - stop.total).min(first.start)
+                after_previous(start, self.last_safepoint_end)
+                    .max(last.end - stop.total)
+                    .min(first.start)
             }
-            _ => apart(end.middle() - stop.total, self.stopped_until),
+            _ => after_previous(end.middle() - stop.total, self.stopped_until),
         };
         let for_gc = !self.awaiting.is_empty() || vocabulary::is_gc_operation(&track.names[label]);
         let reaching = stop.reaching;
@@ -138,19 +140,25 @@ impl Placer {
         self.last_safepoint_end = safepoint.end;
         self.stopped_until = self.stopped_until.max(safepoint.end);
         match stop.since_last.filter(|_| !matches!(clock, Clock::None | Clock::Nanoseconds)) {
-            Some(since_last) => self.tick(track, since_last + stop.total, lead, end),
+            Some(since_last) => self.advance_clock(track, since_last + stop.total, lead, end),
             None => self.awaiting.clear(),
         }
         safepoint.end
     }
 
     /// Moves the running clock on to the end of the track's last safepoint.
-    fn tick(&mut self, track: &mut Track, elapsed: Nanos, lead: Nanos, stamp: Interval) {
+    fn advance_clock(
+        &mut self,
+        track: &mut TrackBuilder,
+        elapsed: Nanos,
+        lead: Nanos,
+        timestamp: Interval,
+    ) {
         let end = self.stretch.last().map_or(Nanos::ZERO, |last| last.end + elapsed);
         let ahead = |time: Nanos| i128::from(time.0) - i128::from(end.0);
-        let (least, most) = (ahead(stamp.earliest), ahead(stamp.latest));
+        let (least, most) = (ahead(timestamp.earliest), ahead(timestamp.latest));
         let narrowed = (self.offsets.0.max(least), self.offsets.1.min(most));
-        if self.stretch.is_empty() || narrowed.0 > narrowed.1 + LATENESS {
+        if self.stretch.len().is_multiple_of(MAX_STRETCH) || narrowed.0 > narrowed.1 + LATENESS {
             self.anchor(track);
             self.offsets = (least, most);
         } else {
@@ -159,13 +167,18 @@ impl Placer {
         let first = self.stretch_pauses.len();
         self.stretch_pauses.append(&mut self.awaiting);
         let pauses = first..self.stretch_pauses.len();
-        self.stretch.push(Clocked { safepoint: track.safepoints.len() - 1, end, lead, pauses });
+        self.stretch.push(ClockedSafepoint {
+            safepoint: track.safepoints.len() - 1,
+            end,
+            lead,
+            pauses,
+        });
     }
 
     /// Moves the stretch's safepoints and pauses to where the clock puts them.
-    fn anchor(&mut self, track: &mut Track) {
+    fn anchor(&mut self, track: &mut TrackBuilder) {
         let offset = (self.offsets.0 + self.offsets.1) / 2;
-        for Clocked { safepoint, end, lead, pauses } in self.stretch.drain(..) {
+        for ClockedSafepoint { safepoint, end, lead, pauses } in self.stretch.drain(..) {
             let stop = &mut track.safepoints[safepoint];
             let total = stop.end - stop.start;
             let end = Nanos((i128::from(end.0) + offset).try_into().unwrap_or(0)).max(total);
@@ -185,20 +198,20 @@ impl Placer {
     }
 
     /// Whether the safepoint clock placed every pause, but for any after its last line.
-    pub fn finish(mut self, track: &mut Track) -> bool {
+    pub fn finish(&mut self, track: &mut TrackBuilder) -> bool {
         self.anchor(track);
         self.clocked_pauses > 0 && self.clocked_pauses + self.awaiting.len().min(2) >= self.pauses
     }
 }
 
 /// Moves `start` to the end of what went before, if rounding can be why they overlap. A greater
-/// overlap is the file's own, and is left to count once.
-fn apart(start: Nanos, previous_end: Nanos) -> Nanos {
-    if previous_end - start <= ROUNDING { start.max(previous_end) } else { start }
+/// overlap is the file's own, and is left to the track's builder.
+fn after_previous(start: Nanos, previous_end: Nanos) -> Nanos {
+    if previous_end - start <= Placement::ROUNDING { start.max(previous_end) } else { start }
 }
 
 impl Placed {
-    fn move_to(&self, track: &mut Track, start: Nanos) {
+    fn move_to(&self, track: &mut TrackBuilder, start: Nanos) {
         let span = &mut track.spans[self.span];
         let old = *span;
         let moved = |time: Nanos| time + start - old.start;

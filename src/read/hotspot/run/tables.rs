@@ -3,12 +3,13 @@
 //! They say all that its other lines do and more, so where a log has them they alone are the phase
 //! tree. The table at exit repeats the per-cycle ones, and is used only in their absence.
 
+use super::context::Context;
 use super::parts::Indents;
 use crate::model::{
-    CollectionId, Interner, NameId, Nanos, PhaseId, PhaseRole, PhaseTiming, PhaseTotal, Phases,
-    TooManyPhases,
+    CollectionId, Collector, Interner, LimitExceeded, NameId, Nanos, PhaseId, PhaseRole,
+    PhaseTiming, PhaseTotal, Phases,
 };
-use crate::read::hotspot::event::Row;
+use crate::read::hotspot::event::{Row, Table};
 
 #[derive(Default)]
 pub struct Tables {
@@ -28,17 +29,35 @@ struct Open {
 }
 
 impl Tables {
-    /// Starts the table of a cycle that began `at`.
-    pub fn begin(&mut self, collection: Option<CollectionId>, at: Nanos) {
-        self.open = Some(Open { collection, at, first_timing: self.phases.timings.len() });
-        self.indents.clear();
+    pub fn add(&mut self, context: &mut Context, line: Table) -> Result<(), LimitExceeded> {
+        let Context { track, seen, .. } = context;
+        match line {
+            Table::Began => {
+                let collection = context.last_collection;
+                let at = collection.map_or(context.clock.latest(), |id| track.collection(id).start);
+                self.open = Some(Open { collection, at, first_timing: self.phases.timings.len() });
+                self.indents.clear();
+                seen.cycle_tables = true;
+                context.infer_collector(Collector::Shenandoah);
+            }
+            Table::Row(row) => {
+                self.row(&row, &mut track.names)?;
+                seen.pacing_row |= row.name == "Pacing";
+                seen.table_rows = !self.phases.timings.is_empty();
+            }
+            Table::Total { indent, name, count, total, levels } if !seen.table_rows => {
+                if let Some(phase) = self.phase(indent, name, &mut track.names)? {
+                    let levels = levels.map(|all| all.map(|it| Nanos::from_micros(it.into())));
+                    self.total(PhaseTotal { phase, count, total, levels });
+                }
+            }
+            Table::Total { .. } => {}
+            Table::PacingBegan | Table::Paced { .. } => seen.pacing_by_thread = true,
+        }
+        Ok(())
     }
 
-    pub fn has_cycles(&self) -> bool {
-        !self.phases.timings.is_empty()
-    }
-
-    pub fn row(&mut self, row: &Row, names: &mut Interner<NameId>) -> Result<(), TooManyPhases> {
+    fn row(&mut self, row: &Row, names: &mut Interner<NameId>) -> Result<(), LimitExceeded> {
         let Some(Open { collection, at, first_timing }) = self.open else { return Ok(()) };
         let Some(phase) = self.phase(row.indent, row.name, names)? else { return Ok(()) };
         self.latest.resize(self.phases.nodes().len(), None);
@@ -54,24 +73,13 @@ impl Tables {
         Ok(())
     }
 
-    /// Adds a row of the table at exit; `total` makes its figures into those of a phase.
-    pub fn total(
-        &mut self,
-        indent: usize,
-        name: &str,
-        names: &mut Interner<NameId>,
-        total: impl FnOnce(PhaseId) -> PhaseTotal,
-    ) -> Result<(), TooManyPhases> {
-        if self.has_cycles() {
-            return Ok(());
-        }
-        let Some(phase) = self.phase(indent, name, names)? else { return Ok(()) };
-        let total = total(phase);
-        match self.phases.totals.get_mut(phase.index()).filter(|known| known.phase == phase) {
+    /// Adds a row of the table at exit.
+    fn total(&mut self, total: PhaseTotal) {
+        let totals = &mut self.phases.totals;
+        match totals.get_mut(total.phase.index()).filter(|known| known.phase == total.phase) {
             Some(known) => (known.total, known.levels) = (known.total + total.total, None),
-            None => self.phases.totals.push(total),
+            None => totals.push(total),
         }
-        Ok(())
     }
 
     /// The node for a row, unless the row only repeats others.
@@ -80,7 +88,7 @@ impl Tables {
         indent: usize,
         name: &str,
         names: &mut Interner<NameId>,
-    ) -> Result<Option<PhaseId>, TooManyPhases> {
+    ) -> Result<Option<PhaseId>, LimitExceeded> {
         if name.ends_with("<total>") || name.starts_with("Total Pauses") {
             return Ok(None);
         }

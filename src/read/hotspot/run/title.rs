@@ -1,6 +1,10 @@
 //! What the words of a pause or cycle tell: its name, its cause and its kind.
 
-use crate::model::{CollectionKind, Collector, Interner, NameId, Trigger};
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use crate::model::{CollectionKind, Collector, EvacuationFailure, Interner, NameId, Trigger};
+use crate::read::hotspot::event::Generation;
 use crate::read::hotspot::unified::message::without_notes;
 use crate::read::hotspot::vocabulary;
 
@@ -13,12 +17,10 @@ pub struct Title {
     pub name: NameId,
     pub kind: CollectionKind,
     pub cause: Option<Cause>,
-    pub evacuation_failed: bool,
-    /// The collector that alone uses these words.
-    pub collector: Option<Collector>,
+    pub evacuation_failure: Option<EvacuationFailure>,
     /// Whether it is the young collection that CMS can run inside its remark.
     pub before_remark: bool,
-    /// Whether it speaks for its whole collection, not for one phase of it.
+    /// Whether it names its whole collection, not one phase of it.
     pub names_collection: bool,
     /// Shenandoah starts on the old generation in a cycle that began as a young one.
     pub of_old_generation: bool,
@@ -54,18 +56,60 @@ impl Cause {
     }
 }
 
+/// A log has few titles and repeats them, so each is worked out once. By generation, none first.
+#[derive(Default)]
+pub struct Titles([FxHashMap<Box<str>, Title>; 4]);
+
+impl Titles {
+    pub fn get(
+        &mut self,
+        context: &mut Context,
+        text: &str,
+        generation: Option<Generation>,
+    ) -> Title {
+        let known = &mut self.0[generation.map_or(0, |generation| generation as usize + 1)];
+        if let Some(&title) = known.get(text) {
+            return title;
+        }
+        let names = &mut context.track.names;
+        let mut title = Title::new(text, names);
+        let mut collector = collector(&names[title.name], title.cause.map(|it| &*names[it.name]));
+        // ZGC's generations work at the same time, under the same names.
+        if let Some(generation) = generation {
+            let age = if generation == Generation::Old { "Old" } else { "Young" };
+            title.name = names.intern(&format!("{age}: {}", names[title.name]));
+            collector = Some(Collector::Zgc);
+            if generation == Generation::YoungAlone {
+                title.kind = CollectionKind::ConcurrentYoung;
+            }
+        }
+        if vocabulary::is_of_native_image(text) {
+            (context.track.settings.native_image, collector) = (true, Some(Collector::Serial));
+        }
+        context.seen.generations |= generation.is_some()
+            || ["Major ", "Minor ", "(Young)", "(Global)"].iter().any(|word| text.contains(word));
+        collector.into_iter().for_each(|collector| context.infer_collector(collector));
+        known.insert(text.into(), title);
+        title
+    }
+}
+
 impl Title {
     /// Reads `Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Allocation)`.
-    pub fn new(text: &str, names: &mut Interner<NameId>) -> Self {
+    fn new(text: &str, names: &mut Interner<NameId>) -> Self {
         let head = first_group(text).map_or(text, |(head, ..)| head);
         let has_cause = head.ends_with(" Collection")
+            || head.ends_with("Incremental GC")
+            || head.ends_with("Full GC")
             || matches!(head, "Pause Young" | "Pause Mixed" | "Pause Full" | "Pause Initial Mark");
         let mut name = if has_cause { head } else { without_notes(text) }.to_owned();
-        let (mut cause, mut evacuation_failed, mut rest) = (None, false, text);
+        let (mut cause, mut evacuation_failure, mut rest) = (None, None, text);
         while let Some((_, group, after)) = first_group(rest).filter(|_| has_cause) {
             if group.starts_with("Evacuation Failure") {
-                // A region that was only pinned did not run out of room.
-                evacuation_failed = !group.ends_with(": Pinned");
+                evacuation_failure = Some(match group.ends_with(": Pinned") {
+                    true => EvacuationFailure::Pinned,
+                    false => EvacuationFailure::OutOfSpace,
+                });
             } else if G1_YOUNG_PAUSES.contains(&group) {
                 name.extend([" (", group, ")"]);
             } else {
@@ -81,8 +125,7 @@ impl Title {
             name: names.intern(&name),
             kind,
             cause: cause.map(|cause| Cause::new(cause, names)),
-            evacuation_failed,
-            collector: collector(&name, cause),
+            evacuation_failure,
             before_remark: cause == Some("CMS Final Remark"),
             names_collection: !is_phase
                 || head.ends_with(" Collection")
@@ -91,8 +134,7 @@ impl Title {
         }
     }
 
-    /// Whether its pause is a whole collection.
-    pub fn stands_alone(&self) -> bool {
+    pub fn is_whole_collection(&self) -> bool {
         matches!(self.kind, CollectionKind::Young | CollectionKind::Mixed | CollectionKind::Full)
     }
 }

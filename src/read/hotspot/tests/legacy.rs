@@ -16,7 +16,7 @@ fn track(log: &str) -> Track {
 }
 
 #[test]
-fn a_record_is_stamped_at_its_start_and_ends_at_its_own_bracket() {
+fn a_record_is_timestamped_at_its_start_and_ends_at_its_own_bracket() {
     let track = track(
         "1,000: #0: [GC
 Desired survivor size 2097152 bytes, new threshold 7 (max 15)
@@ -29,7 +29,7 @@ INFO [main] half open [0, 5) and closed]
     // The young generation lost 7 MiB and the heap 5, so 2 were promoted.
     let (young_before, copied, promoted) = (Some(8 * MIB), Some(3 * MIB), Some(2 * MIB));
     let expected = Copying { young_before, copied, promoted, ..Copying::default() };
-    assert_eq!(track.collections[0].copying.as_deref(), Some(&expected));
+    assert_eq!(track.details(&track.collections[0]).copying, Some(expected.clone()));
     assert_eq!(track.collections[1].trigger, Trigger::Explicit);
     assert_eq!(track.collector, Collector::Parallel);
 }
@@ -50,10 +50,10 @@ fn cms_speaks_inside_pauses_and_a_remark_holds_a_young_collection() {
         ("Pause Remark", 500_000, 530_000),
     ];
     assert_eq!(spans(&track, Stw), pauses);
-    assert_eq!(spans(&track, Background), [("Concurrent Mark", 302_000, 342_000)]);
+    assert_eq!(spans(&track, Background), [("Concurrent Mark", 302_000, 320_000)]);
     assert_eq!(intensities(&track, Background), [0.75]);
     let full = &track.collections[1];
-    assert_eq!((full.kind, full.evacuation_failed), (CollectionKind::Full, true));
+    assert_eq!((full.kind, full.evacuation_failure.is_some()), (CollectionKind::Full, true));
     assert_timings(
         &track,
         &[
@@ -102,14 +102,17 @@ fn g1s_rows_and_stopped_time_follow_its_pause() {
         ..Copying::default()
     };
     let collection = &track.collections[0];
-    assert_eq!(collection.copying.as_deref(), Some(&expected));
-    assert_eq!((collection.trigger, collection.evacuation_failed), (Trigger::Humongous, true));
+    assert_eq!(track.details(collection).copying, Some(expected.clone()));
+    assert_eq!(
+        (collection.trigger, collection.evacuation_failure.is_some()),
+        (Trigger::Humongous, true)
+    );
     let copy = format!("{pause} > Parallel Time > Object Copy");
     assert!(super::timings(&track).contains(&(copy, 6_400)));
 }
 
 #[test]
-fn shenandoahs_records_are_stamped_at_their_end() {
+fn shenandoahs_records_are_timestamped_at_their_end() {
     let track = track(
         "1.000: [Pause Init Mark (process weakrefs), start]
 1.003: [Pause Init Mark (process weakrefs), 3.000 ms]
@@ -124,7 +127,7 @@ fn shenandoahs_records_are_stamped_at_their_end() {
 }
 
 #[test]
-fn stopped_lines_without_stamps_stay_with_their_pause() {
+fn stopped_lines_without_timestamps_stay_with_their_pause() {
     let track = track(
         "Total time for which application threads were stopped: 0.0001000 seconds
 5.000: [GC 170K->26K(830K), 0.0100000 secs]
@@ -164,4 +167,30 @@ fn a_record_that_lost_either_end_is_reported() {
         assert_eq!(spans(&trace.tracks[0], Stw), [("Pause Young", 2_000_000, 2_030_000)], "{log}");
         assert_eq!(warning_codes(&trace), [code], "{log}");
     }
+}
+
+#[test]
+fn other_flags_output_may_stand_in_a_record_and_between_records() {
+    let histogram = |when: &str| {
+        format!(
+            "[Class Histogram ({when} full gc): \n num     #instances         #bytes  class name\n\
+             ------------------\n   1:           564          25536  [Z\n   2:  9  144  [[B\n\
+             Total          4250         294912\n, 0.0009057 secs]"
+        )
+    };
+    let log = format!(
+        "0.100: [GC TLAB: gc thread: 0x00007f000012d800 [id: 301] desired_size: 655KB\n\
+         TLAB totals: thrds: 2  refills: 42 max: 21\n\
+         0.100: [ParNew: 34944K->4352K(39296K), 0.0009000 secs] 34944K->32645K(126720K), 0.0010000 secs]\n\
+         0.200: {before}\n\
+         0.300: [Full GC (System.gc()) 0.300: {before}\n 13632K->255K(8192K), 0.0100000 secs]\n\
+         0.310: {after}\n\
+         0.500: [GC concurrent-mark-end, 0.0200000 sec]",
+        before = histogram("before"),
+        after = histogram("after"),
+    );
+    let track = only_track(&LEGACY, &log);
+    let pauses = [("Pause Young", 100_000, 101_000), ("Pause Full", 300_000, 310_000)];
+    assert_eq!(spans(&track, Stw), pauses);
+    assert_eq!(spans(&track, Background), [("Concurrent Mark", 480_000, 500_000)]);
 }

@@ -3,11 +3,15 @@
 mod legacy;
 mod recordings;
 mod runs;
+mod settings;
+mod stalls;
 mod unified;
+mod writers;
 
 use crate::model::{Category, Fidelity, Nanos, Trace, Track};
 use crate::read::ReadError;
 use crate::read::format::LogFormat;
+use crate::read::testing::codes as warning_codes;
 
 const MIB: u64 = 1 << 20;
 
@@ -24,10 +28,6 @@ fn only_track(format: &LogFormat, log: &str) -> Track {
     let mut trace = try_read(format, log).unwrap();
     assert_eq!((trace.tracks.len(), trace.warnings), (1, vec![]));
     trace.tracks.remove(0)
-}
-
-fn warning_codes(trace: &Trace) -> Vec<&str> {
-    trace.warnings.iter().map(|warning| warning.code.as_str()).collect()
 }
 
 /// Each span's label, start and end, in microseconds of the log's clock.

@@ -100,7 +100,8 @@ fn stalls_dwarf_the_pauses_of_a_tight_zgc_heap() {
 #[test]
 fn g1_predicts_every_young_and_mixed_pause() {
     let track = Recording::named("g1-17-ergo-burst").track();
-    let copying = track.collections.iter().filter_map(|collection| collection.copying.as_deref());
+    let copying =
+        track.collections.iter().filter_map(|collection| track.details(collection).copying);
     let complete = copying.filter(|pause| {
         let times = [pause.predicted_pause, pause.evacuation_time, pause.scan_time];
         times.iter().all(Option::is_some) && pause.eden.and(pause.copied).is_some()
@@ -110,7 +111,7 @@ fn g1_predicts_every_young_and_mixed_pause() {
 }
 
 #[test]
-fn the_safepoint_clock_recovers_nanosecond_stamps_from_rounded_ones() {
+fn the_safepoint_clock_recovers_nanosecond_timestamps_from_rounded_ones() {
     let recording = Recording::named("zgc-25-generational");
     let round = |line: &str| {
         let (nanos, rest) = line[1..].split_once("ns]").unwrap();

@@ -2,11 +2,10 @@
 
 use super::{only_track, spans, try_read, warning_codes};
 use crate::model::Category::Stw;
-use crate::model::Nanos;
+use crate::model::{MAX_TRACKS, Nanos};
 use crate::read::ReadError;
 use crate::read::format::Mark;
 use crate::read::hotspot::{LEGACY, UNIFIED};
-use crate::read::limits::MAX_TRACKS;
 
 const PAUSE: &str = "Pause Young (Allocation Failure) 9M->2M(64M) 4.000ms";
 
@@ -48,7 +47,12 @@ fn time_that_goes_back_ends_a_run_unless_threads_only_raced() {
 
 #[test]
 fn runs_are_limited() {
-    let runs = |count| try_read(&UNIFIED, &"[0.004s] Using G1\n".repeat(count));
+    let runs = |count| {
+        try_read(
+            &UNIFIED,
+            &"[0.004s] Using G1\n[0.005s] CPUs: 2 total, 2 available\n".repeat(count),
+        )
+    };
     assert_eq!(runs(MAX_TRACKS).unwrap().tracks.len(), MAX_TRACKS);
     assert!(matches!(runs(MAX_TRACKS + 1), Err(ReadError::PastLimit(_))));
 }

@@ -15,7 +15,7 @@ fn track(log: &str) -> Track {
 
 #[test]
 fn every_clock_places_a_pause() {
-    // A truncated stamp stands for the millisecond that follows it, so its middle is 500 µs on.
+    // A truncated timestamp stands for the millisecond that follows it, so its middle is 500 µs on.
     for (first, second, start) in [
         ("[0.010s][info][gc]", "[0.226s][info][gc  ]", 220_000),
         ("[0,010s]", "[0,226s  ]", 220_000),
@@ -32,7 +32,7 @@ fn every_clock_places_a_pause() {
 }
 
 #[test]
-fn a_start_line_narrows_the_stamp_and_neighbours_do_not_overlap() {
+fn a_start_line_narrows_the_timestamp_and_neighbours_do_not_overlap() {
     // The first ends in 104.5..105.5 and in 99.5..100.5 + 4.4, so at 104.7. The second would start
     // at 106 - 1.6 = 104.4.
     let track = track(
@@ -127,10 +127,10 @@ fn only_g1s_leaf_phases_are_background() {
 [0.150s] GC(1) Concurrent Mark (0.110s, 0.150s) 40.000ms
 [0.150s] GC(1) Concurrent Mark Cycle 50.000ms";
     let (scan, mark) = ("Concurrent Scan Root Regions", "Concurrent Mark From Roots");
-    let leaves = [(scan, 100_000, 110_000), (mark, 110_000, 150_000)];
+    let leaves = [(scan, 100_000, 110_000), (mark, 110_000, 120_000), (mark, 125_000, 150_000)];
     let whole = track(log);
     assert_eq!(spans(&whole, Background), leaves);
-    assert_eq!(intensities(&whole, Background), [3.0, 2.0]);
+    assert_eq!(intensities(&whole, Background), [3.0, 2.0, 2.0]);
     assert_eq!(whole.processors[0].count, 4);
     assert_eq!(fidelities(&whole), [Measured, Estimated, NotApplicable, Absent]);
     let cycle = "Concurrent Mark Cycle";
@@ -182,10 +182,10 @@ fn a_g1_pause_gives_the_inputs_of_the_pause_model() {
             predicted_pause: Some(Nanos::from_micros(4_750)),
             ..Copying::default()
         };
-        assert_eq!(collection.copying.as_deref(), Some(&expected));
+        assert_eq!(track.details(collection).copying, Some(expected.clone()));
         assert_eq!(collection.heap, Some(HeapChange { before: 62 * MIB, after: 45 * MIB }));
         assert_eq!((collection.number, collection.trigger), (7, Trigger::Humongous));
-        assert!(collection.evacuation_failed);
+        assert!(collection.evacuation_failure.is_some());
     }
 }
 
@@ -226,15 +226,16 @@ fn zgcs_generations_overlap_and_its_stalls_are_on_their_threads() {
 [0.042s][info] GC(1) Minor Collection (Allocation Rate) 128M(100%)->120M(94%) 0.022s
 [0.050s][info] GC(0) O: Concurrent Mark 35.000ms",
     );
-    let old = ("Old: Concurrent Mark", 15_000, 50_000);
-    assert_eq!(spans(&track, Background), [old, ("Young: Concurrent Mark", 21_000, 41_000)]);
-    assert_eq!(intensities(&track, Background), [1.0, 2.0]);
+    let (old, young) = ("Old: Concurrent Mark", "Young: Concurrent Mark");
+    let expected = [(old, 15_000, 20_990), (young, 21_000, 41_000), (old, 21_000, 50_000)];
+    assert_eq!(spans(&track, Background), expected);
+    assert_eq!(intensities(&track, Background), [1.0, 2.0, 1.0]);
     assert_eq!(spans(&track, Stw), [("Young: Pause Mark Start", 20_990, 21_000)]);
     assert_eq!(spans(&track, Assist), [("Allocation Stall", 29_500, 42_000)]);
     assert_eq!(track.lanes.values(), ["pool (a)-1"]);
     let kinds: Vec<_> = track.collections.iter().map(|collection| collection.kind).collect();
     assert_eq!(kinds, [CollectionKind::Concurrent, CollectionKind::ConcurrentYoung]);
-    let copying = track.collections[1].copying.as_deref().unwrap();
+    let copying = track.details(&track.collections[1]).copying.unwrap();
     assert_eq!((copying.promoted, copying.copied), (Some(3 * MIB), Some(13 * MIB)));
 }
 
@@ -324,7 +325,7 @@ fn shenandoahs_exit_table_stands_in_for_missing_cycle_tables() {
 }
 
 #[test]
-fn a_log_without_stamps_keeps_its_pauses_end_to_end() {
+fn a_log_without_timestamps_keeps_its_pauses_end_to_end() {
     let track = track(
         "[info][gc] Using Serial
 [info][gc] GC(0) Pause Young (Allocation Failure) 9M->2M(64M) 4.000ms

@@ -1,9 +1,11 @@
 //! The lines that give a collection's sizes, and what G1 expected of it.
 
+use super::settings;
 use crate::model::Nanos;
 use crate::read::hotspot::event::{Event, Figure, Space};
-use crate::read::hotspot::scan::{Change, Scan};
+use crate::read::hotspot::measures::Change;
 use crate::read::hotspot::vocabulary;
+use crate::read::text::Scanner;
 
 /// A line of the form `Name: figures`, or one of G1's plans.
 pub fn read(text: &str) -> Option<Event<'_>> {
@@ -11,45 +13,61 @@ pub fn read(text: &str) -> Option<Event<'_>> {
         return plan(text).map(Event::Figure);
     }
     let colon = memchr::memchr(b':', text.as_bytes())?;
-    let (name, mut value) = (&text[..colon], Scan(text[colon + 1..].trim_ascii_start()));
+    let (name, mut value) = (&text[..colon], Scanner(text[colon + 1..].trim_ascii_start()));
     let figure = match name {
+        // ZGC 17: Max Capacity: 128M(100%)
+        "Max Capacity" | "Soft Max Capacity" => return settings::read(text).map(Event::Setting),
         "Eden regions" => regions(Space::Eden, value)?,
         "Survivor regions" => regions(Space::Survivor, value)?,
         "Old regions" => regions(Space::Old, value)?,
+        "Metaspace" => metaspace(value)?,
+        // 17: MMU target violated: 201.0ms (200.0ms/201.0ms)
+        "MMU target violated" => Figure::PauseGoal(Scanner::after(value.0, "(")?.duration()?),
         "Humongous regions" => regions(Space::Humongous, value)?,
         // 25: Evacuation Targets: YOUNG: 843K, PROMOTE: 203K, OLD: 0B, TOTAL: 1046K
         "Evacuation Targets" => {
-            let size = |name| Scan::after(value.0, name)?.size();
+            let size = |name| Scanner::after(value.0, name)?.size();
             Figure::Evacuated { copied: size("TOTAL:")?, promoted: size("PROMOTE:")? }
         }
         // 21: DefNew: 26240K(29504K)->3263K(29504K) Eden: 26240K(26240K)->0K(26240K) From: …
-        _ => match value.change() {
-            Some(change) => generation(name, change, value.word(" Eden: ").and_then(Scan::size))?,
-            None => heap_table(name, Scan(&text[colon + 1..]))?,
+        _ => match Change::take(&mut value) {
+            Some(change) => {
+                generation(name, change, value.word(" Eden: ").and_then(Scanner::size))?
+            }
+            None => heap_table(name, Scanner(&text[colon + 1..]))?,
         },
     };
     Some(Event::Figure(figure))
 }
 
 /// 17: `Eden regions: 4->0(3)`
-fn regions(space: Space, mut value: Scan) -> Option<Figure> {
+fn regions(space: Space, mut value: Scanner) -> Option<Figure> {
     Some(Figure::Regions { space, before: value.integer()?, after: value.word("->")?.integer()? })
+}
+
+/// 17: `Metaspace: 208K(384K)->218K(384K) NonClass: …`; ZGC: `Metaspace: 5M used, 6M committed, …`
+pub fn metaspace(mut value: Scanner) -> Option<Figure> {
+    let unchanged = |used| Change { before: used, after: used, capacity: None };
+    Change::take(&mut value).or_else(|| value.size().map(unchanged)).map(Figure::Metadata)
 }
 
 /// One generation of Serial, Parallel or CMS, in either log format.
 pub fn generation(name: &str, change: Change, eden: Option<u64>) -> Option<Figure> {
-    let collector = vocabulary::collector(name).filter(|_| !name.contains("Perm"))?;
+    if name.contains("Perm") || name == "Metaspace" {
+        return Some(Figure::Metadata(change));
+    }
+    let collector = vocabulary::collector(name)?;
     let young = name.contains("New") || name.contains("Young");
-    Some(Figure::Generation { collector, young, before: change.before, after: change.after, eden })
+    Some(Figure::Generation { collector, young, change, eden })
 }
 
 /// A row of ZGC's heap table. The columns are mark start, mark end, relocate start, relocate end.
 ///
 /// 17: `Allocated:         -          0M (0%)          0M (0%)         30M (23%)       -      -`
-pub fn heap_table(name: &str, value: Scan) -> Option<Figure> {
+pub fn heap_table(name: &str, value: Scanner) -> Option<Figure> {
     let column = |index: usize| {
         let mut cells = value.0.split_ascii_whitespace().filter(|cell| !cell.starts_with('('));
-        Scan(cells.nth(index)?).size()
+        Scanner(cells.nth(index)?).size()
     };
     Some(match name {
         "Capacity" => Figure::Capacity(column(3)?),
@@ -72,16 +90,22 @@ pub fn heap_table(name: &str, value: Scan) -> Option<Figure> {
 /// initial time: 5.98ms, …`
 fn plan(text: &str) -> Option<Figure> {
     let mut predicted = None;
-    let mut rest = Scan(text);
-    while let Some(mut term) = Scan::after(rest.0, "predicted ") {
+    let mut rest = Scanner(text);
+    while let Some(mut term) = Scanner::after(rest.0, "predicted ") {
         rest = term;
         let names = ["base", "eden", "young region", "old region", "old", "initial"];
         let named = names.iter().any(|name| term.word(name).is_some());
-        if let Some(time) = term.word(" time: ").filter(|_| named).and_then(Scan::duration) {
+        if let Some(time) = term.word(" time: ").filter(|_| named).and_then(Scanner::duration) {
             *predicted.get_or_insert(Nanos::ZERO) += time;
         }
     }
     let predicted = predicted?;
-    let chosen = Scan::after(text, ". Initial:").or_else(|| Scan::after(text, ". old:"));
-    Some(Figure::Plan { predicted, old_regions: chosen.and_then(|mut count| count.integer()) })
+    let chosen = Scanner::after(text, ". Initial:").or_else(|| Scanner::after(text, ". old:"));
+    let old_regions = chosen.and_then(|mut count| count.integer());
+    Some(Figure::Plan { predicted, old_regions, goal: pause_goal(text) })
+}
+
+/// 8 to 25, in a plan: `target pause time: 200.00ms`
+pub fn pause_goal(text: &str) -> Option<Nanos> {
+    Scanner::after(text, "target pause time:")?.duration()
 }

@@ -9,8 +9,9 @@ use memchr::memmem::Finder;
 
 use super::message;
 use crate::model::Nanos;
-use crate::read::hotspot::event::{Clock, Entry, Event, Stamp};
-use crate::read::hotspot::scan::Scan;
+use crate::read::hotspot::event::{Clock, Entry, Event, Timestamp};
+use crate::read::hotspot::measures::through_duration;
+use crate::read::text::Scanner;
 
 static END_OF_DECORATORS: LazyLock<Finder> = LazyLock::new(|| Finder::new("] "));
 static ID: LazyLock<Finder> = LazyLock::new(|| Finder::new("GC("));
@@ -20,17 +21,17 @@ const MAX_TRIES: usize = 16;
 /// Thirteen digits of milliseconds are a date, not an uptime.
 const FIRST_EPOCH_MILLIS: Nanos = Nanos::from_millis(1_000_000_000_000);
 
-/// Reads lines, remembering the last stamp: a collection writes many lines in one millisecond.
+/// Reads lines, remembering the last timestamp: a collection writes many lines in one millisecond.
 pub struct LineReader<'a> {
     end_of_decorators: &'static Finder<'static>,
-    /// The text of the fields that gave `stamp`.
+    /// The text of the fields that gave `timestamp`.
     times: &'a str,
-    stamp: Stamp<'a>,
+    timestamp: Timestamp<'a>,
 }
 
 impl Default for LineReader<'_> {
     fn default() -> Self {
-        Self { end_of_decorators: &END_OF_DECORATORS, times: "", stamp: Stamp::default() }
+        Self { end_of_decorators: &END_OF_DECORATORS, times: "", timestamp: Timestamp::default() }
     }
 }
 
@@ -65,28 +66,53 @@ impl<'a> LineReader<'a> {
         text: &'a str,
         found: &mut impl FnMut(Entry<'a>),
     ) -> bool {
-        let (id, generation, text) = message::without_id(text);
-        let event = match id {
+        let (id, generation, rest) = message::without_id(text);
+        let read = |text| match id {
             Some(_) => message::in_collection(text, decorators),
             None => message::outside_collection(text),
         };
-        let Some(event) = event else { return id.is_some() };
-        let is_whole = !matches!(event, Event::Puzzle);
-        found(Entry { stamp: self.stamp(decorators), id, generation, event, line });
+        let Some(mut event) = read(rest) else { return id.is_some() };
+        let is_whole = !matches!(event, Event::Unparsed);
+        if !is_whole {
+            // Other text may follow a whole message, where a line end was lost.
+            event = through_duration(rest).and_then(read).unwrap_or(event);
+        }
+        let timestamp = self.timestamp(decorators);
+        let writer =
+            if self.times.is_empty() { "" } else { writer(&decorators[self.times.len()..]) };
+        found(Entry { timestamp, id, generation, event, line, message: text, writer });
         is_whole
     }
 
     #[inline]
-    fn stamp(&mut self, decorators: &'a str) -> Stamp<'a> {
+    fn timestamp(&mut self, decorators: &'a str) -> Timestamp<'a> {
         let is_same = matches!(
             decorators.strip_prefix(self.times).map(str::as_bytes),
             Some([] | [b'[', b'a'..=b'z', ..])
         );
         if self.times.is_empty() || !is_same {
-            (self.stamp, self.times) = stamp_and_times(decorators);
+            (self.timestamp, self.times) = timestamp_and_times(decorators);
         }
-        self.stamp
+        self.timestamp
     }
+}
+
+/// `[app-1][26980][26988]` of the decorators that follow the times: what precedes level and tags.
+#[inline]
+fn writer(decorators: &str) -> &str {
+    const LEVELS_AND_TAGS: [&str; 7] =
+        ["info", "gc", "debug", "trace", "safepoint", "warning", "error"];
+    let mut rest = decorators;
+    while let Some(field) = rest.strip_prefix('[') {
+        let is_named = |name: &&str| {
+            matches!(field.strip_prefix(name).map(str::as_bytes), Some([b']' | b' ' | b',', ..]))
+        };
+        if LEVELS_AND_TAGS.iter().any(is_named) {
+            break;
+        }
+        rest = field.split_once(']').map_or("", |(_, after)| after);
+    }
+    &decorators[..decorators.len() - rest.len()]
 }
 
 /// The first decorators of a line and their message, whatever that says.
@@ -97,31 +123,31 @@ pub fn split(line: &str) -> (&str, &str) {
     }
 }
 
-/// The best stamp among the decorators that end `text`.
-pub fn stamp(text: &str) -> Stamp<'_> {
-    stamp_and_times(text).0
+/// The best timestamp among the decorators that end `text`.
+pub fn timestamp(text: &str) -> Timestamp<'_> {
+    timestamp_and_times(text).0
 }
 
 /// Also gives `text` up to the end of its last time. Times come before all other fields.
-fn stamp_and_times(text: &str) -> (Stamp<'_>, &str) {
-    let mut stamp = Stamp::default();
+fn timestamp_and_times(text: &str) -> (Timestamp<'_>, &str) {
+    let mut timestamp = Timestamp::default();
     let mut rest = text;
     let mut next = first_time(text);
     while let Some(TimeField { clock, time, text, after }) = next {
         if clock == Clock::Wall {
-            stamp.wall = text;
+            timestamp.wall = text;
         }
         // Of two nanosecond fields the second is the uptime.
-        if clock >= stamp.clock {
-            (stamp.clock, stamp.time) = (clock, time);
+        if clock >= timestamp.clock {
+            (timestamp.clock, timestamp.time) = (clock, time);
         }
         (rest, next) = (after, time_field(after));
     }
-    if stamp.clock == Clock::Wall {
-        let Some(time) = stamp.wall_clock() else { return (Stamp::default(), "") };
-        stamp.time = time;
+    if timestamp.clock == Clock::Wall {
+        let Some(time) = timestamp.wall_clock() else { return (Timestamp::default(), "") };
+        timestamp.time = time;
     }
-    (stamp, &text[..text.len() - rest.len()])
+    (timestamp, &text[..text.len() - rest.len()])
 }
 
 /// The time since the JVM started, as far as the decorators that end `text` tell.
@@ -151,9 +177,9 @@ fn first_time(text: &str) -> Option<TimeField<'_>> {
 #[inline]
 fn time_field(text: &str) -> Option<TimeField<'_>> {
     let inside = text.strip_prefix('[')?;
-    let mut scan = Scan(inside);
-    let number = scan.decimal()?;
-    let (clock, time, length) = match scan.0.as_bytes() {
+    let mut scanner = Scanner(inside);
+    let number = scanner.decimal()?;
+    let (clock, time, length) = match scanner.0.as_bytes() {
         [b's', ..] => (Clock::UptimeRounded, number.secs(), 1),
         [b'n', b's', ..] => (Clock::Nanoseconds, Nanos(number.times(1)), 2),
         [b'm', b's', ..] if number.millis() < FIRST_EPOCH_MILLIS => {
@@ -165,8 +191,8 @@ fn time_field(text: &str) -> Option<TimeField<'_>> {
         }
         _ => return None,
     };
-    scan.0 = &scan.0[length..];
-    let field = &inside[..inside.len() - scan.0.len()];
-    scan.spaces().word("]")?;
-    Some(TimeField { clock, time, text: field, after: scan.0 })
+    scanner.0 = &scanner.0[length..];
+    let field = &inside[..inside.len() - scanner.0.len()];
+    scanner.spaces().word("]")?;
+    Some(TimeField { clock, time, text: field, after: scanner.0 })
 }

@@ -3,11 +3,12 @@
 //! Messages are known by their text, since tags may be absent, and by shape, so that a later JDK's
 //! causes and phases need no change here. The first letter rules out most shapes at once.
 
-use super::{figures, rows, settings};
+use super::{figures, rows, settings, stalls};
 use crate::model::Nanos;
-use crate::read::hotspot::event::{Event, Figure, Generation, Stop, Timed};
-use crate::read::hotspot::scan::{Scan, ending_change, ending_duration, has};
+use crate::read::hotspot::event::{Event, Figure, Generation, SafepointLine, Timed};
+use crate::read::hotspot::measures::{ending_change, ending_duration, through_duration};
 use crate::read::hotspot::vocabulary;
+use crate::read::text::{Scanner, has};
 
 /// Longer than any name that a JVM gives to a pause or phase.
 const LONGEST_TITLE: usize = 200;
@@ -15,14 +16,15 @@ const LONGEST_TITLE: usize = 200;
 /// Splits `GC(12) ` off, and ZGC's `Y: ` after it.
 #[inline(always)] // passing its result through memory costs a tenth of the time to read a log
 pub fn without_id(text: &str) -> (Option<u64>, Option<Generation>, &str) {
-    let mut scan = Scan(text);
-    let id = scan.word("GC(").and_then(Scan::integer).filter(|_| scan.word(") ").is_some());
-    match scan.0.as_bytes() {
+    let mut scanner = Scanner(text);
+    let id =
+        scanner.word("GC(").and_then(Scanner::integer).filter(|_| scanner.word(") ").is_some());
+    match scanner.0.as_bytes() {
         _ if id.is_none() => (None, None, text),
-        [b'y', b':', b' ', ..] => (id, Some(Generation::YoungAlone), &scan.0[3..]),
-        [b'Y', b':', b' ', ..] => (id, Some(Generation::YoungOfMajor), &scan.0[3..]),
-        [b'O', b':', b' ', ..] => (id, Some(Generation::Old), &scan.0[3..]),
-        _ => (id, None, scan.0),
+        [b'y', b':', b' ', ..] => (id, Some(Generation::YoungAlone), &scanner.0[3..]),
+        [b'Y', b':', b' ', ..] => (id, Some(Generation::YoungOfMajor), &scanner.0[3..]),
+        [b'O', b':', b' ', ..] => (id, Some(Generation::Old), &scanner.0[3..]),
+        _ => (id, None, scanner.0),
     }
 }
 
@@ -36,7 +38,11 @@ pub fn in_collection<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
         b'C' if starts("Concurrent ") => return concurrent(text, decorators),
         b'U' if starts("User=") => return None,
         b'U' if starts("Using ") => return settings::workers(text),
-        b'M' if starts("Metaspace") || starts("MMU") => return None,
+        b'M' if starts("MMU:") => return None,
+        // A native image of JDK 21 leaves out the word `Pause`.
+        b'I' | b'F' if starts("Incremental GC (") || starts("Full GC (") => {
+            return pause(text, decorators);
+        }
         b'M' if starts("Major Collection (") || starts("Minor Collection (") => return cycle(text),
         b'G' if starts("Garbage Collection (") => return cycle(text),
         b'T' if starts("To-space ") => return Some(Event::Figure(Figure::EvacuationFailed)),
@@ -49,43 +55,43 @@ pub fn in_collection<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
 pub fn outside_collection(text: &str) -> Option<Event<'_>> {
     let starts = |prefix: &str| text.starts_with(prefix);
     match text.as_bytes().first()? {
-        b'S' if starts("Safepoint \"") => Some(safepoint(text).unwrap_or(Event::Puzzle)),
-        b'T' if starts("Total time for which") => Some(stopped(text).unwrap_or(Event::Puzzle)),
+        b'S' if starts("Safepoint \"") => Some(safepoint(text).unwrap_or(Event::Unparsed)),
+        b'T' if starts("Total time for which") => Some(stopped(text).unwrap_or(Event::Unparsed)),
         b'E' if starts("Entering safepoint region: ") => {
-            Some(Event::Operation(Scan::after(text, ":")?.0))
+            Some(Event::Operation(Scanner::after(text, ":")?.0))
         }
-        b'A' if starts("Application time: ") => Some(Event::Alive),
+        b'A' if starts("Application time: ") => Some(Event::Running),
         b' ' | b'0'..=b'9' if text.ends_with(" dropped due to async logging") => {
-            Scan(text).spaces().integer().map(Event::Dropped)
+            Scanner(text).spaces().integer().map(Event::Dropped)
         }
-        b'H' if text == "Heap" => Some(Event::Alive),
+        b'H' if text == "Heap" => Some(Event::Running),
+        b'M' if starts("Metaspace: ") => {
+            figures::metaspace(Scanner::after(text, ":")?).map(Event::Figure)
+        }
         _ => settings::read(text).map(Event::Setting).or_else(|| anywhere(text)),
     }
 }
 
 /// What has a `GC(n)` in some JDKs, or on some threads, and not in others.
 fn anywhere(text: &str) -> Option<Event<'_>> {
-    if text.starts_with("Allocation Stall (") || text.starts_with("Relocation Stall (") {
-        return Some(stall(text).unwrap_or(Event::Puzzle));
-    }
     // 21: Trigger: Free (5964K) is below minimum threshold (13107K)
     // 25: Trigger (Young): Handle Allocation Failure
     if text.starts_with("Trigger:") || text.starts_with("Trigger (") {
-        return Some(Event::Trigger(Scan::after(text, ":")?.0));
+        return Some(Event::Trigger(Scanner::after(text, ":")?.0));
     }
-    rows::table(text).map(Event::Table)
+    stalls::read(text).or_else(|| rows::table(text).map(Event::Table))
 }
 
 /// 17: `Pause Full (System.gc()) 46M->31M(119M) 72.284ms`, and the same without figures at its start
 fn pause<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
     let Some(pause) = timed(text) else {
-        let event = if is_title(text) { Event::PauseBegan } else { Event::Puzzle };
+        let event = if is_title(text) { Event::PauseBegan } else { Event::Unparsed };
         return (!is_detail(text, decorators)).then_some(event);
     };
     if is_detail(pause.title, decorators) {
         return detail(pause);
     }
-    Some(if is_title(pause.title) { Event::Pause(pause) } else { Event::Puzzle })
+    Some(if is_title(pause.title) { Event::Pause(pause) } else { Event::Unparsed })
 }
 
 /// 17: `Concurrent marking (unload classes) 87.342ms`, `Concurrent cleanup 55M->55M(192M) 0.034ms`
@@ -95,8 +101,11 @@ fn concurrent<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
         let name = without_notes(text);
         return match text.as_bytes().last() {
             _ if is_detail(text, decorators) => None,
+            _ if through_duration(text).is_some() => Some(Event::Unparsed),
             _ if is_title(name) && rows::is_name(name) => Some(Event::Began(name)),
-            Some(b'0'..=b'9' | b'm') if !has(text, ":") && !has(text, " us") => Some(Event::Puzzle),
+            Some(b'0'..=b'9' | b'm') if !has(text, ":") && !has(text, " us") => {
+                Some(Event::Unparsed)
+            }
             _ => rows::table(text).map(Event::Table),
         };
     };
@@ -105,7 +114,7 @@ fn concurrent<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
     }
     let title = without_notes(phase.title);
     let event = Event::Concurrent { phase: Timed { title, ..phase }, busy: 1.0 };
-    Some(if is_title(title) { event } else { Event::Puzzle })
+    Some(if is_title(title) { event } else { Event::Unparsed })
 }
 
 fn timed(text: &str) -> Option<Timed<'_>> {
@@ -181,32 +190,30 @@ fn cycle(text: &str) -> Option<Event<'_>> {
     let aborted = title.strip_suffix(" Aborted");
     let title = aborted.unwrap_or(title);
     Some(match heap {
-        _ if !is_title(title) => Event::Puzzle,
+        _ if !is_title(title) => Event::Unparsed,
         None if aborted.is_none() => Event::CycleBegan(title),
-        _ => Event::CycleEnded { title, heap, duration },
+        _ => {
+            let percent = Scanner::after(&words[title.len()..], "(").and_then(|mut it| it.count());
+            Event::CycleEnded { title, heap, duration, percent }
+        }
     })
-}
-
-/// 17: `Allocation Stall (churn-1) 82.887ms`
-fn stall(text: &str) -> Option<Event<'_>> {
-    let (words, duration) = ending_duration(text)?;
-    let (name, thread) = words.strip_suffix(')')?.split_once(" (")?;
-    Some(Event::Stall { name, thread, duration })
 }
 
 /// 17: `Safepoint "G1CollectForAllocation", Time since last: 157096503 ns, Reaching safepoint:
 /// 4496 ns, Cleanup: 6756 ns, At safepoint: 22944913 ns, Total: 22956165 ns`
 fn safepoint(text: &str) -> Option<Event<'_>> {
     let (operation, mut rest) = text.strip_prefix("Safepoint \"")?.split_once('"')?;
-    let mut stop = Stop { operation: Some(operation), ..Stop::default() };
+    let mut stop = SafepointLine { operation: Some(operation), ..SafepointLine::default() };
     loop {
         let colon = memchr::memchr(b':', rest.as_bytes())?;
-        let mut value = Scan(&rest[colon + 1..]);
+        let mut value = Scanner(&rest[colon + 1..]);
         match (&rest[..colon], value.spaces().duration()) {
             (", Time since last", time) => stop.since_last = time,
             (", Reaching safepoint", time) => stop.reaching = time,
             (", Cleanup", time) => stop.cleanup = time.unwrap_or(Nanos::ZERO),
-            (", Total", time) => return Some(Event::Safepoint(Stop { total: time?, ..stop })),
+            (", Total", time) => {
+                return Some(Event::Safepoint(SafepointLine { total: time?, ..stop }));
+            }
             _ => {}
         }
         rest = value.0;
@@ -216,8 +223,9 @@ fn safepoint(text: &str) -> Option<Event<'_>> {
 /// 11: `Total time for which application threads were stopped: 0.0002811 seconds, Stopping
 /// threads took: 0.0001679 seconds`
 fn stopped(text: &str) -> Option<Event<'_>> {
-    let mut scan = Scan(text);
-    let total = scan.word("Total time for which application threads were stopped: ")?.duration()?;
-    let reaching = scan.word("econds, Stopping threads took: ").and_then(Scan::duration);
-    Some(Event::Safepoint(Stop { total, reaching, ..Stop::default() }))
+    let mut scanner = Scanner(text);
+    let total =
+        scanner.word("Total time for which application threads were stopped: ")?.duration()?;
+    let reaching = scanner.word("econds, Stopping threads took: ").and_then(Scanner::duration);
+    Some(Event::Safepoint(SafepointLine { total, reaching, ..SafepointLine::default() }))
 }

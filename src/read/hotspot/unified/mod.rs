@@ -1,6 +1,6 @@
 //! Unified logging: what `-Xlog:gc*` writes from JDK 9 on.
 //!
-//! A line means the same wherever it stands, so pieces of a block are read side by side. Only
+//! A line means the same wherever it stands, so pieces of a block are read in parallel. Only
 //! their entries are then applied in order.
 
 pub mod figures;
@@ -8,6 +8,7 @@ mod line;
 pub mod message;
 mod rows;
 pub mod settings;
+pub mod stalls;
 
 use std::mem;
 
@@ -27,12 +28,12 @@ const ROUND: usize = 6;
 pub fn recognises(text: &str) -> bool {
     let mut surely = false;
     LineReader::default().read(text, |entry| {
-        let decorated = entry.stamp.clock != Clock::None;
+        let decorated = entry.timestamp.clock != Clock::None;
         surely |= match entry.event {
             Event::Setting(Setting::Collector(_) | Setting::Starting) => true,
             Event::Pause(_) | Event::Concurrent { .. } | Event::CycleEnded { .. } => true,
             Event::Safepoint(stop) => decorated || stop.operation.is_some(),
-            Event::Setting(Setting::RegionSize(_)) | Event::Stall { .. } => decorated,
+            Event::Setting(Setting::Flag("G1HeapRegionSize", _)) | Event::Stall(_) => decorated,
             Event::PauseBegan | Event::CycleBegan(_) => decorated,
             _ => false,
         };
@@ -44,7 +45,7 @@ pub fn mark(text: &str) -> Option<Mark> {
     let (decorators, message) = line::split(text);
     let setting = settings::read(message.trim_ascii_end());
     let mark = Mark {
-        wall_clock: line::stamp(decorators).wall_clock(),
+        wall_clock: line::timestamp(decorators).wall_clock(),
         uptime: line::uptime(decorators),
         cycle: message::without_id(message).0,
         opens_run: matches!(setting, Some(Setting::Collector(_))),
@@ -57,7 +58,7 @@ pub struct Reader {
     log: Log,
     /// Empty, and kept for their memory: one round's pieces, and the next's.
     buffers: [Vec<Vec<Entry<'static>>>; 2],
-    /// The decorators of the latest line that had a stamp. The run lasted so long.
+    /// The decorators of the latest line that had a timestamp. The run lasted so long.
     last_decorators: String,
 }
 
@@ -89,14 +90,14 @@ impl LogReader for Reader {
         // The scope moves to the pool once, where each `join` would otherwise do so.
         rayon::scope(|_| self.read(&pieces(lines)))?;
         let mut decorators = lines.lines().rev().map(|text| line::split(text).0);
-        if let Some(last) = decorators.find(|text| line::stamp(text).clock != Clock::None) {
+        if let Some(last) = decorators.find(|text| line::timestamp(text).clock != Clock::None) {
             last.clone_into(&mut self.last_decorators);
         }
         Ok(())
     }
 
     fn finish(mut self: Box<Self>) -> Result<Trace, ReadError> {
-        self.log.lasted_until(line::stamp(&self.last_decorators));
+        self.log.lasted_until(line::timestamp(&self.last_decorators));
         self.log.finish()
     }
 }

@@ -3,7 +3,8 @@
 use super::figures;
 use crate::model::{Nanos, Workers};
 use crate::read::hotspot::event::{Event, Figure, Row, Table};
-use crate::read::hotspot::scan::{PerWorker, Scan};
+use crate::read::hotspot::measures::PerWorker;
+use crate::read::text::Scanner;
 
 const LONGEST_NAME: usize = 80;
 
@@ -27,7 +28,7 @@ pub fn indented(text: &str) -> Option<Event<'_>> {
     let indent = text.len() - row.len();
     let of_g1_or_zgc = || {
         let colon = memchr::memchr(b':', row.as_bytes())?;
-        let (name, mut value) = (&row[..colon], Scan(row[colon + 1..].trim_ascii_start()));
+        let (name, mut value) = (&row[..colon], Scanner(row[colon + 1..].trim_ascii_start()));
         // 17: VM Weak     Min:  0.0, Avg:  0.0, …
         if let Some(name) = name.strip_suffix(" Min") {
             return per_worker(indent, name, value);
@@ -53,9 +54,9 @@ pub fn indented(text: &str) -> Option<Event<'_>> {
     }
 }
 
-fn per_worker<'a>(indent: usize, name: &'a str, mut value: Scan) -> Option<Event<'a>> {
+fn per_worker<'a>(indent: usize, name: &'a str, mut value: Scanner) -> Option<Event<'a>> {
     let name = name.trim_ascii_end();
-    match value.per_worker()? {
+    match PerWorker::take(&mut value)? {
         PerWorker::Counts { sum } => {
             (name == "Copied Bytes").then_some(Event::Figure(Figure::Copied(sum)))
         }
@@ -93,11 +94,11 @@ fn cycle_row(indent: usize, row: &str) -> Option<Row<'_>> {
     let workers = if notes.is_empty() {
         None
     } else if notes.contains("parallelism") {
-        let factor = Scan(notes.trim_start_matches(|c: char| !c.is_ascii_digit())).decimal();
+        let factor = Scanner(notes.trim_start_matches(|c: char| !c.is_ascii_digit())).decimal();
         let busy = |factor: f64| Nanos::from_f64(duration.as_f64() * factor);
         factor.map(|factor| Workers::Together { busy: busy(factor.as_f64()) })
     } else {
-        each_worker(Scan::after(notes, ":").filter(|_| notes.contains("worker"))?.0, duration)
+        each_worker(Scanner::after(notes, ":").filter(|_| notes.contains("worker"))?.0, duration)
     };
     let name = name.trim_ascii_end();
     (name.len() <= LONGEST_NAME).then_some(Row { indent, name, duration, workers })
@@ -120,14 +121,14 @@ fn each_worker(list: &str, busy: Nanos) -> Option<Workers> {
 fn total(indent: usize, row: &str) -> Option<Table<'_>> {
     let (name, figures) = row.split_once('=')?;
     // The average has more digits than the total.
-    let average = Scan::after(figures, "(a =")?.duration()?;
-    let count = Scan::after(figures, "(n =")?.integer()?;
+    let average = Scanner::after(figures, "(a =")?.duration()?;
+    let count = Scanner::after(figures, "(n =")?.integer()?;
     let levels = || {
-        let mut scan = Scan::after(figures, "(lvls, us =")?;
+        let mut scanner = Scanner::after(figures, "(lvls, us =")?;
         let mut levels = [0; 5];
         for level in &mut levels {
-            *level = scan.spaces().count()?;
-            scan.word(",");
+            *level = scanner.spaces().count()?;
+            scanner.word(",");
         }
         Some(levels)
     };
@@ -137,10 +138,10 @@ fn total(indent: usize, row: &str) -> Option<Table<'_>> {
 
 /// 17: `231 of   146 ms (157.9%): churn-0`, but not the `<total>` and `<average …>` below it
 fn paced(row: &str) -> Option<Table<'_>> {
-    let mut scan = Scan(row);
-    let delay = Nanos::from_millis(scan.integer()?);
-    let period = scan.word(" of")?.spaces().duration()?;
-    let thread = Scan::after(scan.0, "%):")?.0;
+    let mut scanner = Scanner(row);
+    let delay = Nanos::from_millis(scanner.integer()?);
+    let period = scanner.word(" of")?.spaces().duration()?;
+    let thread = Scanner::after(scanner.0, "%):")?.0;
     let is_summary = thread == "<total>" || thread.starts_with("<average");
     (!is_summary).then_some(Table::Paced { thread, delay, period })
 }

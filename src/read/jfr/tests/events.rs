@@ -1,19 +1,16 @@
 //! What events become. Figures for the real recordings are those of `jfr print`.
 
 use super::writer::chunk;
-use super::{codes, fixture, read, spans};
+use super::{codes, fixture, read, spans, written};
 use crate::model::{
-    Category, CollectionKind, Collector, Fidelity, HeapChange, Nanos, Track, Trigger, Workers,
+    AssistKind, Category, CollectionKind, Collector, Fidelity, HeapChange, Nanos, Track, Trigger,
+    Workers,
 };
 
 fn recorded(name: &str) -> Track {
     let mut trace = read(&fixture(name)).unwrap();
     assert_eq!(trace.warnings, []);
     trace.tracks.remove(0)
-}
-
-fn written(lines: &str) -> Track {
-    read(&chunk(0, 0, lines)).unwrap().tracks.remove(0)
 }
 
 fn count(track: &Track, kind: CollectionKind) -> usize {
@@ -47,11 +44,11 @@ fn g1_collections_have_kinds_causes_and_sizes() {
         (4, 3)
     );
     assert_eq!(all().filter(|it| it.trigger == Trigger::Explicit).count(), 1);
-    assert_eq!(all().filter(|it| it.evacuation_failed).count(), 3);
+    assert_eq!(all().filter(|it| it.evacuation_failure.is_some()).count(), 3);
 
     let sixth = all().find(|it| it.number == 6).unwrap();
     assert_eq!(sixth.heap, Some(HeapChange { before: 76_596_984, after: 60_928_248 }));
-    let copying = sixth.copying.as_deref().unwrap();
+    let copying = track.details(sixth).copying.unwrap();
     assert_eq!((copying.region_size, copying.eden), (Some(1 << 20), Some(16 << 20)));
     // The old generation grew from 56,674,040 to 60,344,056 bytes.
     assert_eq!((copying.copied, copying.promoted), (Some(4_254_208), Some(3_670_016)));
@@ -69,7 +66,8 @@ fn shenandoahs_degenerated_cycles_are_told_by_their_pauses() {
 #[test]
 fn zgcs_stalls_are_assists_of_named_threads() {
     let track = recorded("zgc-25-jfr");
-    assert_eq!(track.spans_of(Category::Assist).count(), 577);
+    let stalls = |kind| track.spans.iter().filter(|span| span.assist == Some(kind)).count();
+    assert_eq!([AssistKind::AllocationStall, AssistKind::RelocationStall].map(stalls), [577, 193]);
     assert!(track.lanes.values().contains(&"churn-1".to_owned()));
     assert_eq!(track.coverage.assist.fidelity, Fidelity::Measured);
     assert_eq!(count(&track, CollectionKind::ConcurrentYoung), 114);

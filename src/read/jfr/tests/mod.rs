@@ -1,18 +1,19 @@
+mod causes;
 mod chunks;
 mod events;
 mod writer;
 
-use std::io::Read;
-
 use super::RECORDING;
 use crate::model::{Category, Trace, Track};
 use crate::read::ReadError;
+use crate::read::testing::{self, codes};
 
 fn fixture(name: &str) -> Vec<u8> {
-    let path = format!("{}/testdata/jfr/{name}.jfr.gz", env!("CARGO_MANIFEST_DIR"));
-    let mut bytes = Vec::new();
-    flate2::read::GzDecoder::new(&*std::fs::read(path).unwrap()).read_to_end(&mut bytes).unwrap();
-    bytes
+    testing::fixture(&format!("jfr/{name}.jfr.gz"))
+}
+
+fn written(lines: &str) -> Track {
+    read(&writer::chunk(0, 0, lines)).unwrap().tracks.remove(0)
 }
 
 fn read(mut bytes: &[u8]) -> Result<Trace, ReadError> {
@@ -25,8 +26,4 @@ fn spans(track: &Track, category: Category) -> Vec<(u64, u64)> {
         .spans_of(category)
         .map(|span| (span.start.0 / 1_000_000, span.end.0 / 1_000_000))
         .collect()
-}
-
-fn codes(trace: &Trace) -> Vec<&str> {
-    trace.warnings.iter().map(|warning| &*warning.code).collect()
 }

@@ -1,15 +1,21 @@
 //! Writes small chunks from lines of text, for cases that a JVM will not produce on demand.
 
 /// Each event's fields after `startTime` and `duration`. `$` marks a string and `@` a thread.
-const EVENTS: [(&str, &str); 16] = [
+const EVENTS: [(&str, &str); 22] = [
     ("GCPhasePause", "gcId $name"),
     ("GCPhasePauseLevel1", "gcId $name"),
     ("GCPhaseConcurrent", "@eventThread gcId $name"),
     ("GCPhaseParallel", "gcId gcWorkerId $name"),
-    ("GarbageCollection", "gcId $name $cause"),
+    ("GarbageCollection", "gcId $name $cause sumOfPauses longestPause"),
     ("GCHeapSummary", "gcId $when heapUsed"),
     ("GCConfiguration", "$oldCollector concurrentGCThreads"),
     ("ZAllocationStall", "@eventThread"),
+    ("ZThreadPhase", "@eventThread gcId $name"),
+    ("GCLocker", "stallCount"),
+    ("GCHeapConfiguration", "maxSize"),
+    ("EvacuationInformation", "gcId bytesCopied"),
+    ("EvacuationFailed", "gcId"),
+    ("UnsignedLongFlag", "$name value $origin"),
     ("SafepointBegin", "safepointId"),
     ("ExecuteVMOperation", "$operation safepoint safepointId"),
     ("CPUInformation", "hwThreads"),
@@ -28,7 +34,7 @@ const FIRST_EVENT: u64 = 10;
 /// A chunk one second long, `second` seconds into a JVM that started `jvm` seconds after 2001.
 ///
 /// Each line is `Event|start|duration|field|…`, with times in milliseconds since the JVM's start.
-/// A number may be given as an event's name, for its id.
+/// A number may be given as an event's name, for its id. The last two may be left out, for 0.
 pub fn chunk(jvm: u64, second: u64, lines: &str) -> Vec<u8> {
     let mut body: Vec<u8> = lines.lines().map(str::trim).flat_map(event).collect();
     let pool_at = 68 + body.len() as u64;
@@ -50,7 +56,7 @@ fn event(line: &str) -> Vec<u8> {
     let mut values = line.split('|');
     let id = id_of(values.next().unwrap()).unwrap();
     let fields = EVENTS[(id - FIRST_EVENT) as usize].1.split(' ');
-    let fields = ["startTime", "duration"].into_iter().chain(fields).zip(values);
+    let fields = ["startTime", "duration"].into_iter().chain(fields).zip(values.chain(["0"; 2]));
     let value = |(field, value): (&str, &str)| match field.starts_with('$') {
         true => text(value),
         false => integer(id_of(value).unwrap_or_else(|| value.parse().unwrap())),

@@ -1,24 +1,24 @@
-//! The stamps that precede a record: `[date: ][uptime: ][#id: ]`.
+//! The timestamps that precede a record: `[date: ][uptime: ][#id: ]`.
 //!
 //! They are read backwards from the record, since anything at all can stand in front of them.
 
-use crate::read::hotspot::event::{Clock, Stamp};
-use crate::read::hotspot::scan::Scan;
+use crate::read::hotspot::event::{Clock, Timestamp};
+use crate::read::text::Scanner;
 
 const DATE_LENGTH: usize = "2016-03-22T10:12:35.657-0100".len();
 
-/// Splits the stamps off the end of `text`.
+/// Splits the timestamps off the end of `text`.
 ///
 /// 8: `[CMS2016-03-22T10:12:35.657-0100: 23.650: #12: `
-pub fn split(mut text: &str) -> (&str, Stamp<'_>) {
-    let mut stamp = Stamp::default();
+pub fn split(mut text: &str) -> (&str, Timestamp<'_>) {
+    let mut timestamp = Timestamp::default();
     // Two threads that write at once can double each field.
     while let Some(field) = text.strip_suffix(": ") {
         if let Some((before, date)) = date(field) {
-            (text, stamp.wall) = (before, date);
+            (text, timestamp.wall) = (before, date);
         } else if let Some((before, mut uptime)) = uptime(field) {
-            if let Some(seconds) = uptime.decimal().filter(|_| stamp.clock == Clock::None) {
-                (stamp.clock, stamp.time) = (Clock::UptimeRounded, seconds.secs());
+            if let Some(seconds) = uptime.decimal().filter(|_| timestamp.clock == Clock::None) {
+                (timestamp.clock, timestamp.time) = (Clock::UptimeRounded, seconds.secs());
             }
             text = before;
         } else if let Some(before) = without_digits(field).strip_suffix('#') {
@@ -27,12 +27,12 @@ pub fn split(mut text: &str) -> (&str, Stamp<'_>) {
             break;
         }
     }
-    if stamp.clock == Clock::None
-        && let Some(time) = stamp.wall_clock()
+    if timestamp.clock == Clock::None
+        && let Some(time) = timestamp.wall_clock()
     {
-        (stamp.clock, stamp.time) = (Clock::Wall, time);
+        (timestamp.clock, timestamp.time) = (Clock::Wall, time);
     }
-    (text, stamp)
+    (text, timestamp)
 }
 
 fn date(text: &str) -> Option<(&str, &str)> {
@@ -42,11 +42,11 @@ fn date(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Seconds with three decimals, unless they ran together with another number.
-fn uptime(text: &str) -> Option<(&str, Scan<'_>)> {
+fn uptime(text: &str) -> Option<(&str, Scanner<'_>)> {
     let (before, number) = ending_number(text)?;
     let is_whole = matches!(number.as_bytes(), [.., b'.' | b',', _, _, _])
         && !matches!(before.as_bytes(), [.., b'0'..=b'9', b'.' | b',' | b'+' | b'-']);
-    is_whole.then_some((before, Scan(number)))
+    is_whole.then_some((before, Scanner(number)))
 }
 
 /// Splits a number with decimals off the end of `text`.

@@ -1,21 +1,20 @@
-//! Retells a legacy log's records as the events of a unified one.
+//! Translates a legacy log's records into the events of a unified one.
 //!
-//! That takes three things which the log lacks: a number for each collection, a stamp at the end of
+//! That takes three things which the log lacks: a number for each collection, a timestamp at the end of
 //! a pause rather than at its start, and G1's rows ahead of their pause rather than after it.
 
-use super::concurrent::{ConcurrentThread, Said};
-use super::details::{self, Banner};
+use super::concurrent::{ConcurrentRecord, ConcurrentThread};
+use super::details::{self, Header};
 use super::record::{self, Inner, Kind, Record};
-use crate::model::{Nanos, Trace};
+use crate::model::{LimitExceeded, Nanos, Trace};
 use crate::read::ReadError;
-use crate::read::hotspot::event::{Clock, Entry, Event, Figure, Stamp, Timed};
+use crate::read::hotspot::event::{Clock, Entry, Event, Figure, Timed, Timestamp};
 use crate::read::hotspot::log::{Format, Log};
-use crate::read::hotspot::scan::{Change, Scan, has};
-use crate::read::hotspot::unified::{figures, message, settings};
+use crate::read::hotspot::measures::Change;
+use crate::read::hotspot::unified::{figures, message, settings, stalls};
+use crate::read::text::{Scanner, has};
 
-type Told = Result<(), ReadError>;
-
-/// A stamp further than this from a pause is not among its rows.
+/// A timestamp further than this from a pause is not among its rows.
 const NEARBY: Nanos = Nanos::from_millis(50);
 
 /// A pause whose rows may still follow.
@@ -29,13 +28,13 @@ struct Ended {
     workers: u32,
 }
 
-pub struct Narrator {
+pub struct Translator {
     log: Log,
-    /// The latest stamp. It stands in for one that is missing or that two threads garbled.
+    /// The latest timestamp. It stands in for one that is missing or that two threads garbled.
     clock: Clock,
     now: Nanos,
-    /// A banner that awaits its run's first stamp, and whether a rotation is why it was written.
-    banner: Option<Banner>,
+    /// A header that awaits its run's first timestamp, and whether a rotation is why it was written.
+    header: Option<Header>,
     rotated: bool,
     has_records: bool,
     next_id: u64,
@@ -51,13 +50,13 @@ pub struct Narrator {
     awaits_stopped_line: bool,
 }
 
-impl Narrator {
+impl Translator {
     pub fn new() -> Self {
         Self {
             log: Log::new(Format::Legacy),
             clock: Clock::None,
             now: Nanos::ZERO,
-            banner: None,
+            header: None,
             rotated: false,
             has_records: false,
             next_id: 0,
@@ -72,53 +71,56 @@ impl Narrator {
     }
 
     /// Takes the line if it is one of those that open a file.
-    pub fn banner(&mut self, line: &str) -> Result<bool, ReadError> {
+    pub fn header(&mut self, line: &str) -> Result<bool, LimitExceeded> {
         // 8: 2016-03-22 10:12:35 GC log file created gc.log.1
         if line.get(19..).is_some_and(|rest| rest.starts_with(" GC log file created")) {
             self.rotated = true;
         }
-        let (version, flags) = (Banner::version(line), Banner::flags(line));
+        if let Some(header) = &mut self.header {
+            header.memory = header.memory.or(Header::memory(line));
+        }
+        let (version, flags) = (Header::version(line), Header::flags(line));
         if self.rotated || version.or(flags).is_none() {
             return Ok(false);
         }
-        self.release()?;
+        self.flush_pause()?;
         (self.clock, self.now, self.has_records) = (Clock::None, Nanos::ZERO, false);
         (self.next_id, self.cycle, self.concurrent) = Default::default();
-        let banner = self.banner.get_or_insert_default();
+        let header = self.header.get_or_insert_default();
         match version {
-            Some(version) => *banner = Banner { version: version.to_owned(), ..Banner::default() },
-            None => flags.unwrap_or_default().clone_into(&mut banner.flags),
+            Some(version) => *header = Header { version: version.to_owned(), ..Header::default() },
+            None => flags.unwrap_or_default().clone_into(&mut header.flags),
         }
         Ok(true)
     }
 
-    /// Moves to the time of `stamp`, if it has one on this run's clock.
-    fn arrive(&mut self, stamp: Stamp) -> Told {
+    /// Moves to the time of `timestamp`, if it has one on this run's clock.
+    fn advance_to(&mut self, timestamp: Timestamp) -> Result<(), LimitExceeded> {
         self.rotated = false;
-        if stamp.clock >= self.clock {
-            (self.clock, self.now) = (stamp.clock, stamp.time);
+        if timestamp.clock >= self.clock {
+            (self.clock, self.now) = (timestamp.clock, timestamp.time);
         }
         let is_far = |pause: &Ended| {
             self.now > pause.end + NEARBY || self.now + pause.duration + NEARBY < pause.end
         };
         if self.ended.as_ref().is_some_and(is_far) {
-            self.release()?;
+            self.flush_pause()?;
         }
-        let stamp = Stamp { clock: self.clock, time: self.now, ..stamp };
-        let banner = self.banner.take();
-        let settings = banner.iter().flat_map(Banner::settings).map(Event::Setting);
-        settings.chain([Event::Alive]).try_for_each(|event| {
-            self.log.apply(&Entry { stamp, id: None, generation: None, event, line: "" })
-        })
+        let timestamp = Timestamp { clock: self.clock, time: self.now, ..timestamp };
+        let header = self.header.take();
+        let settings = header.iter().flat_map(Header::settings).map(Event::Setting);
+        settings
+            .chain([Event::Running])
+            .try_for_each(|event| self.log.apply(&Entry::new(timestamp, None, event, "")))
     }
 
-    fn tell(&mut self, id: Option<u64>, event: Event, line: &str) -> Told {
-        let stamp = Stamp { clock: self.clock, time: self.now, wall: "" };
-        self.log.apply(&Entry { stamp, id, generation: None, event, line })
+    fn emit(&mut self, id: Option<u64>, event: Event, line: &str) -> Result<(), LimitExceeded> {
+        let timestamp = Timestamp { clock: self.clock, time: self.now, wall: "" };
+        self.log.apply(&Entry::new(timestamp, id, event, line))
     }
 
-    pub fn puzzle(&mut self, text: &str) -> Told {
-        self.tell(None, Event::Puzzle, text)
+    pub fn unparsed(&mut self, text: &str) -> Result<(), LimitExceeded> {
+        self.emit(None, Event::Unparsed, text)
     }
 
     fn new_id(&mut self) -> u64 {
@@ -135,11 +137,11 @@ impl Narrator {
     pub fn record_began(
         &mut self,
         kind: Kind,
-        stamp: Stamp,
+        timestamp: Timestamp,
         rest: &str,
-    ) -> Result<Option<Record>, ReadError> {
-        self.release()?;
-        self.arrive(stamp)?;
+    ) -> Result<Option<Record>, LimitExceeded> {
+        self.flush_pause()?;
+        self.advance_to(timestamp)?;
         self.has_records = true;
         // Shenandoah 8: [Pause Init Mark, start]
         let only_starts = rest.split(']').next().is_some_and(|text| text.ends_with(", start"));
@@ -156,66 +158,70 @@ impl Narrator {
         self.cycle.take_if(|_| opens_cycle);
         let id = if kind == Kind::Collection { self.new_id() } else { self.cycle_id() };
         if !matches!(kind, Kind::ShenandoahPause | Kind::ShenandoahPhase) {
-            self.tell(Some(id), Event::PauseBegan, rest)?;
+            self.emit(Some(id), Event::PauseBegan, rest)?;
         }
         let mut record = Record::new(kind, id, self.clock, self.now);
         record.may_hold_collection &= !rest.starts_with("GC remark");
         Ok(Some(record))
     }
 
-    pub fn inner_began(&mut self, record: &mut Record, rest: &str) -> Told {
+    pub fn inner_began(&mut self, record: &mut Record, rest: &str) -> Result<(), LimitExceeded> {
         record.open_inner();
-        self.tell(Some(record.id), Event::Began(record::name(rest)), rest)
+        self.emit(Some(record.id), Event::Began(record::name(rest)), rest)
     }
 
     /// 8: `ParNew: 34944K->4352K(39296K), 0.1028115 secs`
-    pub fn inner_ended(&mut self, id: u64, &Inner { name, change, duration }: &Inner) -> Told {
+    pub fn inner_ended(
+        &mut self,
+        id: u64,
+        &Inner { name, change, duration }: &Inner,
+    ) -> Result<(), LimitExceeded> {
         if let Some(figure) = change.and_then(|change| figures::generation(name, change, None)) {
-            self.tell(Some(id), Event::Figure(figure), name)?;
+            self.emit(Some(id), Event::Figure(figure), name)?;
         }
         match duration.filter(|_| !name.is_empty() && name != "Times") {
-            Some(duration) => self.tell(Some(id), Event::Step { name, duration }, name),
+            Some(duration) => self.emit(Some(id), Event::Step { name, duration }, name),
             None => Ok(()),
         }
     }
 
-    pub fn record_ended(&mut self, record: &Record, duration: Nanos) -> Told {
+    pub fn record_ended(&mut self, record: &Record, duration: Nanos) -> Result<(), LimitExceeded> {
         let (id, title, heap) = (record.id, record.title(), record::change(record.text()));
         let is_shenandoah = matches!(record.kind, Kind::ShenandoahPause | Kind::ShenandoahPhase);
-        let stamped_at_end = record.clock == Clock::None || (is_shenandoah && !record.spans_lines);
-        let end = if stamped_at_end { record.stamped } else { record.stamped + duration };
+        let is_timed_at_end = record.clock == Clock::None || (is_shenandoah && !record.spans_lines);
+        let end = if is_timed_at_end { record.start } else { record.start + duration };
         self.now = self.now.max(end);
         if record.kind == Kind::ShenandoahPhase {
             let phase = Timed { title: message::without_notes(&title), heap, duration };
-            return self.tell(Some(id), Event::Concurrent { phase, busy: 1.0 }, &title);
+            return self.emit(Some(id), Event::Concurrent { phase, busy: 1.0 }, &title);
         }
         self.cycle.take_if(|_| has(&title, "(Concurrent Start)"));
         let clock = record.clock;
         self.ended = Some(Ended { id, title, clock, end, duration, heap, workers: 1 });
         self.awaits_stopped_line = true;
-        if record.kind == Kind::Collection { Ok(()) } else { self.release() }
+        if record.kind == Kind::Collection { Ok(()) } else { self.flush_pause() }
     }
 
-    /// Takes a record that never ended. The start of a pause has been told, and so is missed anyway.
-    pub fn record_lost(&mut self, record: &Record) -> Told {
+    /// Takes a record that never ended. The start of a pause was emitted, and so is missed anyway.
+    pub fn record_lost(&mut self, record: &Record) -> Result<(), LimitExceeded> {
         match record.kind {
-            Kind::ShenandoahPause | Kind::ShenandoahPhase => self.puzzle(record.text()),
+            Kind::ShenandoahPause | Kind::ShenandoahPhase => self.unparsed(record.text()),
             _ => Ok(()),
         }
     }
 
     /// Takes the text before a `]` that closes nothing. With a duration, a record lost its start.
-    pub fn stray_end(&mut self, text: &str) -> Told {
+    pub fn stray_end(&mut self, text: &str) -> Result<(), LimitExceeded> {
         // Brackets that were passed over end so too: [SoftReference, 0 refs, 0.0000124 secs]
         let is_pause = has(text, "->") || text.starts_with(", ");
         if is_pause && text.ends_with(" secs") {
-            return self.puzzle(text);
+            return self.unparsed(text);
         }
         Ok(())
     }
 
     /// Takes the line if it is one of the rows after a G1 pause.
-    pub fn after_pause(&mut self, line: &str) -> Result<bool, ReadError> {
+    pub fn after_pause(&mut self, line: &str) -> Result<bool, LimitExceeded> {
         let Some(pause) = self.ended.as_mut() else {
             return Ok(false);
         };
@@ -230,80 +236,94 @@ impl Narrator {
             let region_size =
                 region_size.and_then(|size| (size - size / 5).checked_next_power_of_two());
             let region_size = self.region_size.or(region_size).map(Figure::RegionSize);
-            for figure in figures.into_iter().chain(region_size) {
-                self.tell(id, Event::Figure(figure), line)?;
+            for figure in figures.into_iter().chain(region_size).chain(details::metadata(line)) {
+                self.emit(id, Event::Figure(figure), line)?;
             }
         } else if let Some(row) = details::row(line, &mut pause.workers) {
-            self.tell(id, row, line)?;
+            self.emit(id, row, line)?;
         } else {
             return Ok(false);
         }
         Ok(true)
     }
 
-    /// Tells of the pause that ended last, now that it can get no more rows.
-    fn release(&mut self) -> Told {
+    /// Emits the pause that ended last, now that it can get no more rows.
+    fn flush_pause(&mut self) -> Result<(), LimitExceeded> {
         let Some(Ended { id, title, clock, end, duration, heap, .. }) = self.ended.take() else {
             return Ok(());
         };
-        let stamp = Stamp { clock, time: end, wall: "" };
+        let timestamp = Timestamp { clock, time: end, wall: "" };
         let event = Event::Pause(Timed { title: &title, heap, duration });
-        self.log.apply(&Entry { stamp, id: Some(id), generation: None, event, line: &title })
+        self.log.apply(&Entry::new(timestamp, Some(id), event, &title))
     }
 
     /// Takes a record of a concurrent thread's.
-    pub fn concurrent(&mut self, stamp: Stamp, text: &str) -> Told {
-        self.arrive(stamp)?;
+    pub fn concurrent(&mut self, timestamp: Timestamp, text: &str) -> Result<(), LimitExceeded> {
+        self.advance_to(timestamp)?;
         match self.concurrent.read(text, self.now) {
-            Said::Nothing => Ok(()),
-            Said::Garbled => self.puzzle(text),
-            Said::Phase { title, duration, busy } => {
+            ConcurrentRecord::Nothing => Ok(()),
+            ConcurrentRecord::Garbled => self.unparsed(text),
+            ConcurrentRecord::Phase { title, duration, busy } => {
                 let (id, phase) = (self.cycle_id(), Timed { title: &title, heap: None, duration });
-                self.tell(Some(id), Event::Concurrent { phase, busy }, text)
+                self.emit(Some(id), Event::Concurrent { phase, busy }, text)
             }
         }
     }
 
     /// Takes one of G1's explanations of the pause that `record` begins.
-    pub fn explanation(&mut self, text: &str, record: Option<&Record>) -> Told {
+    pub fn ergonomics(&mut self, text: &str, record: Option<&Record>) -> Result<(), LimitExceeded> {
         let Some(((plan, eden), record)) = details::plan(text).zip(record) else { return Ok(()) };
         self.eden_regions = Some(eden);
-        self.tell(Some(record.id), Event::Figure(plan), text)
+        self.emit(Some(record.id), Event::Figure(plan), text)
     }
 
     /// Takes `Total time for which application threads were stopped: …`.
-    pub fn stopped(&mut self, stamp: Stamp, text: &str) -> Told {
+    pub fn stopped(&mut self, timestamp: Timestamp, text: &str) -> Result<(), LimitExceeded> {
         let Some(event) = message::outside_collection(text) else { return Ok(()) };
         let follows_pause = std::mem::take(&mut self.awaits_stopped_line);
-        self.release()?;
-        // Before JDK 7u50 these lines have no stamps even where records do.
-        if stamp.clock == Clock::None && !self.has_records {
+        self.flush_pause()?;
+        // Before JDK 7u50 these lines have no timestamps even where records do.
+        if timestamp.clock == Clock::None && !self.has_records {
             return Ok(());
         }
-        self.arrive(stamp)?;
+        self.advance_to(timestamp)?;
         if let Event::Safepoint(stop) = event {
-            self.pass_unstamped(stamp, if follows_pause { Nanos::ZERO } else { stop.total });
+            self.advance_without_timestamp(
+                timestamp,
+                if follows_pause { Nanos::ZERO } else { stop.total },
+            );
         }
-        self.tell(None, event, text)
+        self.emit(None, event, text)
+    }
+
+    /// Takes a line that may be the GCLocker's.
+    pub fn locker(&mut self, timestamp: Timestamp, text: &str) -> Result<(), LimitExceeded> {
+        let Some(event) = stalls::read(text) else { return Ok(()) };
+        self.advance_to(timestamp)?;
+        self.emit(None, event, text)
     }
 
     /// Takes the figure of `Application time: 0.9606750 seconds`.
-    pub fn ran(&mut self, stamp: Stamp, figure: &str) -> Told {
-        self.pass_unstamped(stamp, Scan(figure).duration().unwrap_or_default());
-        if stamp.clock == Clock::None { Ok(()) } else { self.arrive(stamp) }
+    pub fn application_time(
+        &mut self,
+        timestamp: Timestamp,
+        figure: &str,
+    ) -> Result<(), LimitExceeded> {
+        self.advance_without_timestamp(timestamp, Scanner(figure).duration().unwrap_or_default());
+        if timestamp.clock == Clock::None { Ok(()) } else { self.advance_to(timestamp) }
     }
 
-    fn pass_unstamped(&mut self, stamp: Stamp, time: Nanos) {
-        if stamp.clock == Clock::None && self.clock != Clock::None {
+    fn advance_without_timestamp(&mut self, timestamp: Timestamp, time: Nanos) {
+        if timestamp.clock == Clock::None && self.clock != Clock::None {
             self.now += time;
         }
     }
 
     /// Takes any other text. Shenandoah's is as in a unified log.
-    pub fn remark(&mut self, text: &str) -> Told {
+    pub fn other_text(&mut self, text: &str) -> Result<(), LimitExceeded> {
         let words = text.trim_ascii_start();
         // 8, in G1's heap dumps: region size 4096K, 396 young (1622016K), 27 survivors (110592K)
-        if let Some(size) = Scan(words).word("region size ").and_then(Scan::size) {
+        if let Some(size) = Scanner(words).word("region size ").and_then(Scanner::size) {
             self.region_size = Some(size);
         }
         if !self.has_records {
@@ -311,20 +331,20 @@ impl Narrator {
         }
         match settings::workers(words).or_else(|| message::outside_collection(text)) {
             Some(event @ Event::Workers { .. }) if has(words, "concurrent") => {
-                self.tell(self.cycle, event, text)
+                self.emit(self.cycle, event, text)
             }
             Some(event @ (Event::Table(_) | Event::Trigger(_))) => {
-                self.release()?;
-                self.tell(None, event, text)
+                self.flush_pause()?;
+                self.emit(None, event, text)
             }
             _ => Ok(()),
         }
     }
 
     pub fn finish(mut self) -> Result<Trace, ReadError> {
-        self.release()?;
-        if self.banner.is_some() {
-            self.arrive(Stamp::default())?;
+        self.flush_pause()?;
+        if self.header.is_some() {
+            self.advance_to(Timestamp::default())?;
         }
         self.log.finish()
     }

@@ -7,13 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::kind::{EventKind, Level};
 use super::record::Record;
-use super::schema::Schema;
 use crate::model::{Collector, Coverage, Nanos, PerCategory};
 
 pub const PAUSES: EventKind = EventKind::Phase(Level::Pause);
 
 #[derive(Default)]
-pub struct Settings(FxHashMap<EventKind, Setting>);
+pub struct EventSettings(FxHashMap<EventKind, Setting>);
 
 /// One kind of event over a whole run, in which settings can change.
 #[derive(Clone, Copy, Default)]
@@ -24,13 +23,13 @@ struct Setting {
     threshold: Nanos,
 }
 
-impl Settings {
+impl EventSettings {
     pub fn note_event(&mut self, kind: EventKind) {
         self.0.entry(kind).or_default().was_on = true;
     }
 
-    pub fn note_setting(&mut self, event: &Record, schema: &Schema) {
-        let class = event.integer("id").and_then(|id| schema.class(id).ok());
+    pub fn note_setting(&mut self, event: &Record) {
+        let class = event.integer("id").and_then(|id| event.schema.class(id).ok());
         let Some(kind) = class.and_then(|class| class.event) else { return };
         let setting = self.0.entry(kind).or_default();
         match (event.text("name"), event.text("value")) {
@@ -48,19 +47,12 @@ impl Settings {
         self.0.get(&kind).is_some_and(|setting| setting.was_on)
     }
 
+    /// All but `assist`, which depends on the stalls themselves.
     pub fn coverage(&self, collector: Collector) -> PerCategory<Coverage> {
         PerCategory {
-            stw: self.of(PAUSES, "jdk.GCPhasePause"),
+            stw: self.coverage_of(PAUSES, "jdk.GCPhasePause"),
             background: self.background(collector),
-            assist: match collector {
-                Collector::Zgc | Collector::HotSpot => {
-                    self.of(EventKind::Stall, "jdk.ZAllocationStall")
-                }
-                Collector::Shenandoah => Coverage::absent(
-                    "Flight recordings do not show pacing. Record a log with -Xlog:gc*,gc+stats.",
-                ),
-                _ => Coverage::NOT_APPLICABLE,
-            },
+            assist: Coverage::default(),
             sweep: Coverage::NOT_APPLICABLE,
             safepoint: self.safepoints(),
         }
@@ -70,7 +62,7 @@ impl Settings {
         if matches!(collector, Collector::Serial | Collector::Parallel) {
             return Coverage::NOT_APPLICABLE;
         }
-        match self.of(EventKind::Phase(Level::Concurrent), "jdk.GCPhaseConcurrent") {
+        match self.coverage_of(EventKind::Phase(Level::Concurrent), "jdk.GCPhaseConcurrent") {
             whole if whole == Coverage::MEASURED => Coverage::estimated(
                 "A recording gives the wall time of concurrent phases, not their CPU time.",
             ),
@@ -78,17 +70,17 @@ impl Settings {
         }
     }
 
-    /// A stop's end is that of its last event or, near enough, that of its operation.
+    /// A safepoint's end is that of its last event or, near enough, that of its operation.
     fn safepoints(&self) -> Coverage {
         let events = "jdk.SafepointBegin, jdk.SafepointEnd and jdk.ExecuteVMOperation";
         let [begin, end, operation] =
             [EventKind::SafepointBegin, EventKind::SafepointEnd, EventKind::Operation]
-                .map(|kind| self.of(kind, events));
+                .map(|kind| self.coverage_of(kind, events));
         let rank = |coverage: &Coverage| coverage.fidelity.doubt();
         std::cmp::max_by_key(begin, std::cmp::min_by_key(end, operation, rank), rank)
     }
 
-    fn of(&self, kind: EventKind, events: &str) -> Coverage {
+    pub fn coverage_of(&self, kind: EventKind, events: &str) -> Coverage {
         let remedy = format!("with {events} enabled at a threshold of 0 ms");
         match self.0.get(&kind).copied().unwrap_or_default() {
             Setting { was_on: false, .. } => Coverage::absent(format!("Record {remedy}.")),
