@@ -18,7 +18,7 @@ pub struct FileFormat {
 pub struct LogFormat {
     /// Whether this line surely comes from this format. The first such line decides the format.
     pub recognises: fn(line: &str) -> bool,
-    /// Where in its run this line was written, to put rotated files in order.
+    /// Where in its run this line was written, to put lines and rotated files in order.
     pub mark: fn(line: &str) -> Option<Mark>,
     pub reader: fn() -> Box<dyn LogReader>,
 }
@@ -44,6 +44,8 @@ pub struct Mark {
     pub uptime: Option<Nanos>,
     /// The runtime's number for the collection.
     pub cycle: Option<u64>,
+    /// Stands for the process or isolate, where the line names it and the reader goes by that.
+    pub process: Option<u64>,
     /// Whether the runtime writes this line only as it starts.
     pub opens_run: bool,
 }

@@ -14,6 +14,9 @@ pub const MAX_ZSTD_WINDOW_LOG: u32 = 27;
 /// Bytes in a line of text. Of a longer line only the two ends are read.
 pub const MAX_LINE: usize = 256 << 10;
 
+/// Bytes in one record of a collected log, which may hold many lines.
+pub const MAX_RECORD: usize = 64 << 20;
+
 /// The limits that an operator can set.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -1,15 +1,19 @@
 //! Where in its run a file of a rotated log begins, and where it ends.
 
-use std::io::{self, Read};
+use std::io::Read;
 
+use crate::read::ReadError;
 use crate::read::format::{LogFormat, Mark};
-use crate::read::text::{Block, Blocks, format_of};
+use crate::read::text::{self, Layout, Summary, format_of};
 
 /// With a restart inside the file, `first` and `last` are of different runs.
 #[derive(Debug, Default)]
 pub struct Bounds {
     /// The index of its format.
     pub format: usize,
+    /// `None` for a plain log.
+    pub layout: Option<Layout>,
+    pub newest_first: bool,
     pub first: Mark,
     /// Its `cycle` is the highest of the last run, since concurrent cycles interleave.
     pub last: Mark,
@@ -21,28 +25,26 @@ pub struct Bounds {
 
 impl Bounds {
     /// Reads decoded text to its end. `None` if no line of it is in any of the `formats`.
-    pub fn of(text: impl Read, formats: &[LogFormat]) -> io::Result<Option<Self>> {
-        let mut blocks = Blocks::new(text);
-        let (mut bounds, mut opening, mut spare) = (None, None, Block::default());
-        while let Some(block) = blocks.next(spare)? {
+    pub fn of(text: impl Read + Send, formats: &[LogFormat]) -> Result<Option<Self>, ReadError> {
+        let (mut bounds, mut opening) = (None, None);
+        let summary = text::scan(text, formats, |text| {
             if bounds.is_none() {
-                let format = block.text.lines().find_map(|line| format_of(line, formats));
+                let format = text.lines().find_map(|line| format_of(line, formats));
                 bounds = format.map(|format| Self { format, ..Self::default() });
             }
-            if let Some(bounds) = &mut bounds {
-                for line in block.text.lines() {
-                    let mark = (formats[bounds.format].mark)(line).unwrap_or_default();
-                    opening.get_or_insert(mark);
-                    bounds.add(mark);
-                }
+            let Some(bounds) = &mut bounds else { return };
+            for line in text.lines() {
+                let mark = (formats[bounds.format].mark)(line).unwrap_or_default();
+                opening.get_or_insert(mark);
+                bounds.add(mark);
             }
-            spare = block;
-        }
+        })?;
+        let Summary { layout, newest_first, .. } = summary;
         Ok(bounds.zip(opening).map(|(bounds, opening)| {
             let clocks = |mark: Mark| (mark.wall_clock.is_some(), mark.uptime.is_some());
             let starts_unmarked =
                 opening == Mark::default() || clocks(opening) != clocks(bounds.first);
-            Self { starts_unmarked, ..bounds }
+            Self { layout, newest_first, starts_unmarked, ..bounds }
         }))
     }
 
@@ -61,13 +63,14 @@ impl Bounds {
                 uptime: self.first.uptime.or(mark.uptime),
                 cycle: self.first.cycle.or(mark.cycle),
                 opens_run: self.first.opens_run || mark.opens_run,
+                process: None,
             };
         }
         self.last = Mark {
             wall_clock: mark.wall_clock.or(self.last.wall_clock),
             uptime: mark.uptime.or(self.last.uptime),
             cycle: mark.cycle.max(self.last.cycle),
-            opens_run: false,
+            ..Mark::default()
         };
     }
 }

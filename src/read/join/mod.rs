@@ -53,7 +53,7 @@ pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
 }
 
 impl<'a> Contents<'a> {
-    fn add(&mut self, member: Member<'a>) -> io::Result<()> {
+    fn add(&mut self, member: Member<'a>) -> Result<(), ReadError> {
         let (mut head, file) = peek(text::decode(member.content.clone()), HEAD)?;
         if FILE_FORMATS.iter().any(|format| (format.recognises)(&head)) {
             head.truncate(64);
@@ -118,12 +118,12 @@ fn read_recordings(mut files: Vec<(Vec<u8>, Member)>) -> Result<Trace, ReadError
     plain_file(concatenate(files.into_iter().map(|(_, file)| Box::new(file.content) as Stream)))
 }
 
-/// The files of each format are one log. Formats of one runtime become tracks of one trace.
+/// The files of each format and layout are one log. Formats of one runtime become tracks of one trace.
 fn read_logs(mut logs: Vec<(Bounds, Member)>) -> Result<Option<Trace>, ReadError> {
-    logs.sort_by_key(|(bounds, _)| bounds.format);
+    logs.sort_by_key(|(bounds, _)| (bounds.format, bounds.layout));
     let mut results = Vec::new();
     let mut first_read = None;
-    for files in logs.chunk_by(|a, b| a.0.format == b.0.format) {
+    for files in logs.chunk_by(|a, b| (a.0.format, a.0.layout) == (b.0.format, b.0.layout)) {
         let result = read_rotated(files).transpose();
         if let Some(Ok(trace)) = &result {
             let name = &files[0].1.name;
@@ -139,11 +139,19 @@ fn read_logs(mut logs: Vec<(Bounds, Member)>) -> Result<Option<Trace>, ReadError
 
 fn read_rotated(files: &[(Bounds, Member)]) -> Result<Option<Trace>, ReadError> {
     let parts: Vec<_> = files.iter().map(|(bounds, member)| (&*member.name, bounds)).collect();
-    let (steps, warnings) = order::order(&parts);
+    let (mut steps, warnings) = order::order(&parts);
+    // Together they must be in the order that each of them is in.
+    if files.iter().any(|(bounds, _)| bounds.newest_first) {
+        steps.reverse();
+    }
     let streams = steps.into_iter().map(|step| {
         let (bounds, member) = &files[step.part];
         // A line that was divided between two files is whole again; one that was cut off is ended.
-        let joint: &[u8] = if step.continues && bounds.starts_unmarked { b"" } else { b"\n" };
+        let joint: &[u8] = if step.continues && bounds.starts_unmarked && bounds.layout.is_none() {
+            b""
+        } else {
+            b"\n"
+        };
         Box::new(joint.chain(text::decode(member.content.clone()))) as Stream
     });
     let mut trace = text::read(concatenate(streams), LOG_FORMATS)?;

@@ -157,7 +157,7 @@ fn gaps(parts: &[Part], next: &[Option<Link>]) -> Option<Warning> {
         Some(format!("{size} between {from} and {to}"))
     };
     warning(
-        "file-missing".into(),
+        WarningCode::FileMissing,
         next.iter().flatten().filter_map(describe).collect(),
         "A file seems to be missing, or two runs were taken for one. Nothing is known of",
         "That time is shown as free of GC work.",

@@ -1,130 +1,107 @@
-//! Divides text into blocks of whole, clean lines, in bounded memory however long a line is.
+//! Turns text as it was saved into blocks of lines as the runtime wrote them.
+//!
+//! The first GC lines show whether a log is plain. If so it is only cleaned, at the speed of a
+//! copy. Anything else is [`collected`].
 
 use std::io::{self, Read};
-use std::mem;
-use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+use super::chunks::Chunks;
 use super::clean::Cleaner;
-use crate::model::{Warning, WarningCode};
-use crate::read::fill::fill;
-use crate::read::limits::MAX_LINE;
+use super::collected::{self, Layout, Probe};
+use crate::model::{Nanos, Warning};
+use crate::read::format::LogFormat;
+use crate::read::unpack::peek;
+use crate::read::{HEAD, ReadError};
 
-const BLOCK_SIZE: usize = 1 << 20;
+pub const BLOCK_SIZE: usize = 1 << 20;
 
-/// Clean lines, and who wrote them.
-#[derive(Default)]
-pub struct Block {
+/// How far past the first GC line the search for more of them goes.
+const PROBE_SIZE: usize = 2 << 20;
+
+/// About a megabyte of a log, by writer.
+pub type Block = Vec<Lines>;
+
+/// Takes a block, and gives back memory to use for another.
+pub type Sink<'a> = &'a mut dyn FnMut(Block) -> Result<String, ReadError>;
+
+/// Clean lines of one writer, oldest first.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Lines {
+    /// The values of the fields that tell writers apart; empty if none does.
+    pub writer: String,
     pub text: String,
-    /// Each place in `text` where the writer changes, with the new writer's place in `labels`.
-    changes: Vec<(usize, Range<usize>)>,
-    labels: String,
+    /// The end of each record in `text`, and the collector's timestamp. Empty for a plain log.
+    pub records: Vec<(usize, Option<Nanos>)>,
 }
 
-impl Block {
-    /// Says who wrote the lines that are added from here on; `""` for lines with no label.
-    pub(super) fn label(&mut self, label: &str) {
-        let current = self.changes.last().map_or("", |(_, label)| &self.labels[label.clone()]);
-        if label != current {
-            let start = self.labels.len();
-            self.labels.push_str(label);
-            self.changes.push((self.text.len(), start..self.labels.len()));
-        }
-    }
-
-    /// The text in stretches of one writer, each with its label.
-    pub(super) fn stretches(&self) -> impl Iterator<Item = (&str, &str)> {
-        let starts = [(0, 0..0)].into_iter().chain(self.changes.iter().cloned());
-        let ends = self.changes.iter().map(|(at, _)| *at).chain([self.text.len()]);
-        starts
-            .zip(ends)
-            .map(|((start, label), end)| (&self.labels[label], &self.text[start..end]))
-            .filter(|(_, text)| !text.is_empty())
-    }
-
-    pub(super) fn is_labelled(&self) -> bool {
-        !self.changes.is_empty()
-    }
-}
-
-pub struct Blocks<R> {
-    input: R,
-    size: usize,
-    ended: bool,
-    /// The start of a line that the last block left unfinished.
-    carry: Vec<u8>,
-    spare: String,
-    cleaner: Cleaner,
-}
-
-impl<R: Read> Blocks<R> {
-    pub fn new(input: R) -> Self {
-        Self::of_size(input, BLOCK_SIZE)
-    }
-
-    pub(super) fn of_size(input: R, size: usize) -> Self {
-        let (carry, spare) = Default::default();
-        Self { input, size, ended: false, carry, spare, cleaner: Cleaner::default() }
-    }
-
-    /// The next block, in the memory of one that is done with.
-    pub fn next(&mut self, mut block: Block) -> io::Result<Option<Block>> {
-        if self.ended {
-            return Ok(None);
-        }
-        let used = mem::replace(&mut block.text, mem::take(&mut self.spare));
-        let bytes = self.whole_lines(used.into_bytes()).inspect_err(|_| self.ended = true)?;
-        let mut lines = String::from_utf8(bytes)
-            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
-        block.text.clear();
-        block.changes.clear();
-        block.labels.clear();
-        self.cleaner.clean(&mut lines, &mut block);
-        if self.ended {
-            self.cleaner.flush(&mut block);
-        }
-        self.spare = lines;
-        Ok(Some(block))
-    }
-
-    pub(super) fn warning(&self) -> Option<Warning> {
-        let lines = match self.cleaner.long_lines {
-            0 => return None,
-            1 => "1 line is".to_owned(),
-            count => format!("{count} lines are"),
+impl Lines {
+    pub fn records(&self) -> impl Iterator<Item = (&str, Option<Nanos>)> {
+        let record = |start: &mut usize, &(end, time): &(usize, _)| {
+            Some((&self.text[std::mem::replace(start, end)..end], time))
         };
-        let message = format!(
-            "{lines} longer than {} KiB, which no GC line is. Only the start and the end were read.",
-            MAX_LINE >> 10
-        );
-        Some(Warning::new(WarningCode::LongLines, message))
+        self.records.iter().scan(0, record)
     }
+}
 
-    /// Writes over whatever is in `bytes`.
-    fn whole_lines(&mut self, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
-        let mut known = self.carry.len();
-        bytes.resize(known + self.size, 0);
-        bytes[..known].copy_from_slice(&self.carry);
-        self.carry.clear();
-        loop {
-            let read = fill(&mut self.input, &mut bytes[known..])?;
-            if read < self.size {
-                self.ended = true;
-                bytes.truncate(known + read);
-                if bytes.last() != Some(&b'\n') {
-                    bytes.push(b'\n');
-                }
-                return Ok(bytes);
-            }
-            if let Some(last) = memchr::memrchr2(b'\n', b'\r', &bytes[known..]) {
-                self.carry.extend(bytes.drain(known + last + 1..));
-                return Ok(bytes);
-            }
-            // The cleaner will keep less than this of either end.
-            if bytes.len() > 2 * MAX_LINE {
-                bytes.drain(MAX_LINE..bytes.len() - MAX_LINE);
-            }
-            known = bytes.len();
-            bytes.resize(known + self.size, 0);
+/// What a text turned out to be.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// `None` for a plain log.
+    pub layout: Option<Layout>,
+    pub newest_first: bool,
+    /// Whether the collector's timestamps have no time zone.
+    pub zone_assumed: bool,
+    pub warnings: Vec<Warning>,
+}
+
+/// Reads decoded text to its end, `chunk_size` bytes at a time.
+pub fn read(
+    text: impl Read + Send,
+    formats: &[LogFormat],
+    chunk_size: usize,
+    sink: Sink,
+) -> Result<Summary, ReadError> {
+    let (head, mut text) = peek(text, HEAD)?;
+    if let Some(layout) = Layout::of(&head) {
+        return collected::read(&mut text, layout, formats, sink);
+    }
+    let mut chunks = Chunks::new(&mut text, chunk_size);
+    let (first, is_plain) = probe(&mut chunks, formats)?;
+    if !is_plain {
+        let mut text = io::Cursor::new(first).chain(chunks.into_rest());
+        return collected::read(&mut text, Layout::Lines, formats, sink);
+    }
+    let (mut cleaner, mut chunk) = (Cleaner::default(), Some(first));
+    while let Some(lines) = chunk {
+        let spare = sink(vec![Lines { text: cleaner.clean(lines), ..Lines::default() }])?;
+        chunk = chunks.next(spare)?;
+    }
+    Ok(Summary { warnings: cleaner.warning().into_iter().collect(), ..Summary::default() })
+}
+
+/// The text around the first GC lines, and whether they are plain. What lies far before them is
+/// dropped; what lies just before may be the log's header.
+fn probe(
+    chunks: &mut Chunks<impl Read>,
+    formats: &[LogFormat],
+) -> Result<(String, bool), ReadError> {
+    let (mut probe, mut text) = (Probe::new(formats), String::new());
+    while text.len() < BLOCK_SIZE + PROBE_SIZE
+        && !probe.is_full()
+        && let Some(chunk) = chunks.next(String::new())?
+    {
+        probe.add(&chunk)?;
+        if probe.is_empty() && text.len() + chunk.len() > BLOCK_SIZE {
+            let from = text.len().saturating_sub(BLOCK_SIZE / 2);
+            let cut = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[from..]);
+            text.drain(..cut.map_or(0, |at| from + at + 1));
+        }
+        // One long line must not end the search.
+        if !probe.is_empty() || chunk.len() < PROBE_SIZE {
+            text.push_str(&chunk);
         }
     }
+    Ok((text, probe.is_plain()))
 }

@@ -1,148 +1,105 @@
-//! Turns lines as they were saved back into lines as the runtime wrote them.
+//! Undoes what terminals, editors and copying do to lines.
 //!
-//! Most lines need nothing. They are passed over and copied in bulk, and a block made only of
+//! Most lines need nothing. They are passed over and copied in bulk, and a chunk made only of
 //! them is not copied at all.
 
+use std::borrow::Cow;
 use std::mem;
 
 use memchr::{memchr2_iter, memchr3_iter};
 
-use super::blocks::Block;
-use super::envelope::{DockerRecord, Envelope};
+use crate::model::{Warning, WarningCode};
 use crate::read::limits::MAX_LINE;
 
 const ESCAPE: u8 = 0x1b;
-const BYTE_ORDER_MARK: char = '\u{feff}';
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
 /// What a log's spaces become in a ticket, mail or web page.
 const NO_BREAK_SPACE: &str = "\u{a0}";
 
-/// Docker divides a line into records of this many bytes.
-const DOCKER_RECORD: usize = 16 << 10;
-
 #[derive(Default)]
 pub struct Cleaner {
-    /// The pieces so far of a line that came in several records, on standard output and error.
-    unfinished: [String; 2],
-    /// Docker keeps each line's `\n` in its record. Shippers that copy its layout do not.
-    records_keep_newlines: bool,
-    scratch: String,
-    pub long_lines: u64,
+    spare: String,
+    long_lines: u64,
 }
 
 impl Cleaner {
-    /// Cleans whole `lines` into the empty `block`, and leaves anything in their place.
-    pub fn clean(&mut self, lines: &mut String, block: &mut Block) {
-        let bytes = lines.as_bytes();
-        let any_codes = has_codes(lines);
+    /// Cleans a chunk of whole lines.
+    pub fn clean(&mut self, lines: String) -> String {
+        let mut clean = mem::take(&mut self.spare);
+        clean.clear();
+        let (bytes, any_codes) = (lines.as_bytes(), has_codes(&lines));
         let (mut start, mut copied) = (0, 0);
         for end in memchr2_iter(b'\n', b'\r', bytes) {
             let line = &lines[start..end];
             if bytes[end] == b'\r' || !is_clean(line) || (any_codes && has_codes(line)) {
-                if copied < start {
-                    block.label("");
-                    block.text.push_str(&lines[copied..start]);
-                }
-                self.line(line, block);
+                clean.push_str(&lines[copied..start]);
+                self.add(without_codes(line).trim_start_matches(BYTE_ORDER_MARK), &mut clean);
                 copied = end + 1;
             }
             start = end + 1;
         }
         if copied == 0 {
-            mem::swap(lines, &mut block.text);
-        } else if copied < lines.len() {
-            block.label("");
-            block.text.push_str(&lines[copied..]);
+            self.spare = clean;
+            return lines;
         }
+        clean.push_str(&lines[copied..]);
+        self.spare = lines;
+        clean
     }
 
-    /// Adds the lines whose last piece never came.
-    pub fn flush(&mut self, block: &mut Block) {
-        for stream in 0..self.unfinished.len() {
-            self.piece(stream, "", true, block);
-        }
-    }
-
-    fn line(&mut self, line: &str, block: &mut Block) {
-        if line.is_empty() {
-            return;
-        }
-        let mut scratch = mem::take(&mut self.scratch);
-        let line = without_codes(line, &mut scratch).trim_start_matches(BYTE_ORDER_MARK);
-        let envelope = Envelope::open(line).unwrap_or(Envelope::around(line));
-        block.label(envelope.label);
-        if let Some(record) = DockerRecord::parse(envelope.message) {
-            let ends_line = record.log.ends_with('\n');
-            self.records_keep_newlines |= ends_line;
-            let goes_on = self.records_keep_newlines || record.log.len() >= DOCKER_RECORD;
-            self.piece(record.is_stderr().into(), &record.log, ends_line || !goes_on, block);
-        } else if let Some(piece) = envelope.piece {
-            self.piece(piece.is_stderr.into(), envelope.message, piece.is_last, block);
-        } else {
-            self.add(envelope.message, block);
-        }
-        self.scratch = scratch;
-    }
-
-    fn piece(&mut self, stream: usize, text: &str, is_last: bool, block: &mut Block) {
-        let mut whole = mem::take(&mut self.unfinished[stream]);
-        whole.push_str(text);
-        if is_last {
-            // What JSON had escaped is plain only now.
-            let mut scratch = String::new();
-            let mut start = 0;
-            for end in memchr2_iter(b'\n', b'\r', whole.as_bytes()).chain([whole.len()]) {
-                self.add(without_codes(&whole[start..end], &mut scratch), block);
-                start = end + 1;
-            }
-            whole.clear();
-        } else if whole.len() > 4 * MAX_LINE {
-            let (head, tail) = ends(&whole, MAX_LINE);
-            whole.drain(head.len()..whole.len() - tail.len());
-        }
-        self.unfinished[stream] = whole;
-    }
-
-    fn add(&mut self, line: &str, block: &mut Block) {
+    /// Adds a line that has no codes to `text`, unless it is blank.
+    pub fn add(&mut self, line: &str, text: &mut String) {
         let line = line.trim_ascii_end();
         if line.len() > MAX_LINE {
             // A GC line that was written behind the application's output is at the end.
             self.long_lines += 1;
-            let (head, tail) = ends(line, MAX_LINE / 4);
-            self.add(head, block);
-            self.add(tail, block);
+            self.add(&line[..line.floor_char_boundary(MAX_LINE / 4)], text);
+            self.add(&line[line.floor_char_boundary(line.len() - MAX_LINE / 4)..], text);
         } else if !line.is_empty() {
-            block.text.push_str(line);
-            block.text.push('\n');
+            text.push_str(line);
+            text.push('\n');
         }
     }
+
+    pub fn warning(&self) -> Option<Warning> {
+        let lines = match self.long_lines {
+            0 => return None,
+            1 => "1 line is".to_owned(),
+            count => format!("{count} lines are"),
+        };
+        let message = format!(
+            "{lines} longer than {} KiB, which no GC line is. Only the start and the end were read.",
+            MAX_LINE >> 10
+        );
+        Some(Warning::new(WarningCode::LongLines, message))
+    }
+}
+
+/// The lines of `text` that are not empty, however they end.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    let lines = ends.scan(0, |start, end| Some(&text[mem::replace(start, end + 1)..end]));
+    lines.filter(|line| !line.is_empty())
+}
+
+/// `text` with plain spaces, and no colour codes or NULs. A code that never ends costs one line.
+pub fn without_codes(text: &str) -> Cow<'_, str> {
+    if !has_codes(text) {
+        return text.into();
+    }
+    let strip = |line: &str| anstream::adapter::strip_str(line).to_string();
+    lines(&text.replace(NO_BREAK_SPACE, " ")).map(strip).collect::<Vec<_>>().join("\n").into()
 }
 
 #[inline]
 fn is_clean(line: &str) -> bool {
     line.as_bytes().last().is_some_and(|last| !last.is_ascii_whitespace())
         && line.len() <= MAX_LINE
-        && !line.starts_with([BYTE_ORDER_MARK, '{'])
-        && Envelope::open(line).is_none()
+        && !line.starts_with(BYTE_ORDER_MARK)
 }
 
 fn has_codes(text: &str) -> bool {
     let (bytes, space) = (text.as_bytes(), NO_BREAK_SPACE.as_bytes());
     memchr3_iter(ESCAPE, 0, space[0], bytes)
         .any(|at| bytes[at] != space[0] || bytes[at..].starts_with(space))
-}
-
-/// One line with plain spaces, and no colour codes or NULs. A code that never ends costs only it.
-fn without_codes<'a>(line: &'a str, scratch: &'a mut String) -> &'a str {
-    if !has_codes(line) {
-        return line;
-    }
-    scratch.clear();
-    scratch.extend(anstream::adapter::strip_str(&line.replace(NO_BREAK_SPACE, " ")));
-    scratch
-}
-
-/// About `length` bytes from either end of a longer text.
-fn ends(text: &str, length: usize) -> (&str, &str) {
-    let (head, tail) = (length, text.len() - length);
-    (&text[..text.floor_char_boundary(head)], &text[text.floor_char_boundary(tail)..])
 }

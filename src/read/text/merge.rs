@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use crate::model::{Runtime, Trace, Warning, WarningCode, check_track_count};
+use crate::model::{Runtime, Trace, Warning, WarningCode, check_track_count, clean_name};
 use crate::read::ReadError;
 
 /// A thousand containers with the same fault need not each say so.
@@ -64,6 +64,7 @@ fn collections(trace: &Trace) -> usize {
 
 fn absorb(merged: &mut Trace, mut trace: Trace, label: &str) {
     if !label.is_empty() {
+        let label = clean_name(label);
         let names = trace.tracks.iter_mut().map(|track| &mut track.name);
         let messages = trace.warnings.iter_mut().map(|warning| &mut warning.message);
         names.chain(messages).for_each(|text| *text = format!("{label}: {text}"));

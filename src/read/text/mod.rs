@@ -2,25 +2,32 @@
 //!
 //! A reader is fed clean text: UTF-8 in lines that end in `\n`, none blank or longer than
 //! [`MAX_LINE`](super::limits::MAX_LINE), with no white space at their ends, no colour codes or
-//! NULs, and nothing left of what a log collector put around them. Where a log mixes the output of
-//! several containers or services, each has a reader of its own.
+//! NULs, and nothing left of what a log collector put around them. The lines come oldest first and
+//! once each. Where a log mixes the output of several processes, each has a reader of its own.
 
 mod blocks;
+mod chunks;
 mod clean;
+mod collected;
+mod continuity;
+mod dates;
 mod decimal;
 mod dispatch;
-mod envelope;
+mod feed;
 mod merge;
+mod repeats;
 mod scanner;
 #[cfg(test)]
 mod tests;
 mod unparsed;
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::mpsc;
 use std::thread;
 
-pub use blocks::{Block, Blocks};
+pub use blocks::Summary;
+use blocks::{BLOCK_SIZE, Block};
+pub use collected::Layout;
 pub use decimal::{Decimal, take_integer};
 use dispatch::Dispatch;
 pub use dispatch::format_of;
@@ -39,32 +46,53 @@ pub fn decode(input: impl Read + Send) -> impl Read + Send {
 
 /// Reads decoded text to its end. `None` if no line of it is in any of the `formats`.
 pub fn read(text: impl Read + Send, formats: &[LogFormat]) -> Result<Option<Trace>, ReadError> {
-    read_blocks(Blocks::new(text), formats)
+    read_in_chunks(text, formats, BLOCK_SIZE)
+}
+
+/// Gives `each` the clean text that [`read`] would feed its readers, a block at a time.
+pub fn scan(
+    text: impl Read + Send,
+    formats: &[LogFormat],
+    mut each: impl FnMut(&str),
+) -> Result<Summary, ReadError> {
+    blocks::read(text, formats, BLOCK_SIZE, &mut |block| {
+        block.iter().for_each(|lines| each(&lines.text));
+        Ok(spare_memory(block))
+    })
 }
 
 /// One thread unpacks and cleans the next block while this one parses the last.
-fn read_blocks(
-    mut blocks: Blocks<impl Read + Send>,
+fn read_in_chunks(
+    text: impl Read + Send,
     formats: &[LogFormat],
+    chunk_size: usize,
 ) -> Result<Option<Trace>, ReadError> {
     let mut dispatch = Dispatch::new(formats);
-    thread::scope(|scope| {
+    let summary = thread::scope(|scope| {
         let (send_full, full) = mpsc::sync_channel(1);
-        let (send_spare, spare) = mpsc::channel();
-        let blocks = &mut blocks;
-        thread::Builder::new().name("text".to_owned()).spawn_scoped(scope, move || {
-            while let Some(block) = blocks.next(spare.try_recv().unwrap_or_default()).transpose() {
-                if send_full.send(block).is_err() {
-                    break;
-                }
-            }
-        })?;
-        // Sending fails only after the last block, when no spare is wanted.
-        full.into_iter().try_for_each(|block| dispatch.feed(block?).map(|b| _ = send_spare.send(b)))
+        let (send_spare, spare) = mpsc::sync_channel(2);
+        let cleaning =
+            thread::Builder::new().name("text".to_owned()).spawn_scoped(scope, move || {
+                blocks::read(text, formats, chunk_size, &mut |block| {
+                    // This fails only after a reader has, whose error is the one reported.
+                    send_full
+                        .send(block)
+                        .map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe))?;
+                    Ok(spare.try_recv().unwrap_or_default())
+                })
+            })?;
+        for block in full {
+            _ = send_spare.try_send(spare_memory(dispatch.feed(block)?));
+        }
+        cleaning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
-    let mut trace = dispatch.finish()?;
+    let mut trace = dispatch.finish(summary.zone_assumed)?;
     if let Some(trace) = &mut trace {
-        trace.warnings.extend(blocks.warning());
+        trace.warnings.extend(summary.warnings);
     }
     Ok(trace)
+}
+
+fn spare_memory(mut block: Block) -> String {
+    block.pop().unwrap_or_default().text
 }

@@ -43,7 +43,7 @@ const LOG: &str = "[0.1s] pause 3 -> 2 µs\n    \"indented\" phase\nCommandLine 
                    2026-03-14T09:26:53.074+0100: 0.169: pause\n";
 
 fn in_blocks(text: impl AsRef<[u8]>, size: usize) -> Trace {
-    read_blocks(Blocks::of_size(decode(text.as_ref()), size), FORMATS).unwrap().unwrap()
+    read_in_chunks(decode(text.as_ref()), FORMATS, size).unwrap().unwrap()
 }
 
 fn fed(text: impl AsRef<[u8]>) -> Vec<String> {
@@ -125,15 +125,14 @@ fn invalid_bytes_and_endless_codes_cost_nothing_else() {
 fn interleaved_containers_are_read_apart() {
     let text = "Attaching to b, a, db\nb-1 | pause one\ndb-1 | ready\na-1 | pause two\n\
                 goes on\nb-1 | pause three\n";
-    let tracks =
-        ["b-1: Attaching to b, a, db\npause one\npause three\n", "a-1: pause two\ngoes on\n"];
+    let tracks = ["b-1: pause one\npause three\n", "a-1: pause two\ngoes on\n"];
     assert_eq!(fed(text), tracks);
 }
 
 #[test]
 fn application_output_that_looks_like_a_label_divides_nothing() {
     let text = "pause one\nINFO | pause two\npause three\nWARN | low\n";
-    assert_eq!(fed(text), ["pause one\npause two\npause three\nlow\n"]);
+    assert_eq!(fed(text), [text]);
 }
 
 #[test]
@@ -169,8 +168,13 @@ fn the_hole_that_copytruncate_leaves_is_no_line() {
 }
 
 fn cleaned(text: &[u8], size: usize) -> String {
-    let mut blocks = Blocks::of_size(text, size);
-    std::iter::from_fn(|| blocks.next(Block::default()).unwrap()).map(|block| block.text).collect()
+    let mut clean = String::new();
+    let mut sink = |block: Block| {
+        clean.extend(block.iter().map(|lines| &*lines.text));
+        Ok(String::new())
+    };
+    blocks::read(text, FORMATS, size, &mut sink).unwrap();
+    clean
 }
 
 proptest! {
@@ -183,7 +187,7 @@ proptest! {
     #[test]
     fn any_text_comes_out_clean_wherever_it_is_divided(
         pieces in prop::collection::vec(prop::sample::select(vec![
-            &b"\n"[..], b"\r", b" ", b"\0", b"\x1b[", b"m", b"\xc3", b"\xa9", b"web | ", b"word",
+            &b"\n"[..], b"\r", b" ", b"\0", b"\x1b[", b"m", b"\xc3", b"\xa9", b"web | ", b"pause one",
             b"2026-03-14T09:26:53Z ", b"stdout P ", b"stdout F ", b"{\"log\":\"", b"\\n", b"\"}",
         ]), 0..40),
         size in 1..30_usize,

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use line::{Row, Summary};
 use thread::Thread;
 
-use super::calendar::Calendar;
+use super::calendar::{Calendar, Timestamp};
 use super::hilog::Hilog;
 use crate::model::{Nanos, Trace, Warning, WarningCode, check_track_count};
 use crate::read::ReadError;
@@ -25,7 +25,9 @@ pub fn recognises(line: &str) -> bool {
 
 /// Every line of a device's log has a timestamp, whoever wrote it.
 pub fn mark(line: &str) -> Option<Mark> {
-    Some(Mark { wall_clock: Some(Hilog::of(line).timestamp?.since_new_year()), ..Mark::default() })
+    let Hilog { timestamp, thread } = Hilog::of(line);
+    let (wall_clock, process) = (timestamp.map(Timestamp::since_new_year), thread.map(|it| it.1));
+    Some(Mark { wall_clock, process, ..Mark::default() }).filter(|mark| *mark != Mark::default())
 }
 
 #[derive(Default)]

@@ -27,6 +27,7 @@ pub fn mark(line: &str) -> Option<Mark> {
     Some(Mark {
         wall_clock: Some(summary.end.since_new_year()),
         uptime: None,
+        process: Hilog::of(line).thread.map(|(process, _)| process),
         cycle: Some(summary.number),
         opens_run: summary.number == 1,
     })

@@ -24,10 +24,10 @@ pub fn recognises(text: &str) -> bool {
 pub fn mark(text: &str) -> Option<Mark> {
     let Line { number, uptime, .. } = line::candidates(text).find_map(Line::parse)?;
     Some(Mark {
-        wall_clock: None,
         uptime: Some(uptime),
         cycle: Some(number),
         opens_run: number == 1,
+        ..Mark::default()
     })
 }
 

@@ -5,7 +5,9 @@ mod isolate;
 mod line;
 mod plain;
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::history::Arrival;
 use self::isolate::Isolate;
@@ -29,10 +31,11 @@ pub fn recognises(line: &str) -> bool {
 }
 
 pub fn mark(line: &str) -> Option<Mark> {
-    let record = line::records(line).find(|record| {
-        matches!(record.writer, Writer::Isolate(_)) && parse(record.body).is_some()
-    })?;
-    Some(Mark { uptime: Some(record.timestamp), ..Mark::default() })
+    line::records(line).find_map(|record| {
+        let Writer::Isolate(id) = record.writer else { return None };
+        let (uptime, process) = (Some(record.timestamp), Some(FxBuildHasher.hash_one(id)));
+        parse(record.body).map(|_| Mark { uptime, process, ..Mark::default() })
+    })
 }
 
 fn parse(body: &str) -> Option<Report<'_>> {

@@ -1,0 +1,70 @@
+//! One entry of a collected log: a line or a few, with whatever the collector says of them.
+
+use crate::read::format::LogFormat;
+use crate::read::text::clean::{lines, without_codes};
+use crate::read::text::format_of;
+
+// Keys from JSON and CSV start with a full stop. These are for what lines are made of.
+pub const LINE: &str = "";
+pub const WRITER: &str = "#writer";
+pub const TIME: &str = "#time";
+
+const MAX_FIELDS: usize = 1024;
+
+/// A key, and its value.
+pub type Field<'a> = (&'a str, &'a str);
+
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    buffer: String,
+    /// Where each key starts, where its value starts, and where that ends.
+    fields: Vec<[usize; 3]>,
+    /// How many of the fields are those of the JSON objects around it.
+    pub inherited: usize,
+}
+
+impl Record {
+    pub fn push(&mut self, key: &str, value: &str) {
+        if !value.is_empty() && self.fields.len() < MAX_FIELDS {
+            let start = self.buffer.len();
+            self.buffer.push_str(key);
+            self.buffer.push_str(&without_codes(value));
+            self.fields.push([start, start + key.len(), self.buffer.len()]);
+        }
+    }
+
+    pub fn truncate(&mut self, fields: usize) {
+        self.fields.truncate(fields);
+        self.buffer.truncate(self.fields.last().map_or(0, |field| field[2]));
+    }
+
+    pub fn len(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// About how much memory a copy takes.
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.buffer.len() + size_of_val(&*self.fields)
+    }
+
+    pub fn fields(&self) -> impl DoubleEndedIterator<Item = Field<'_>> {
+        self.fields
+            .iter()
+            .map(|&[key, value, end]| (&self.buffer[key..value], &self.buffer[value..end]))
+    }
+
+    pub fn own_fields(&self) -> impl Iterator<Item = Field<'_>> {
+        self.fields().skip(self.inherited)
+    }
+
+    /// Its first GC line, with the key of the innermost field that holds one.
+    pub fn gc_line(&self, formats: &[LogFormat]) -> Option<Field<'_>> {
+        let gc_lines = self.own_fields().filter(|(_, value)| value.contains(' ')).filter_map(
+            |(key, value)| {
+                let mut lines = lines(value).map(str::trim_ascii_end);
+                Some((key, lines.find(|line| format_of(line, formats).is_some())?))
+            },
+        );
+        gc_lines.min_by_key(|(_, line)| line.len())
+    }
+}
