@@ -7,6 +7,10 @@ use super::ReadError;
 const RECORD_GO: &str = "record with runtime/trace, /debug/pprof/trace or GODEBUG=gctrace=1";
 const RECORD_JVM: &str = "record with -Xlog:gc*,safepoint:file=gc.log or -XX:StartFlightRecording";
 const RECORD_V8: &str = "record with node --trace-gc or --trace-event-categories v8";
+const ONLY_HOTSPOT: &str = "of the JVMs' logs only HotSpot's are read, so run the program on \
+     OpenJDK and record with -Xlog:gc*,safepoint:file=gc.log";
+const NO_ANDROID: &str = "Android's runtime is not read, and logs only some of its collections; \
+     record a system trace with Perfetto, and read its GC slices there";
 const REPACK: &str = "unpack it first, or pack it with gzip, zstd, tar or zip";
 pub const RECORD_ANY: &str = "give a Go execution trace or GODEBUG=gctrace=1 log, \
      a HotSpot GC log (-Xlog:gc*) or flight recording, a V8 log (--trace-gc) or trace-event JSON, \
@@ -41,9 +45,27 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"version https://git-lfs", "a Git LFS pointer", "fetch the real file with git lfs pull"),
 ];
 
+const OPENJ9: &str = "an OpenJ9 or IBM J9 GC log";
+const OLD_IBM: &str = "a GC log of IBM's classic JVM";
+const ANDROID: &str = "an Android log";
+
 /// Text that explains a file in which no GC line was found.
 const TEXT_SIGNATURES: &[(&str, &str, &str)] = &[
-    ("<verbosegc", "an OpenJ9 GC log, and only HotSpot's are read", RECORD_ANY),
+    ("<verbosegc", OPENJ9, ONLY_HOTSPOT),
+    ("<gc-start id=", OPENJ9, ONLY_HOTSPOT),
+    ("<af type=", OPENJ9, ONLY_HOTSPOT),
+    ("<gc type=", OPENJ9, ONLY_HOTSPOT),
+    ("<AF[", OLD_IBM, ONLY_HOTSPOT),
+    ("<GC(", OLD_IBM, ONLY_HOTSPOT),
+    (": starting collection, ", OLD_IBM, ONLY_HOTSPOT),
+    ("[memory ]", "a JRockit GC log", ONLY_HOTSPOT),
+    (") AllocSpace ", ANDROID, NO_ANDROID),
+    ("B AllocSpace ", ANDROID, NO_ANDROID),
+    ("dalvikvm", ANDROID, NO_ANDROID),
+    ("GC_CONCURRENT freed", ANDROID, NO_ANDROID),
+    ("GC_FOR_ALLOC freed", ANDROID, NO_ANDROID),
+    ("--------- beginning of ", ANDROID, NO_ANDROID),
+    ("\"selfSize\"", "a V8 heap profile (--heap-prof), which has no pauses", RECORD_V8),
     ("Full thread dump", "a Java thread dump with no GC lines", RECORD_JVM),
     (" YGCT ", "jstat's table, which has only totals", RECORD_JVM),
     ("goroutine profile:", "a pprof profile", RECORD_GO),
@@ -77,7 +99,9 @@ impl UnsupportedFormat {
                 ("empty", "check that the program wrote to it, and that it was copied whole")
             }
             _ if odd_bytes * 50 > head.len() => ("binary data in no known format", RECORD_ANY),
-            (_, [b'{', ..]) => ("JSON with no trace events or GC lines", RECORD_ANY),
+            (_, [b'{', ..] | [b'[', b'{' | b'\n', ..]) => {
+                ("JSON with no trace events or GC lines", RECORD_ANY)
+            }
             _ => ("text with no GC lines in it", RECORD_ANY),
         };
         Self { what, advice }

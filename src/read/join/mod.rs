@@ -12,7 +12,7 @@ use bounds::Bounds;
 
 use super::unpack::{Member, ReadWith, Stream, peek};
 use super::unsupported::{RECORD_ANY, UnsupportedFormat};
-use super::{FILE_FORMATS, HEAD, LOG_FORMATS, ReadError, jfr, plain_file, text};
+use super::{FILE_FORMATS, HEAD, LOG_FORMATS, ReadError, jfr, plain_file, text, v8};
 use crate::model::{Trace, Warning, WarningCode};
 
 const NAMES_SHOWN: usize = 5;
@@ -20,10 +20,18 @@ const NAMES_SHOWN: usize = 5;
 /// An archive's files, sorted by what they hold.
 #[derive(Default)]
 struct Contents<'a> {
-    /// Each with its first bytes.
-    recordings: Vec<(Vec<u8>, Member<'a>)>,
+    recordings: Vec<Recording<'a>>,
     logs: Vec<(Bounds, Member<'a>)>,
     skipped: Vec<(UnsupportedFormat, String)>,
+}
+
+/// A file in one of the [`FILE_FORMATS`].
+struct Recording<'a> {
+    format: usize,
+    can_join: bool,
+    /// What puts it in order, if its name does not.
+    start: Option<[u8; 8]>,
+    member: Member<'a>,
 }
 
 pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
@@ -34,7 +42,7 @@ pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
     }
     let Contents { recordings, logs, mut skipped } = contents;
     let mut trace = match (recordings.first(), logs.first()) {
-        (Some((_, recording)), Some((_, log))) => {
+        (Some(Recording { member: recording, .. }), Some((_, log))) => {
             return Err(separate_recordings(&recording.name, &log.name));
         }
         (Some(_), None) => read_recordings(recordings)?,
@@ -54,11 +62,13 @@ pub fn read(members: Vec<Member>) -> Result<Trace, ReadError> {
 
 impl<'a> Contents<'a> {
     fn add(&mut self, member: Member<'a>) -> Result<(), ReadError> {
-        let (mut head, file) = peek(text::decode(member.content.clone()), HEAD)?;
-        if FILE_FORMATS.iter().any(|format| (format.recognises)(&head)) {
-            head.truncate(64);
-            head.shrink_to_fit();
-            self.recordings.push((head, member));
+        let (head, file) = peek(text::decode(member.content.clone()), HEAD)?;
+        if let Some(format) = FILE_FORMATS.iter().position(|format| (format.recognises)(&head)) {
+            let is_chunk = (jfr::RECORDING.recognises)(&head);
+            let can_join = is_chunk || (v8::TRACE_EVENTS.recognises)(&head);
+            // A chunk's header has its start time here, in big-endian order.
+            let start = head.get(32..).and_then(<[u8]>::first_chunk).copied().filter(|_| is_chunk);
+            self.recordings.push(Recording { format, can_join, start, member });
         } else if let Some(unsupported) = UnsupportedFormat::by_signature(&head) {
             self.skipped.push((unsupported, member.name));
         } else if let Some(bounds) = Bounds::of(file, LOG_FORMATS)? {
@@ -107,15 +117,15 @@ fn starts_with(whole: &Member, start: &Member) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Only a flight recording comes in several files, and is the same with its chunks end to end.
-fn read_recordings(mut files: Vec<(Vec<u8>, Member)>) -> Result<Trace, ReadError> {
-    let other = files.iter().position(|(head, _)| !(jfr::RECORDING.recognises)(head));
-    if let Some(other) = other.filter(|_| files.len() > 1) {
-        return Err(separate_recordings(&files[0].1.name, &files[other.max(1)].1.name));
+/// A flight recording's chunks, and the trace events of several processes or rotations, mean the
+/// same end to end. No other recording comes in several files.
+fn read_recordings(mut files: Vec<Recording>) -> Result<Trace, ReadError> {
+    let other = files.iter().position(|file| file.format != files[0].format);
+    if let Some(other) = other.or(Some(1).filter(|_| files.len() > 1 && !files[0].can_join)) {
+        return Err(separate_recordings(&files[0].member.name, &files[other].member.name));
     }
-    // A chunk's header has its start time here, in big-endian order.
-    files.sort_by(|(a, _), (b, _)| a.get(32..40).cmp(&b.get(32..40)));
-    plain_file(concatenate(files.into_iter().map(|(_, file)| Box::new(file.content) as Stream)))
+    files.sort_by_key(|file| file.start);
+    plain_file(concatenate(files.into_iter().map(|file| Box::new(file.member.content) as Stream)))
 }
 
 /// The files of each format and layout are one log. Formats of one runtime become tracks of one trace.

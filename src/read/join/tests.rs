@@ -123,6 +123,14 @@ fn flight_recorder_chunks_are_one_recording() {
 }
 
 #[test]
+fn the_trace_events_of_several_processes_are_one_recording() {
+    let [a, b] = ["v8/node12-events.json.gz", "v8/node16-events.json.gz"].map(fixture);
+    let pauses = |file| pause_totals(&read(file).unwrap()).0;
+    let trace = joined(&[&a, &b]);
+    assert_eq!((trace.tracks.len(), pause_totals(&trace).0), (2, pauses(&a) + pauses(&b)));
+}
+
+#[test]
 fn separate_recordings_are_refused_by_name() {
     let (go, jvm) = (fixture("go/go1.26-idle.trace.gz"), run(None, 100).concat().into_bytes());
     let (json, ark) =

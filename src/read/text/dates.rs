@@ -43,8 +43,7 @@ impl Dates {
     /// Says whether any track got a date.
     pub fn apply(mut self, tracks: &mut [Track]) -> bool {
         let mut any = false;
-        let undated =
-            tracks.iter_mut().filter(|it| it.wall_clock_start.is_none() && it.is_placed());
+        let undated = tracks.iter_mut().filter(|it| it.wall_clock_start.is_none());
         for track in undated.take(MAX_RUNS) {
             let matches = self.runs.iter().map(|run| matching_lines(track, run)).enumerate();
             let Some((run, lines)) = matches.rev().max_by_key(|(_, lines)| lines.len()) else {

@@ -110,13 +110,18 @@ fn a_large_zstd_window_is_refused_with_the_flag_to_use() {
 
 #[test]
 fn wrong_files_are_named() {
-    let cases: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 14] = [
         (b"", "is empty"),
         (&gzip("\r\n"), "is empty"),
         (&gzip(b"\x0a\x04\x08\x01\x10\x02\x0a\x04\x08\x03\x10\x04"), "a pprof profile"),
         (b"JAVA PROFILE 1.0.2\0", "a Java heap dump"),
         (&tar(&[("gc.log.xz", b"\xfd7zXZ\0\0")]), "gc.log.xz is compressed with xz"),
         (&zip(&[("META-INF/MANIFEST.MF", "")]), "a Java program"),
+        (b"[INFO ][memory ] [YC#3] 2.104-2.107: YC 900KB->400KB (2048KB), 0.003 s", "JRockit"),
+        (b"<AF[7]: Allocation Failure. need 528 bytes, 912 ms since last AF>", "IBM"),
+        (b"<af type=\"tenured\" id=\"4\" intervalms=\"12.1\">", "J9"),
+        (b"I art: Background GC freed 91(4KB) AllocSpace objects, paused 1ms", "Android"),
+        (br#"{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0}}"#, "--heap-prof"),
         (b"<!doctype html>\n<html>", "a web page"),
         (b"\x01\x02\x03", "binary data"),
         (b"There is no mustard.", "text with no GC lines"),

@@ -272,7 +272,7 @@ fn bare_lines_may_be_newest_first_or_come_twice() {
 
 #[test]
 fn writers_that_nothing_names_are_warned_of() {
-    let pairs = [LOGS[0], LOGS[2], LOGS[3], ["jvm/zgc-25-plain", "jvm/g1-17-healthy"]];
+    let pairs = [["jvm/parallel-25", "jvm/g1-17-safepoint"], LOGS[2], LOGS[3]];
     for names in pairs {
         let [a, b] = names.map(log);
         let mixed: String =
@@ -316,6 +316,6 @@ fn a_log_longer_than_the_sample_is_reversed_whole() {
 fn a_document_that_is_cut_or_damaged_says_so() {
     let document = EXPORTS[11].1(&entries(&log("jvm/g1-17-healthy"), 0));
     let (start, end) = document.split_at(document.len() / 2);
-    assert_eq!(codes(&read(start).unwrap()), ["cut-off"]);
+    assert!(read(start).unwrap().warnings.iter().any(|it| it.message.contains("JSON is cut off")));
     assert!(codes(&read(format!("{start}\"]{end}")).unwrap()).contains(&"damaged"));
 }

@@ -45,6 +45,15 @@ fn a_cut_anywhere_keeps_exactly_the_whole_generations() {
 }
 
 #[test]
+fn a_cut_says_how_much_was_dropped() {
+    for version in [22, 26] {
+        let (one, two) = one_and_two(version);
+        let message = warning_after_first_pause(&two[..one.len() + 40], "cut-off");
+        assert!(message.contains("Its last 40 B") && message.contains("trace.Stop"), "{message}");
+    }
+}
+
+#[test]
 fn strings_that_filled_a_batch_early_do_not_make_a_generation_whole() {
     let (one, _) = one_and_two(25);
     let strings = (1..=100).flat_map(|id| [vec![5, id, 0xf4, 3], vec![b'x'; 500]].concat());
