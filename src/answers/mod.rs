@@ -22,11 +22,14 @@ pub const ANSWERS: &[Entry] = &[
     Entry::of::<analysis::assists::Assists>(),
     Entry::of::<analysis::timeline::Timeline>(),
     Entry::of::<analysis::pauses::Pauses>(),
+    Entry::of::<analysis::collections::Collections>(),
+    Entry::of::<analysis::heap::Heap>(),
     Entry::of::<analysis::phases::PhaseTree>(),
     Entry::of::<analysis::overhead::Overhead>(),
     Entry::of::<analysis::rates::Rates>(),
     Entry::of::<analysis::prediction::Prediction>(),
     Entry::of::<crate::runtimes::what_if::WhatIf>(),
+    Entry::of::<analysis::tracks::Tracks>(),
 ];
 
 /// Schemas by name.

@@ -6,7 +6,6 @@ use std::ops::Deref;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::analysis::AnswerError;
 use crate::plot::Plot;
 use crate::table::Tabulate;
 
@@ -76,15 +75,6 @@ impl<'a> Rendered<'a> {
             Format::Csv => Body::new(move |out| answer.records().write_csv(out).map_err(io_error)),
         };
         Self { format, body, notes_left_out }
-    }
-}
-
-impl Format {
-    pub(crate) fn render<A: Serialize + Tabulate + Plot + Sync>(
-        self,
-        answer: &A,
-    ) -> Result<Rendered<'_>, AnswerError> {
-        Ok(Rendered::new(self, answer))
     }
 }
 
