@@ -46,9 +46,15 @@ RUNS = [
     Run("java-guilty", f"{JAVA} -XX:+UseParallelGC -Xmx260m Service PORT 150 120 200 0"),
     Run("java-innocent", f"{JAVA} -XX:+UseG1GC -Xmx256m Service PORT 8 2 50 300"),
     Run("java-mixed", f"{JAVA} -XX:+UseG1GC -Xmx200m Service PORT 150 120 200 350"),
-    Run("node-guilty", f"{NODE} --single-threaded-gc --max-old-space-size=400 SCRIPT PORT 300000 250 0"),
+    Run(
+        "node-guilty",
+        f"{NODE} --single-threaded-gc --max-old-space-size=400 SCRIPT PORT 300000 400 0",
+    ),
     Run("node-innocent", f"{NODE} SCRIPT PORT 5000 20 300"),
-    Run("node-mixed", f"{NODE} --single-threaded-gc --max-old-space-size=400 SCRIPT PORT 300000 250 300"),
+    Run(
+        "node-mixed",
+        f"{NODE} --single-threaded-gc --max-old-space-size=400 SCRIPT PORT 300000 400 300",
+    ),
 ]
 
 
@@ -94,9 +100,10 @@ def record(run: Run, folder: Path) -> None:
     with serving(run, folder) as port, ThreadPoolExecutor() as pool:
         if run.name.startswith("go"):
             pool.submit(fetch_trace, port, folder / "recording")
-        time.sleep(1)
-        load = [sys.executable, str(SERVICES / "load.py"), str(port), str(RATE), str(SECONDS)]
-        (folder / "requests.csv").write_bytes(subprocess.check_output(load))
+        load = [sys.executable, str(SERVICES / "load.py"), str(port), str(RATE)]
+        # The first requests load classes and compile code, which is neither cause.
+        subprocess.check_output([*load, "1"])
+        (folder / "requests.csv").write_bytes(subprocess.check_output([*load, str(SECONDS)]))
 
 
 def read_requests(folder: Path) -> tuple[list[Request], list[Request]]:
