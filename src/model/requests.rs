@@ -39,6 +39,11 @@ pub enum Edge {
 }
 
 impl RequestLog {
+    /// How far from its true time a request may be placed.
+    pub fn precision(&self) -> Nanos {
+        Nanos::from_secs(self.whole_seconds.is_some().into())
+    }
+
     /// About how much memory it holds, for the cache's budget.
     pub fn size_in_bytes(&self) -> usize {
         size_of_val(&*self.requests) + self.names.values().iter().map(String::len).sum::<usize>()

@@ -43,14 +43,15 @@ impl Blocked {
         Self::by_any(track.spans.iter().filter(|span| is_gc_stop(span)).map(interval))
     }
 
-    /// By all that the GC makes requests do or wait for. `None` if that is only its pauses.
-    pub fn by_all_gc_work(selection: &Selection<'_>) -> Option<Self> {
+    /// By all that the GC makes requests do or wait for, with `stalls` that the track lacks. `None`
+    /// if that is only its pauses.
+    pub fn by_all_gc_work(selection: &Selection<'_>, stalls: &[TimeRange]) -> Option<Self> {
         let (track, cpus) = (selection.track, selection.cpu_count().unwrap_or(1) as f32);
         let is_work = |span: &Span| {
             matches!(span.category, Category::Assist | Category::Sweep)
                 && span.affects != Affects::Machine
         };
-        if track.waits.is_empty() && !track.spans.iter().any(is_work) {
+        if track.waits.is_empty() && stalls.is_empty() && !track.spans.iter().any(is_work) {
             return None;
         }
         let share = |span: &Span| match track.application {
@@ -61,7 +62,7 @@ impl Blocked {
         };
         let spans = track.spans.iter().filter(|span| is_gc_stop(span) || is_work(span));
         let mut all: Vec<_> = spans.map(|span| (interval(span), share(span))).collect();
-        all.extend(waits(track).map(|wait| (wait, 1.0)));
+        all.extend(waits(track).chain(stalls.iter().copied()).map(|wait| (wait, 1.0)));
         all.sort_by_key(|(interval, _)| interval.from);
         Some(Self::by_shares(all.into_iter()))
     }

@@ -5,14 +5,14 @@
 
 use super::blocked::Blocked;
 use crate::analysis::TimeRange;
-use crate::model::{Nanos, Track};
+use crate::model::{Collection, CollectionKind, Fidelity, Nanos, Track, Trigger};
 
 const SHIFTS: u64 = 200;
 /// As many shifts as this may do as well as the truth: a test at the 5% level.
 const MAX_AS_GOOD: usize = 9;
 const MAX_SAMPLE: usize = 2000;
 /// A request that ends this soon after a collection may have waited for it.
-const SOON: Nanos = Nanos::from_millis(20);
+pub const SOON: Nanos = Nanos::from_millis(20);
 
 /// Every so many of the slow requests, in order.
 #[derive(Clone, Debug, Default)]
@@ -50,23 +50,31 @@ impl Sample {
         })
     }
 
-    /// The same for whole collections, in which the GC may delay requests in unrecorded ways.
-    pub fn meets_collections(&self, period: TimeRange, track: &Track) -> bool {
-        let cycles =
-            track.collections.iter().map(|it| TimeRange { from: it.marking_start(), to: it.end });
-        let mut cycles: Vec<_> = cycles.collect();
+    /// Whether they coincide with collections that may have delayed them in unrecorded ways. Their
+    /// times may be out by `precision`.
+    pub fn meets_collections(&self, period: TimeRange, track: &Track, precision: Nanos) -> bool {
+        let is_timed = |it: &&Collection| {
+            it.kind == CollectionKind::Young
+                && it.trigger != Trigger::CriticalSection
+                && track.coverage.safepoint.fidelity != Fidelity::Absent
+        };
+        let cycles = track.collections.iter().filter(|it| !is_timed(it));
+        let mut cycles: Vec<_> =
+            cycles.map(|it| TimeRange { from: it.marking_start(), to: it.end }).collect();
         cycles.sort_by_key(|cycle| cycle.from);
-        let cycles = Blocked::by_any(cycles.into_iter());
+        let (cycles, margin) = (Blocked::by_any(cycles.into_iter()), Nanos(precision.0 / 2));
         let meets = |it: SlowRequest| {
             let end = it.start + it.duration;
-            cycles.between(it.start, end) >= it.half_delay || cycles.between(end - SOON, end).0 > 0
+            cycles.between(it.start - margin, end + margin) >= it.half_delay
+                || cycles.between(end - SOON, end) > Nanos::ZERO
         };
         // Where cycles never stop, no shift can tell.
         2 * self.requests.iter().filter(|&&it| meets(it)).count() > self.requests.len()
             || self.coincides(period, meets)
     }
 
-    fn coincides(&self, period: TimeRange, meets: impl Fn(SlowRequest) -> bool) -> bool {
+    /// Whether more of them meet a condition where they are than at other times of the period.
+    pub fn coincides(&self, period: TimeRange, meets: impl Fn(SlowRequest) -> bool) -> bool {
         let length = period.length().0.max(1);
         let count = |shift: u64| {
             let moved = |it: &SlowRequest| {

@@ -114,14 +114,20 @@ impl Alignment {
 
 /// The end of the time for which the track tells of all GC work. Many files end with the last such
 /// work, and had there been more soon after, they would show it.
-pub fn covered(track: &Track) -> Nanos {
+pub fn covered(selection: &Selection<'_>) -> Nanos {
+    let (track, log) = (selection.track, selection.source.requests.as_deref());
     let (collections, last_lines) = (&track.collections, Nanos::from_millis(50));
     let last_work = collections.last().map(|it| it.end).max(track.spans.last().map(|it| it.end));
     let is_open_ended = track.application == Application::OneThread
         || last_work.is_some_and(|end| end + last_lines >= track.duration);
     let gaps = collections.array_windows().map(|[one, next]| next.start - one.end);
     let quiet = if is_open_ended { gaps.max().unwrap_or(track.duration) } else { Nanos::ZERO };
-    track.duration + quiet + quiet + quiet + Nanos(1)
+    track.duration
+        + quiet
+        + quiet
+        + quiet
+        + log.map_or(Nanos::ZERO, RequestLog::precision)
+        + Nanos(1)
 }
 
 /// The track's length, and the first and the last start on the log's clock.

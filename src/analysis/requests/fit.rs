@@ -1,7 +1,7 @@
 //! Finds the offset between two clocks by matching slow requests to GC work.
 //!
-//! Slow requests that overlap are one burst, and one piece of evidence. A burst matches at some
-//! place as far as GC work fills it, above all where no response came, and lies not just outside
+//! Slow requests that are close in time are one burst, and one piece of evidence. Its match at some
+//! place is the Dice coefficient of the time in which they were late and the GC work in and around
 //! it. Its score there is −ln of the share of all places on the track where it matches as well.
 //!
 //! Each candidate offset puts one burst on one interval of GC work, so that burst proves nothing.
@@ -23,16 +23,19 @@ const MAX_BURSTS: usize = 48;
 const ANCHORS: usize = 8;
 /// Each anchor is tried on this many intervals: those nearest to it in length.
 const MAX_INTERVALS: usize = 500;
-const GAPS_PER_BURST: usize = 4;
+/// Slow requests that are this close belong to one burst.
+const CLOSE: Nanos = Nanos::from_millis(100);
+const MAX_PARTS: usize = 16;
 /// The places at which each burst is tried, to learn how well it matches by chance.
 const PLACES: usize = 4096;
 /// Scores are whole numbers, in these parts of 1.
 const SCORE_UNIT: f64 = 4.0;
-/// Matches run from 0 to 1. One below `WEAK` counts as none.
-const WEAK: f64 = 0.2;
-const GOOD: f64 = 0.5;
+/// Matches run from 0 to 1. One below this counts as none.
+const MIN_MATCH: f64 = 0.5;
 /// A request is slow beyond twice the median and this much more.
 const NOISE: Nanos = Nanos::from_millis(3);
+/// Bursts may cover this share of the log's time.
+const MAX_BUSY: f64 = 0.7;
 /// Of the requests that arrive in long GC work, at most one in this many may be fast.
 const MAX_FAST: usize = 5;
 
@@ -46,8 +49,10 @@ pub struct Fit<'a> {
 
 struct Burst {
     whole: TimeRange,
-    /// The longest intervals without a response, the longest first. Never empty.
-    gaps: Vec<TimeRange>,
+    /// The longest intervals in which some request was late.
+    parts: Vec<TimeRange>,
+    /// The longest interval in them without a response.
+    gap: TimeRange,
     /// Its matches at evenly spaced places, the best first.
     by_chance: Vec<f64>,
 }
@@ -110,7 +115,7 @@ impl<'a> Fit<'a> {
         let anchors = 0..self.bursts.len().min(ANCHORS);
         let (chance, offset) = anchors.filter_map(of_anchor).min_by(|a, b| a.0.total_cmp(&b.0))?;
         let (chance, offset) = (chance * tried as f64, self.refined(offset));
-        let matched = self.bursts.iter().filter(|it| it.matches(self.gc_work, offset) >= GOOD);
+        let matched = self.bursts.iter().filter(|it| it.matches(self.gc_work, offset) > 0.0);
         (chance < max_chance && self.is_possible(offset)).then(|| Found {
             offset,
             chance,
@@ -132,7 +137,7 @@ impl<'a> Fit<'a> {
         intervals: &[TimeRange],
         allowed: impl Fn(i64) -> bool,
     ) -> Vec<i64> {
-        let gap = burst.gaps[0];
+        let gap = burst.gap;
         let offsets = |it: &TimeRange| {
             [signed(it.to) - signed(gap.to), signed(it.from) - signed(burst.whole.from)]
         };
@@ -141,7 +146,7 @@ impl<'a> Fit<'a> {
         let mut near: Vec<_> = intervals.iter().filter(could_match).collect();
         keep_least(&mut near, MAX_INTERVALS, |it| it.length().0.abs_diff(gap.length().0));
         let offsets = near.into_iter().flat_map(offsets);
-        offsets.filter(|&offset| burst.matches(self.gc_work, offset) >= GOOD).collect()
+        offsets.filter(|&offset| burst.matches(self.gc_work, offset) > 0.0).collect()
     }
 
     fn others(&self, anchor: Option<usize>) -> impl Iterator<Item = &Burst> {
@@ -176,8 +181,7 @@ impl<'a> Fit<'a> {
     /// The offset nearby at which most GC work lies in the bursts. A candidate suits only its own.
     fn refined(&self, offset: i64) -> i64 {
         let explained = |offset: &i64| {
-            let time =
-                |it: &Burst| it.matches(self.gc_work, *offset) * it.gaps[0].length().as_f64();
+            let time = |it: &Burst| it.matches(self.gc_work, *offset) * it.gap.length().as_f64();
             self.bursts.iter().map(time).sum::<f64>() as u64
         };
         let nearby = (-50..=50).map(|millis| offset + millis * 1_000_000);
@@ -198,29 +202,34 @@ impl<'a> Fit<'a> {
 }
 
 impl Burst {
-    /// `from` is when its first request would have ended.
-    fn new<'a>(requests: impl Iterator<Item = &'a LoggedRequest>, from: Nanos) -> Self {
-        let mut ends: Vec<Nanos> = requests.map(LoggedRequest::end).chain([from]).collect();
-        ends.sort_unstable();
-        let whole = TimeRange { from, to: ends[ends.len() - 1] };
-        let mut gaps: Vec<_> =
-            ends.array_windows().map(|&[from, to]| TimeRange { from, to }).collect();
-        keep_least(&mut gaps, GAPS_PER_BURST, |gap| Reverse(gap.length()));
-        gaps.sort_by_key(|gap| Reverse(gap.length()));
-        Self { whole, gaps, by_chance: Vec::new() }
+    /// From its requests, of which there is at least one, each late after `typical`.
+    fn new<'a>(requests: impl Iterator<Item = &'a LoggedRequest> + Clone, typical: Nanos) -> Self {
+        let mut parts: Vec<TimeRange> = Vec::new();
+        for request in requests.clone() {
+            match parts.last_mut().filter(|last| request.start + typical <= last.to) {
+                Some(last) => last.to = last.to.max(request.end()),
+                None => parts.push(TimeRange { from: request.start + typical, to: request.end() }),
+            }
+        }
+        let whole = TimeRange { from: parts[0].from, to: parts[parts.len() - 1].to };
+        let mut by_end: Vec<_> = requests.map(|it| (it.end(), it.start + typical)).collect();
+        by_end.sort_unstable();
+        let (mut gap, mut last) = (TimeRange { to: whole.from, ..whole }, Nanos::ZERO);
+        for (to, late_from) in by_end {
+            let since = TimeRange { from: last.max(late_from), to };
+            (gap, last) = (if since.length() > gap.length() { since } else { gap }, to);
+        }
+        keep_least(&mut parts, MAX_PARTS, |part| Reverse(part.length()));
+        Self { whole, parts, gap, by_chance: Vec::new() }
     }
 
     fn matches(&self, gc_work: &Blocked, offset: i64) -> f64 {
-        let share = |parts: &[TimeRange]| {
-            let filled: f64 = parts.iter().map(|&part| inside(gc_work, part, offset)).sum();
-            filled / parts.iter().map(|part| part.length()).sum::<Nanos>().as_f64()
-        };
-        let (TimeRange { from, to }, margin) = (self.whole, self.gaps[0].length());
-        let outside =
-            [TimeRange { from: from - margin, to: from }, TimeRange { from: to, to: to + margin }];
-        let matches =
-            f64::midpoint(share(&self.gaps), share(&[self.whole])) - 2.0 * share(&outside);
-        if matches >= WEAK { matches } else { 0.0 }
+        let margin = self.gap.length().min(CLOSE);
+        let around = TimeRange { from: self.whole.from - margin, to: self.whole.to + margin };
+        let late: Nanos = self.parts.iter().map(|part| part.length()).sum();
+        let both: f64 = self.parts.iter().map(|&part| inside(gc_work, part, offset)).sum();
+        let dice = 2.0 * both / (late.as_f64() + inside(gc_work, around, offset));
+        if dice >= MIN_MATCH { dice } else { 0.0 }
     }
 
     fn score(&self, matches: f64) -> usize {
@@ -247,10 +256,10 @@ fn longest_bursts(requests: &[LoggedRequest], typical: Nanos, slow: Nanos) -> Ve
     let has_lulls = |least: &Nanos| {
         let (mut busy, mut end) = (Nanos::ZERO, Nanos::ZERO);
         for request in requests.iter().filter(|request| request.duration > *least) {
-            busy += request.end() - request.start.max(end);
-            end = end.max(request.end());
+            busy += request.end() + CLOSE - request.start.max(end);
+            end = end.max(request.end() + CLOSE);
         }
-        busy.as_f64() <= length / 2.0
+        busy.as_f64() <= MAX_BUSY * length
     };
     let least = (0..20)
         .map(|doublings| Nanos(slow.0.saturating_mul(1 << doublings)))
@@ -259,7 +268,7 @@ fn longest_bursts(requests: &[LoggedRequest], typical: Nanos, slow: Nanos) -> Ve
     // Each with its longest duration, and its first and last request.
     let (mut found, mut end): (Vec<(Nanos, usize, usize)>, _) = (Vec::new(), Nanos::ZERO);
     for (index, request) in requests.iter().enumerate().filter(|(_, it)| it.duration > least) {
-        match found.last_mut().filter(|_| request.start < end) {
+        match found.last_mut().filter(|_| request.start < end + CLOSE) {
             Some(last) => *last = (last.0.max(request.duration), last.1, index),
             None => found.push((request.duration, index, index)),
         }
@@ -269,7 +278,7 @@ fn longest_bursts(requests: &[LoggedRequest], typical: Nanos, slow: Nanos) -> Ve
     found.sort_by_key(|&burst| Reverse(burst));
     let burst = |(_, first, last): (Nanos, usize, usize)| {
         let members = requests[first..=last].iter().filter(|request| request.duration > least);
-        Burst::new(members, requests[first].start + typical)
+        Burst::new(members, typical)
     };
     found.into_iter().map(burst).collect()
 }

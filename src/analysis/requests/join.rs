@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::blocked::Blocked;
 use super::clock::{Alignment, Unaligned, covered};
-use super::whole_seconds;
+use super::{untimed_stalls, whole_seconds};
 use crate::analysis::cancel::checkpoint;
 use crate::analysis::{Selection, TimeRange};
 use crate::model::requests::LoggedRequest;
@@ -108,7 +108,7 @@ impl<'a> Joined<'a> {
             names: &track.names,
             pauses: Blocked::by_pauses(track),
             typical: Nanos::ZERO,
-            all_gc_work: Blocked::by_all_gc_work(selection),
+            all_gc_work: Blocked::by_all_gc_work(selection, &[]),
             requests: Cow::Borrowed(&[]),
             tasks: Vec::new(),
             in_range: 0..0,
@@ -120,6 +120,10 @@ impl<'a> Joined<'a> {
                 Err(unaligned) => return Some(Err(unaligned)),
             };
             whole_seconds::snap(log, &mut requests, joined.alignment.offset, joined.gc_work());
+            let stalls = untimed_stalls::find(track, &requests, joined.alignment.offset);
+            if !stalls.is_empty() {
+                joined.all_gc_work = Blocked::by_all_gc_work(selection, &stalls);
+            }
             (joined.requests, joined.names) = (requests, &log.names);
         } else {
             joined.tasks = track.tasks.iter().filter(|task| task.whole).collect();
@@ -131,7 +135,7 @@ impl<'a> Joined<'a> {
             joined.requests = joined.tasks.iter().map(request).collect();
         }
         let TimeRange { from, to } = selection.range;
-        let to = if to == track.duration { covered(track) } else { to };
+        let to = if to == track.duration { covered(selection) } else { to };
         joined.in_range = joined.index_at(from)..joined.index_at(to);
         joined.typical = joined.median_without_gc();
         Some(Ok(joined))
@@ -144,7 +148,7 @@ impl<'a> Joined<'a> {
 
     /// Those that start before or after the time that the track covers.
     pub(super) fn outside_track(&self) -> usize {
-        let inside = self.index_at(Nanos::ZERO)..self.index_at(covered(self.selection.track));
+        let inside = self.index_at(Nanos::ZERO)..self.index_at(covered(&self.selection));
         self.requests.len() - inside.len()
     }
 
@@ -218,7 +222,7 @@ impl<'a> Joined<'a> {
 
     /// Over the whole track, so that a request has the same cause in every range.
     fn median_without_gc(&self) -> Nanos {
-        let all = self.index_at(Nanos::ZERO)..self.index_at(covered(self.selection.track));
+        let all = self.index_at(Nanos::ZERO)..self.index_at(covered(&self.selection));
         let sample = all.clone().step_by(all.len() / SAMPLE + 1).map(|index| self.overlaps(index));
         median(sample.map(|it| it.duration - it.gc_time()).collect())
     }

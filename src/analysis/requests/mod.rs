@@ -13,6 +13,7 @@ mod join;
 mod measured;
 #[cfg(test)]
 mod tests;
+mod untimed_stalls;
 mod whole_seconds;
 
 use std::cmp::Reverse;

@@ -10,7 +10,7 @@ use crate::analysis::Source;
 use crate::analysis::testing::{self, ask, collect, ms};
 use crate::analysis::verdict::{Judgement, Verdict, VerdictQuery};
 use crate::model::requests::{Edge, LoggedRequest, RequestLog};
-use crate::model::{CollectionKind, Collector, Nanos, Safepoint, Task};
+use crate::model::{CollectionKind, Collector, Coverage, Nanos, Safepoint, Task, Trigger};
 
 /// The track's start, in milliseconds since 1970.
 const STARTED: i64 = 1_772_373_800_000;
@@ -145,6 +145,21 @@ fn whole_seconds_do_not_give_a_lock_to_the_pause_beside_it() {
     let mut source = source(&[PAUSES], requests, Some(0));
     Arc::make_mut(source.requests.as_mut().unwrap()).whole_seconds = Some(Edge::End);
     assert_eq!(judge(&source).1.slow_by_gc, Some(slow(&serve(1, &[PAUSES]))));
+}
+
+#[test]
+fn requests_that_end_with_delayed_collections_show_the_stalls() {
+    let stall_ends: Stops = &[(5655, 5), (14_965, 5), (21_275, 5), (26_785, 5)];
+    let requests = serve(1, &[LOCKS]);
+    for (collections, verdict) in [(stall_ends, Verdict::Gc), (BLIPS, Verdict::NotGc)] {
+        let mut source = source(&[collections], requests.clone(), Some(0));
+        let track = &mut Arc::make_mut(&mut source.trace).tracks[0];
+        track.coverage.assist = Coverage::absent("");
+        track.collections.iter_mut().for_each(|it| it.trigger = Trigger::CriticalSection);
+        let (judgement, measured) = judge(&source);
+        let by_gc = if verdict == Verdict::Gc { slow(&requests) } else { 0 };
+        assert_eq!((judgement.verdict, measured.slow_by_gc), (verdict, Some(by_gc)));
+    }
 }
 
 #[test]

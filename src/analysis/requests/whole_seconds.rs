@@ -52,10 +52,11 @@ pub fn snap(log: &RequestLog, requests: &mut Cow<[LoggedRequest]>, offset: i64, 
         let late = batch.longest - typical;
         for work in intervals[first..].iter().take_while(|work| work.to < to) {
             let filled = gc_work.between(work.to - late, work.to);
-            if filled.0 >= late.0 / 2 {
+            // The first estimate is out by no more than the time for which requests were held.
+            let distance = work.to.0.abs_diff(on_track(batch.end).0);
+            if filled.0 >= late.0 / 2 && distance <= (late + gap(log, slow)).0 {
                 // Those choose first that are nearest to the work, in time and in length.
                 let unlike = 1.0 - filled.as_f64() / late.max(work.length()).as_f64();
-                let distance = work.to.0.abs_diff(on_track(batch.end).0);
                 claims.push((distance + (unlike * SECOND.as_f64()) as u64, index, work.to));
             }
         }
@@ -95,13 +96,18 @@ fn window(log: &RequestLog, index: usize) -> TimeRange {
     TimeRange { from, to: from + SECOND }
 }
 
+/// The most time between two ends in one batch.
+fn gap(log: &RequestLog, slow: Nanos) -> Nanos {
+    let length = log.requests.last().map_or(0, |last| last.start.0);
+    slow + Nanos(length / log.requests.len().max(1) as u64 * MAX_BETWEEN)
+}
+
 fn batches(log: &RequestLog) -> Vec<Batch> {
     let (requests, (_, slow)) = (&log.requests, typical_and_slow(&log.requests));
     let mut order: Vec<usize> =
         (0..requests.len()).filter(|&it| requests[it].duration > slow).collect();
     order.sort_unstable_by_key(|&index| requests[index].end());
-    let length = requests.last().map_or(0, |last| last.start.0);
-    let gap = slow + Nanos(length / requests.len().max(1) as u64 * MAX_BETWEEN);
+    let gap = gap(log, slow);
     let mut batches: Vec<Batch> = Vec::new();
     for index in order {
         let (end, longest, own) =

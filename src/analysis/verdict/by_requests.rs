@@ -30,7 +30,7 @@ pub fn conclude(model: &Model<'_>, measured: &Measured) -> Conclusion {
             )),
         };
     }
-    if model.selection.source.requests.is_none() {
+    let Some(log) = &model.selection.source.requests else {
         // A task begins only once its code runs, so it cannot show the wait before that.
         let mut modelled = with_model();
         if modelled.verdict == Verdict::Gc {
@@ -42,7 +42,7 @@ pub fn conclude(model: &Model<'_>, measured: &Measured) -> Conclusion {
             modelled.explanation += &other_causes(model, measured);
         }
         return modelled;
-    }
+    };
     if evidence.inside_pauses > 0 && model.breaks_budget() {
         return cannot_tell(&format!(
             "Some were answered while this program was paused ({}), so the clocks are skewed or \
@@ -61,21 +61,18 @@ pub fn conclude(model: &Model<'_>, measured: &Measured) -> Conclusion {
         return cannot_tell(&format!("This file does not explain them, but {gap}"));
     }
     let slow_by_gc = Count::from(measured.slow_by_gc.unwrap_or(0));
-    if slow_by_gc.0 > 0 && model.breaks_budget() {
-        return cannot_tell(&format!(
-            "GC work fills {slow_by_gc} of them, which could be chance. Record for longer."
-        ));
-    }
     let period = evidence.period.unwrap_or(model.selection.range);
-    if evidence.unexplained.meets_collections(period, model.selection.track)
+    let coincide =
+        || evidence.unexplained.meets_collections(period, model.selection.track, log.precision());
+    if (slow_by_gc.0 > 0 || coincide())
         && let doubted = by_model::conclude(model)
         && doubted.verdict != Verdict::NotGc
     {
-        return cannot_tell(&format!(
-            "The GC's recorded delays do not explain them, but they coincide with its \
-             collections. {}",
-            doubted.explanation
-        ));
+        let sign = match slow_by_gc.0 {
+            0 => "The GC's recorded delays do not explain them, but they coincide with its collections".to_owned(),
+            _ => format!("GC work fills {slow_by_gc} of them, which could be chance in so short a time"),
+        };
+        return cannot_tell(&format!("{sign}. {}", doubted.explanation));
     }
     let share = match slow_by_gc.0 {
         0 => "the GC caused none of them".to_owned(),

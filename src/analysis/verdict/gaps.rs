@@ -42,9 +42,7 @@ fn could_occur(model: &Model<'_>, category: Category) -> bool {
     let selection = &model.selection;
     match category {
         Category::Stw | Category::Assist => true,
-        Category::Safepoint => {
-            model.has.stw && selection.track.collector != crate::model::Collector::Go
-        }
+        Category::Safepoint => model.has.stw && !selection.words().pauses_include_stopping,
         Category::Sweep | Category::Background => {
             selection.track.collections.iter().any(|it| it.kind != CollectionKind::Young)
         }

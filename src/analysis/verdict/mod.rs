@@ -6,7 +6,6 @@
 mod budget;
 mod by_model;
 mod by_requests;
-pub(super) mod delays;
 mod gaps;
 mod model;
 #[cfg(test)]
@@ -16,7 +15,6 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use budget::{Budget, DEFAULT_BUDGET, VerdictQuery};
-pub use delays::*;
 pub use model::longest_step;
 
 use super::latency::Rate;
