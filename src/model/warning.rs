@@ -119,3 +119,25 @@ impl std::ops::Deref for WarningCode {
         self.as_str()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_code_and_whether_it_hides_work() {
+        let rows = include_str!("../../docs/formats/warnings.md").lines();
+        let listed = rows.filter_map(|row| {
+            let (code, rest) = row.strip_prefix("| `")?.split_once('`')?;
+            Some((code, rest.ends_with("| yes |")))
+        });
+        let codes = WarningCode::ALL.iter().map(|code| (code.as_str(), code.hides_work()));
+        assert_eq!(listed.collect::<Vec<_>>(), codes.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_code_of_a_later_release_is_read_and_doubted() {
+        let stored = r#"{"code": "not-yet-invented", "message": ""}"#;
+        assert!(serde_json::from_str::<Warning>(stored).unwrap().hides_work());
+    }
+}
