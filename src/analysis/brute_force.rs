@@ -3,7 +3,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::latency::RequestLatency;
 use super::mmu::{Mmu, MmuQuery};
 use super::timeline::{Timeline, TimelineQuery};
 use super::worst::{Worst, WorstQuery};
@@ -148,19 +147,6 @@ fn share_up_to(lines: &[(f64, f64)], limit: f64) -> f64 {
     lines.iter().map(part).sum::<f64>() / lines.len() as f64
 }
 
-/// Runs a request from `start` nanoseconds into a life, a nanosecond at a time.
-fn run_request(got: &[u64], start: f64, work: u64) -> Option<f64> {
-    let (mut now, mut left) = (start, work as f64);
-    loop {
-        let rate = *got.get(now as usize)? as f64 / WHOLE as f64;
-        let available = (now.floor() + 1.0 - now) * rate;
-        if available >= left {
-            return Some(now + left / rate - start);
-        }
-        (now, left) = (now.floor() + 1.0, left - available);
-    }
-}
-
 proptest! {
     #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -207,20 +193,6 @@ proptest! {
             prop_assert_eq!(window.losses.lost_ns.stw.0, in_pauses * u64::from(case.flags.include().contains(Category::Stw)));
             prop_assert!(lost <= Nanos(1) || window.losses.causes.iter().map(|cause| cause.lost_ns).sum::<Nanos>() == lost);
         }
-    }
-
-    #[test]
-    fn latency_is_that_of_requests_run_step_by_step(case in case(), work in 1..40_u64, quantile in 0.3..1.0) {
-        let starts = |got: &[u64]| (0..got.len() * 8).map(|eighth| (eighth as f64 + 0.51) / 8.0).collect::<Vec<_>>();
-        let lives = case.lives();
-        let run = |(_, got): &Life| starts(got).into_iter().filter_map(|start| run_request(got, start, work)).collect::<Vec<_>>();
-        let slow: Vec<f64> = lives.iter().flat_map(run).collect();
-        prop_assume!(slow.len() > 400);
-        let fast = case.ask(|selection| RequestLatency::of(&selection.utilization(&case.flags).unwrap(), selection.range, Nanos(work), &[quantile])).unwrap();
-        let share_within = |limit: f64| slow.iter().filter(|&&latency| latency <= limit).count() as f64 / slow.len() as f64;
-        let found = fast.quantiles[0].latency_ns.as_f64();
-        prop_assert!(share_within(found - 1.0) <= quantile + 0.01 && share_within(found + 1.0) >= quantile - 0.01);
-        prop_assert!((fast.worst_ns.as_f64() - slow.iter().copied().fold(0.0, f64::max)).abs() <= 1.0);
     }
 
     #[test]

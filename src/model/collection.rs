@@ -1,9 +1,11 @@
 //! Collections, and what they did to the heap. Sizes are bytes; what a file omits is `None`.
 
+use std::num::NonZeroU64;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Copying, DetailsId, NameId, Nanos};
+use super::{DetailsId, NameId, Nanos};
 
 /// One collection: a single pause, or a whole concurrent cycle with its pauses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +20,7 @@ pub struct Collection {
     /// The runtime's own words: `G1 Evacuation Pause`, `allocation failure`.
     pub cause: Option<NameId>,
     pub trigger: Trigger,
-    /// Whether it ran out of room to copy into.
+    #[cfg(test)]
     pub evacuation_failed: bool,
     pub evacuation_failure: Option<EvacuationFailure>,
     /// Bytes in use in the whole heap.
@@ -27,7 +29,8 @@ pub struct Collection {
     pub live: Option<u64>,
     /// Bytes allocated since the previous collection, where the runtime counts them itself.
     pub allocated: Option<u64>,
-    pub copying: Option<Box<Copying>>,
+    #[cfg(test)]
+    pub copying: Option<Box<super::Copying>>,
     pub marking: Option<Box<IncrementalMarking>>,
     /// Read with [`Track::details`](super::Track::details).
     pub details: Option<DetailsId>,
@@ -43,11 +46,13 @@ impl Collection {
             name,
             cause: None,
             trigger: Trigger::Ordinary,
+            #[cfg(test)]
             evacuation_failed: false,
             evacuation_failure: None,
             heap: None,
             live: None,
             allocated: None,
+            #[cfg(test)]
             copying: None,
             marking: None,
             details: None,
@@ -144,17 +149,17 @@ pub struct IncrementalMarking {
 pub struct HeapSample {
     pub at: Nanos,
     pub used: u64,
-    /// What the heap may grow to: Go's goal, elsewhere the committed size.
-    pub goal: Option<u64>,
+    goal: Option<NonZeroU64>,
 }
 
 impl HeapSample {
     pub fn new(at: Nanos, used: u64, goal: Option<u64>) -> Self {
-        Self { at, used, goal }
+        Self { at, used, goal: goal.and_then(NonZeroU64::new) }
     }
 
+    /// What the heap may grow to: Go's goal, elsewhere the committed size.
     pub fn goal(&self) -> Option<u64> {
-        self.goal
+        self.goal.map(NonZeroU64::get)
     }
 }
 
@@ -176,10 +181,4 @@ pub enum Speed {
     Compaction,
     YoungAllocation,
     Allocation,
-}
-
-#[allow(non_upper_case_globals)]
-impl Speed {
-    pub const Scavenge: Self = Self::YoungCollection;
-    pub const MarkCompact: Self = Self::FullCollection;
 }

@@ -21,8 +21,8 @@ pub struct Warning {
 }
 
 impl Warning {
-    pub fn new(code: impl Into<WarningCode>, message: impl AsRef<str>) -> Self {
-        Self { code: code.into(), message: clean(message.as_ref(), MAX_MESSAGE) }
+    pub fn new(code: WarningCode, message: impl AsRef<str>) -> Self {
+        Self { code, message: clean(message.as_ref(), MAX_MESSAGE) }
     }
 
     /// Whether GC work may be missing from the time that the tracks cover.
@@ -43,6 +43,7 @@ macro_rules! codes {
         }
 
         impl WarningCode {
+            #[cfg(test)]
             const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub fn as_str(self) -> &'static str {
@@ -103,20 +104,6 @@ impl fmt::Display for WarningCode {
 impl PartialEq<&str> for WarningCode {
     fn eq(&self, text: &&str) -> bool {
         self.as_str() == *text
-    }
-}
-
-impl From<&str> for WarningCode {
-    fn from(text: &str) -> Self {
-        Self::ALL.iter().copied().find(|code| *code == text).unwrap_or(Self::Unknown)
-    }
-}
-
-impl std::ops::Deref for WarningCode {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        self.as_str()
     }
 }
 

@@ -55,10 +55,12 @@ impl Track {
         }
     }
 
+    #[cfg(test)]
     pub fn new(name: impl Into<String>, collector: Collector, application: Application) -> Self {
         Self::builder(name, collector, application).with_state(())
     }
 
+    #[cfg(test)]
     pub fn close(&mut self, start: Nanos, end: Nanos) {
         let track = std::mem::replace(self, Self::new("", self.collector, self.application));
         *self = track.with_state(Unfinished::default()).finish(start, end);

@@ -83,9 +83,8 @@ pub fn complete(settings: &mut Settings, collector: Collector) {
     let was_given = |name, size| settings.flags.contains(&format!("-XX:{name}={size}"));
     let has_generations = !matches!(collector, Collector::Zgc | Collector::Shenandoah);
     settings.max_young = settings.max_young.filter(|_| has_generations);
-    settings.young_is_fixed |= (settings.max_young)
+    settings.young_is_fixed = (settings.max_young)
         .is_some_and(|size| was_given("NewSize", size) && was_given("MaxNewSize", size));
-    settings.young_is_fixed &= has_generations;
     settings.soft_limit = settings.soft_limit.filter(|&soft| Some(soft) < settings.max_heap);
     if collector == Collector::Zgc {
         settings.pause_goal = None;

@@ -83,6 +83,9 @@ impl<'a> Bytes<'a> {
     /// The next event's type and fields. An event starts with its size, which counts itself.
     #[inline(always)] // the inner loop: most events are only stepped over
     pub fn event(&mut self) -> Result<(u64, Self), DecodeError> {
+        if let [size @ 2..0x80, class @ 0..0x80, ..] = *self.0 {
+            return Ok((class.into(), Self(&self.take(size.into())?[2..])));
+        }
         let mut ahead = *self;
         let size = usize::try_from(ahead.integer()?).map_err(|_| DecodeError::Malformed)?;
         let (event, rest) = self.0.split_at_checked(size).ok_or(DecodeError::Malformed)?;

@@ -89,16 +89,16 @@ impl<'a> Chunk<'a> {
         'a: 'r,
     {
         let (mut rest, mut wanted, mut is_intact) = (self.bytes_at(HEADER_BYTES), Vec::new(), true);
-        // Events of one class come in long rows.
-        let mut unwanted = METADATA;
+        // Spares nearly every event a look-up in the schema. The JDK's own classes have low ids.
+        let mut is_unwanted = [false; 1024];
         loop {
             let at = self.bytes.len() - rest.0.len();
             match rest.event() {
-                Ok((id, _)) if id == unwanted || id == METADATA => {}
+                Ok((id, _)) if is_unwanted.get(id as usize) == Some(&true) || id == METADATA => {}
                 Ok((CHECKPOINT, fields)) => is_intact &= record.read_pools(fields).is_ok(),
                 Ok((id, _)) => match schema.class(id) {
                     Ok(Class { event: Some(_), .. }) => wanted.push(at),
-                    Ok(_) => unwanted = id,
+                    Ok(_) => is_unwanted.get_mut(id as usize).into_iter().for_each(|it| *it = true),
                     Err(_) => is_intact = false,
                 },
                 Err(_) => return (wanted, is_intact && rest.0.is_empty()),

@@ -53,8 +53,6 @@ fn collection(
     let mut collection = Collection::new(number.into(), kind, name, start, end);
     collection.cause = cycle.cause;
     collection.evacuation_failure = cycle.copying_failed.then(|| evacuation_failure(track, cycle));
-    collection.evacuation_failed =
-        collection.evacuation_failure == Some(EvacuationFailure::OutOfSpace);
     let change = |size: fn(&Sizes) -> Option<u64>| {
         Some(HeapChange { before: size(&cycle.before)?, after: size(&cycle.after)? })
     };
@@ -78,7 +76,6 @@ fn collection(
     }
     if matches!(kind, CollectionKind::Young | CollectionKind::Mixed) {
         details.copying = copying(names, kind, cycle, phases);
-        collection.copying = details.copying.clone().map(Box::new);
         let region_size = details.copying.as_ref().and_then(|copying| copying.region_size);
         track.settings.region_size = track.settings.region_size.or(region_size);
     }

@@ -45,12 +45,7 @@ impl Jvm {
                 ("initialSize", "InitialHeapSize"),
                 ("maxSize", "MaxHeapSize"),
             ]),
-            // It has a maximum only if the user gave one.
-            JvmEvent::YoungConfiguration => {
-                copy(&[("maxSize", "MaxNewSize")]);
-                let [min, max] = ["minSize", "maxSize"].map(|field| event.integer(field));
-                settings.young_is_fixed = min == max && max == settings.max_young;
-            }
+            JvmEvent::YoungConfiguration => copy(&[("maxSize", "MaxNewSize")]),
             JvmEvent::Flag { is_boolean } => {
                 let Some((name, number)) = event.text("name").zip(event.integer("value")) else {
                     return;

@@ -10,6 +10,7 @@ mod writers;
 pub use self::losses::Losses;
 use self::repeats::Repeats;
 use self::writers::Writers;
+pub use self::writers::process_of;
 use super::event::{Clock, Entry, Event, Setting, Timestamp};
 use super::run::Run;
 use crate::model::{LimitExceeded, Nanos, Runtime, Trace, Track, check_track_count, clean_name};

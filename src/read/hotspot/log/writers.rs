@@ -3,7 +3,9 @@
 //! Of two numbers the first is the pid, but one alone may be either. Then this goes by what holds
 //! for both: one thread writes a JVM's first lines, and one thread writes all its pauses.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::goes_back;
 use crate::model::Nanos;
@@ -104,6 +106,13 @@ impl Writer {
             || goes_back(self.time, entry.timestamp.time))
             && numbers.is_none_or(|(id, last)| id.abs_diff(last) <= NEARBY_COLLECTIONS)
     }
+}
+
+/// A number for the process that these decorators name, if they may name one.
+pub fn process_of(decorators: &str) -> Option<u64> {
+    let (process, is_ambiguous) = process(decorators);
+    let name = if is_ambiguous { decorators } else { process };
+    (!name.is_empty()).then(|| FxBuildHasher.hash_one(name))
 }
 
 /// The decorators that are surely not a thread's, and whether a number is left that may be a pid.

@@ -150,8 +150,6 @@ impl Sizes {
         if self.evacuation_failed {
             collection.evacuation_failure = Some(EvacuationFailure::OutOfSpace);
         }
-        collection.evacuation_failed =
-            collection.evacuation_failure == Some(EvacuationFailure::OutOfSpace);
         (collection.live, collection.allocated) =
             (self.live, self.allocated.or(collection.allocated));
         let (kind, whole) = (collection.kind, collection.heap);
@@ -167,7 +165,6 @@ impl Sizes {
             self.derive_copying(kind == CollectionKind::Mixed);
         }
         let copying = (kind != CollectionKind::Full).then(|| std::mem::take(&mut self.copying));
-        collection.copying = copying.clone().filter(|it| *it != Copying::default()).map(Box::new);
         collection.details = track.details.add(&Details { copying, generations: self.generations });
     }
 

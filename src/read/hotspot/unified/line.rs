@@ -78,8 +78,7 @@ impl<'a> LineReader<'a> {
             event = through_duration(rest).and_then(read).unwrap_or(event);
         }
         let timestamp = self.timestamp(decorators);
-        let writer =
-            if self.times.is_empty() { "" } else { writer(&decorators[self.times.len()..]) };
+        let writer = writer(decorators, self.times);
         found(Entry { timestamp, id, generation, event, line, message: text, writer });
         is_whole
     }
@@ -97,11 +96,17 @@ impl<'a> LineReader<'a> {
     }
 }
 
+/// The `hostname`, `pid` and `tid` among the decorators that end `text`.
+pub fn writer_of(text: &str) -> &str {
+    writer(text, timestamp_and_times(text).1)
+}
+
 /// `[app-1][26980][26988]` of the decorators that follow the times: what precedes level and tags.
 #[inline]
-fn writer(decorators: &str) -> &str {
+fn writer<'a>(decorators: &'a str, times: &str) -> &'a str {
     const LEVELS_AND_TAGS: [&str; 7] =
         ["info", "gc", "debug", "trace", "safepoint", "warning", "error"];
+    let decorators = decorators.get(times.len()..).filter(|_| !times.is_empty()).unwrap_or("");
     let mut rest = decorators;
     while let Some(field) = rest.strip_prefix('[') {
         let is_named = |name: &&str| {

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use self::line::LineReader;
 use super::event::{Clock, Entry, Event, Setting};
-use super::log::{Format, Log};
+use super::log::{Format, Log, process_of};
 use crate::model::Trace;
 use crate::read::ReadError;
 use crate::read::format::{LogReader, Mark};
@@ -49,7 +49,7 @@ pub fn mark(text: &str) -> Option<Mark> {
         uptime: line::uptime(decorators),
         cycle: message::without_id(message).0,
         opens_run: matches!(setting, Some(Setting::Collector(_))),
-        ..Mark::default()
+        process: process_of(line::writer_of(decorators)),
     };
     (mark != Mark::default()).then_some(mark)
 }
