@@ -22,3 +22,9 @@ mod tls;
 pub use answers::Format;
 pub use cli::run;
 pub use recording::{Error, Recording};
+
+/// For `fuzz/`: reads a request log, and says whether it was accepted.
+#[cfg(fuzzing)]
+pub fn read_request_log(bytes: &[u8], format: Option<&str>) -> bool {
+    read::requests::read(bytes, format, read::Limits::default()).is_ok()
+}

@@ -168,7 +168,7 @@ fn history(mut payload: Cursor<'_>) -> Option<History> {
     const MOST_TIMES: u32 = 8;
     let heaps = payload.skip(8)?.u32()?;
     let is_background = payload.skip(12)?.u32()? & CONCURRENT != 0;
-    let mut times = || {
+    let mut times = || -> Option<Vec<Nanos>> {
         let count = payload.skip(INSTANCE + 16)?.u32().filter(|&count| count <= MOST_TIMES)?;
         (0..count).map(|_| Some(Nanos::from_micros(payload.u32()?.into()))).collect()
     };
