@@ -1,126 +1,118 @@
 // Follows links and forms that stay on the page by fetching it and swapping it in, so that a
 // change redraws in place while the URL and Back work as they would without a script.
 
+import { swap } from "./swap.js";
+
+/** How often a request is sent to a server that says it is busy. */
+const ATTEMPTS = 3;
+
 /** @type {AbortController | undefined} */
-let underWay;
+let pending;
 let shown = location.search;
 
 /**
  * Shows another state of this page. A hash names the part that should be in view.
  * @param {URL} url
- * @param {"push" | "keep"} entry whether the history gets a new entry
+ * @param {{entry?: "push" | "keep", form?: HTMLFormElement}} options whether the history gets a
+ *   new entry, and the form that asked
  */
-export async function go(url, entry = "push") {
-  underWay?.abort();
-  const { signal } = (underWay = new AbortController());
+export async function go(url, { entry = "push", form } = {}) {
+  pending?.abort();
+  const { signal } = (pending = new AbortController());
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const sent = form && new FormData(form);
   main.ariaBusy = "true";
   try {
-    const response = await fetch(url, { signal, headers: { accept: "text/html" } });
+    const response = await fetchWithRetries(url, signal);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const content = page.querySelector("main");
     if (response.ok && content) {
-      if (entry === "push") history.pushState(null, "", url);
-      shown = url.search;
-      swap(main, content, url.hash.slice(1));
-      complain("");
+      // The server has read what was typed, and says how a link writes it.
+      const canonical = new URL(page.querySelector("link[rel=canonical]")?.getAttribute("href") ?? url, url);
+      canonical.hash = url.hash;
+      if (entry === "push") history.pushState(null, "", canonical);
+      shown = location.search;
+      swap(main, content, url.hash.slice(1), sent);
+      showAlert("");
     } else if (response.status === 401) {
       location.assign(url);
     } else {
-      complain(page.getElementById("problem")?.textContent ?? `The server answered ${response.status}.`);
+      fail(page.getElementById("problem")?.textContent ?? `The server answered ${response.status}.`);
     }
   } catch {
-    if (!signal.aborted) complain("The server cannot be reached.");
+    if (!signal.aborted) fail("The server cannot be reached.");
   }
   if (!signal.aborted) main.ariaBusy = null;
 }
 
-/**
- * This page's URL with some parameters changed, opening on the section below the curve.
- * @param {Record<string, string>} changes
- * @returns {URL}
- */
-export function changed(changes) {
-  const parameters = new URLSearchParams(location.search);
-  for (const [name, value] of Object.entries(changes)) parameters.set(name, value);
-  return address(parameters, "#detail");
+/** Fetches this state of the page again. */
+export function refresh() {
+  return go(new URL(location.pathname + location.search, location.href), { entry: "keep" });
 }
 
 /**
- * @param {URLSearchParams} parameters
- * @param {string} hash
- * @returns {URL}
+ * @param {URL} url
+ * @param {AbortSignal} signal
+ * @returns {Promise<Response>}
  */
-function address(parameters, hash) {
-  return new URL(`?${parameters.toString().replaceAll("%2C", ",")}${hash}`, location.href);
+async function fetchWithRetries(url, signal) {
+  for (let attempt = 1; ; attempt++) {
+    const response = await fetch(url, { signal, headers: { accept: "text/html" } });
+    if (response.status !== 503 || attempt === ATTEMPTS) return response;
+    const seconds = Number(response.headers.get("retry-after")) || 5;
+    showAlert(`The server is busy or unavailable. Trying again in ${seconds} s.`);
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+  }
+}
+
+/**
+ * Says why the page did not change, and puts its boxes back to what the plots show.
+ * @param {string} message
+ */
+function fail(message) {
+  showAlert(message);
+  for (const box of document.querySelectorAll("input[data-instant]")) {
+    if (box instanceof HTMLInputElement) box.checked = box.defaultChecked;
+  }
 }
 
 /** @param {string} message nothing, to take the last one away */
-function complain(message) {
+export function showAlert(message) {
   const alert = /** @type {HTMLElement} */ (document.getElementById("alert"));
   alert.textContent = message;
   alert.hidden = !message;
 }
 
-/**
- * Replaces the content, keeping the focus, and keeping the card in use where it is on the screen.
- * @param {HTMLElement} main
- * @param {Element} content
- * @param {string} target the id of the part to bring into view
- */
-function swap(main, content, target) {
-  const focused = document.activeElement?.id ?? "";
-  const anchor = document.activeElement?.closest("section[id]")?.id || target;
-  const top = () => document.getElementById(anchor)?.getBoundingClientRect().top ?? 0;
-  const before = top();
-  // A parser without scripting makes the content of <noscript> real.
-  content.querySelectorAll("noscript").forEach((element) => element.remove());
-  main.replaceChildren(...content.childNodes);
-  scrollBy(0, top() - before);
-  document.getElementById(focused)?.focus({ preventScroll: true });
-  const part = document.getElementById(target);
-  const place = part?.getBoundingClientRect().top ?? 0;
-  if (place < -innerHeight / 3 || place > innerHeight / 2) part?.scrollIntoView();
-}
-
-/**
- * A form's fields as the server writes them: lists joined by commas, and blanks left out.
- * @param {HTMLFormElement} form
- * @returns {URLSearchParams}
- */
-function fields(form) {
-  const data = new FormData(form);
-  const parameters = new URLSearchParams();
-  for (const name of new Set(data.keys())) {
-    const values = data.getAll(name).map(String).filter(Boolean);
-    if (name === "side") values.forEach((value) => parameters.append(name, value));
-    else if (values.length > 0 || name === "include") parameters.set(name, values.join(","));
-  }
-  return parameters;
-}
-
 document.addEventListener("click", (event) => {
-  const link = event.target instanceof Element ? event.target.closest("a") : null;
+  const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
   const plain = event.button === 0 && !(event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
-  if (link && plain && link.pathname === location.pathname && link.getAttribute("href")?.includes("?")) {
+  if (plain && href?.startsWith("?") && !event.defaultPrevented) {
     event.preventDefault();
-    go(new URL(link.href));
+    go(new URL(href, location.href));
   }
 });
 
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
-  if (!form.hasAttribute("action")) {
+  const action = form.getAttribute("action") ?? "#";
+  if (action.startsWith("#")) {
     event.preventDefault();
-    go(address(fields(form), ""));
+    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+    go(new URL(`?${new URLSearchParams(fields)}${action}`, location.href), { form });
   }
 });
 
-document.addEventListener("change", (event) => {
-  const form = event.target instanceof Element ? event.target.closest("form") : null;
-  if (form?.hasAttribute("data-instant")) form.requestSubmit();
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLInputElement && target.hasAttribute("data-instant")) target.form?.requestSubmit();
 });
 
 addEventListener("popstate", () => {
-  if (location.search !== shown) go(new URL(location.href), "keep");
+  if (location.search !== shown) go(new URL(location.href), { entry: "keep" });
+});
+
+// A page from the back-forward cache may show a trace that is deleted, or outlive a sign-in.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  document.querySelector("main")?.replaceChildren();
+  location.reload();
 });

@@ -1,66 +1,98 @@
-// Picks from plots: a window length from the curve, and a range of time from the timeline.
+// Picks from plots: a window length, a moment, or a stretch of time. The server gives each figure
+// the link to follow, with {x}, {from} and {to} to fill in.
 
-import { changed, go } from "./navigate.js";
-import { cursorValue, figureOf, overlay, panels } from "./readout.js";
+import { go } from "./navigate.js";
+import { figureOf, overlay, panels, readingAt } from "./readout.js";
 
-/** A shorter drag, in pixels, is a slip of the hand. */
+/** A shorter drag, in pixels, is a click. */
 const SHORTEST_DRAG = 5;
 
-/** @type {{figure: HTMLElement, from: number, pans: boolean} | undefined} */
+/** @type {{figure: HTMLElement, from: number, pans: boolean, moved: boolean} | undefined} */
 let drag;
 
-/** @param {Event} event */
-function pickWindow(event) {
-  const figure = figureOf(event);
-  const length = figure?.dataset.action === "pick-window" ? cursorValue(figure) : undefined;
-  if (length === undefined) return;
-  const [size, unit] = length >= 1e9 ? [1e9, "s"] : length >= 1e6 ? [1e6, "ms"] : length >= 1e3 ? [1e3, "us"] : [1, "ns"];
-  go(changed({ section: "worst", window: `${Number((length / size).toPrecision(3))}${unit}` }));
+/**
+ * @param {string} link
+ * @param {Record<string, string | number>} values
+ */
+function follow(link, values) {
+  go(new URL(link.replace(/\{(\w+)\}/g, (_, name) => String(values[name])), location.href));
 }
 
 /**
- * The range that a drag from one pixel to another asks for.
+ * Three digits and a unit, as a link writes a duration.
+ * @param {number} nanos
+ * @returns {string}
+ */
+function duration(nanos) {
+  const [size, unit] = nanos >= 1e9 ? [1e9, "s"] : nanos >= 1e6 ? [1e6, "ms"] : nanos >= 1e3 ? [1e3, "us"] : [1, "ns"];
+  return `${Number((nanos / size).toPrecision(3))}${unit}`;
+}
+
+/** @param {Event} event */
+function open(event) {
+  const figure = figureOf(event);
+  const [link, reading] = [figure?.dataset.click, figure && readingAt(figure)];
+  if (!link || !reading || /** @type {Element} */ (event.target).closest("a")) return;
+  const { start_ns = Math.round(reading.x), end_ns = start_ns } = reading.opens ?? {};
+  follow(link, { x: duration(reading.x), from: start_ns, to: end_ns });
+}
+
+/**
+ * The range that a drag from one pixel to another asks for, in round numbers.
  * @param {NonNullable<typeof drag>} drag
  * @param {number} to
  * @returns {number[]}
  */
 function rangeOf({ figure, from, pans }, to) {
-  const [{ box, low, high }] = panels(figure);
-  const perPixel = (high - low) / box.width;
+  const [{ box, x }] = panels(figure);
+  const perPixel = (x.high - x.low) / box.width;
+  const step = 10 ** Math.max(Math.floor(Math.log10(perPixel)), 0);
+  const round = (/** @type {number} */ time) => Math.round(time / step) * step;
   if (pans) {
-    const room = Number(figure.closest("[data-duration]")?.getAttribute("data-duration")) - high;
-    const shift = Math.min(Math.max((from - to) * perPixel, -low), room);
-    return [low + shift, high + shift];
+    const shift = Math.min(Math.max(round((from - to) * perPixel), -x.low), Number(figure.dataset.duration) - x.high);
+    return [x.low + shift, x.high + shift];
   }
-  return [Math.min(from, to), Math.max(from, to)].map((x) => Math.min(Math.max(low + (x - box.left) * perPixel, low), high));
+  const timeAt = (/** @type {number} */ pixel) => Math.min(Math.max(round(x.low + (pixel - box.left) * perPixel), x.low), x.high);
+  return [Math.min(from, to), Math.max(from, to)].map(timeAt);
 }
 
-document.addEventListener("click", pickWindow);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter") pickWindow(event);
+  if (event.key === "Enter") open(event);
 });
+
+// In the capturing phase, so that the click that ends a drag follows no link.
+document.addEventListener("click", (event) => {
+  if (drag?.moved) event.preventDefault();
+  else open(event);
+  drag = undefined;
+}, true);
 
 document.addEventListener("pointerdown", (event) => {
   const figure = figureOf(event);
-  if (figure?.dataset.action === "pick-range" && event.button === 0) {
-    drag = { figure, from: event.clientX, pans: event.shiftKey };
-    figure.setPointerCapture(event.pointerId);
-  }
+  drag = figure?.dataset.drag && event.button === 0 ? { figure, from: event.clientX, pans: event.shiftKey, moved: false } : undefined;
+});
+
+document.addEventListener("dragstart", (event) => {
+  if (drag) event.preventDefault();
 });
 
 document.addEventListener("pointermove", (event) => {
-  if (!drag) return;
+  if (!drag || event.buttons !== 1) return;
+  const width = Math.abs(event.clientX - drag.from);
+  drag.moved ||= width >= SHORTEST_DRAG;
+  if (!drag.moved) return;
+  drag.figure.setPointerCapture(event.pointerId);
   const left = Math.min(drag.from, event.clientX) - drag.figure.getBoundingClientRect().left;
-  Object.assign(overlay(drag.figure, "selection").style, { left: `${left}px`, width: `${Math.abs(event.clientX - drag.from)}px` });
+  Object.assign(overlay(drag.figure, "selection").style, { left: `${left}px`, width: `${width}px` });
 });
 
 for (const ending of /** @type {const} */ (["pointerup", "pointercancel"])) {
   document.addEventListener(ending, (event) => {
-    if (!drag) return;
+    if (!drag?.moved) return;
     const [from, to] = rangeOf(drag, event.clientX).map(Math.round);
-    const meant = ending === "pointerup" && Math.abs(event.clientX - drag.from) >= SHORTEST_DRAG && from < to;
     overlay(drag.figure, "selection").remove();
-    drag = undefined;
-    if (meant) go(changed({ from: String(from), to: String(to) }));
+    if (ending === "pointerup" && from < to) follow(drag.figure.dataset.drag ?? "", { from, to });
+    // After the click that a mouse sends next, and a finger does not.
+    setTimeout(() => (drag = undefined));
   });
 }

@@ -2,8 +2,9 @@
 // It imports nothing, so that a report can hold it inline.
 
 /**
- * @typedef {{x: number, lines: string[]}} Reading
- * @typedef {{box: DOMRect, low: number, high: number, log: boolean, readings: Reading[]}} Panel
+ * @typedef {{x: number, y?: number, lines: string[], opens?: {start_ns: number, end_ns: number}}} Reading
+ * @typedef {{low: number, high: number, log: boolean}} Axis
+ * @typedef {{box: DOMRect, x: Axis, y: Axis, readings: Reading[]}} Panel
  */
 
 /** @type {WeakMap<HTMLElement, Reading[][]>} */
@@ -18,16 +19,18 @@ let current;
  * @returns {Panel[]}
  */
 export function panels(figure) {
-  if (!parsed.has(figure)) parsed.set(figure, JSON.parse(figure.dataset.readings ?? "[]"));
+  if (!parsed.has(figure)) parsed.set(figure, JSON.parse(figure.querySelector("script")?.textContent ?? "[]"));
   const drawing = [...figure.querySelectorAll("svg")].find((svg) => svg.getBoundingClientRect().width > 0);
   const frames = /** @type {SVGElement[]} */ ([...(drawing?.querySelectorAll(".frame") ?? [])]);
-  return frames.map((frame, index) => ({
-    box: frame.getBoundingClientRect(),
-    low: Number(frame.dataset.low),
-    high: Number(frame.dataset.high),
-    log: frame.dataset.log === "true",
-    readings: parsed.get(figure)?.[index] ?? [],
-  }));
+  return frames.map((frame, index) => {
+    const { low, high, log, yLow, yHigh, yLog } = frame.dataset;
+    return {
+      box: frame.getBoundingClientRect(),
+      x: { low: Number(low), high: Number(high), log: log === "true" },
+      y: { low: Number(yLow), high: Number(yHigh), log: yLog === "true" },
+      readings: parsed.get(figure)?.[index] ?? [],
+    };
+  });
 }
 
 /**
@@ -40,22 +43,24 @@ export function figureOf(event) {
 }
 
 /**
- * The value on the x axis that the cursor is at in this figure.
+ * The reading that the cursor is at in this figure.
  * @param {HTMLElement} figure
- * @returns {number | undefined}
+ * @returns {Reading | undefined}
  */
-export function cursorValue(figure) {
-  return current?.figure === figure ? current.reading.x : undefined;
+export function readingAt(figure) {
+  return current?.figure === figure ? current.reading : undefined;
 }
 
 /**
+ * Where a reading is in the window. Only a dot has a height.
  * @param {Panel} panel
- * @param {number} value
- * @returns {number} pixels from the window's left edge
+ * @param {Reading} reading
+ * @returns {{x: number, y?: number}}
  */
-function place({ box, low, high, log }, value) {
-  const along = log ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low);
-  return box.left + along * box.width;
+function position({ box, x, y }, reading) {
+  /** @type {(axis: Axis, value: number) => number} */
+  const along = ({ low, high, log }, value) => Math.max(log ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low), 0);
+  return { x: box.left + along(x, reading.x) * box.width, y: reading.y === undefined ? undefined : box.bottom - along(y, reading.y) * box.height };
 }
 
 /**
@@ -65,7 +70,7 @@ function place({ box, low, high, log }, value) {
  * @returns {HTMLElement}
  */
 export function overlay(figure, className) {
-  return figure.querySelector(`.${className}`) ?? figure.appendChild(Object.assign(document.createElement("div"), { className }));
+  return figure.querySelector(`div.${className}`) ?? figure.appendChild(Object.assign(document.createElement("div"), { className }));
 }
 
 /**
@@ -78,18 +83,34 @@ function show(figure, index, reading) {
   current = { figure, panel: index, reading };
   const all = panels(figure);
   const [panel, frame] = [all[index], figure.getBoundingClientRect()];
-  const aligned = all.filter((other) => other.low === panel.low && other.high === panel.high);
+  const aligned = all.filter((other) => other.x.low === panel.x.low && other.x.high === panel.x.high);
   const [top, bottom] = [aligned[0].box.top, aligned[aligned.length - 1].box.bottom];
-  const x = place(panel, reading.x) - frame.left;
+  const at = position(panel, reading);
+  const x = at.x - frame.left;
   Object.assign(overlay(figure, "cursor").style, { left: `${x}px`, top: `${top - frame.top}px`, height: `${bottom - top}px` });
+  const ring = Object.assign(overlay(figure, "ring"), { hidden: at.y === undefined });
+  Object.assign(ring.style, { left: `${x}px`, top: `${(at.y ?? 0) - frame.top}px` });
   const readout = Object.assign(overlay(figure, "readout"), { role: "status", textContent: reading.lines.join("\n") });
   const left = x + 12 + readout.offsetWidth > frame.width ? x - 12 - readout.offsetWidth : x + 12;
   Object.assign(readout.style, { left: `${Math.max(left, 0)}px`, top: `${panel.box.top - frame.top + 6}px` });
 }
 
 function hide() {
-  current?.figure.querySelectorAll(".cursor, .readout").forEach((element) => element.remove());
+  current?.figure.querySelectorAll("div:is(.cursor, .ring, .readout)").forEach((element) => element.remove());
   current = undefined;
+}
+
+/**
+ * @param {Panel} panel
+ * @param {{x: number, y?: number}} point in the window
+ * @returns {Reading}
+ */
+function nearest(panel, point) {
+  const distances = panel.readings.map((reading) => {
+    const { x, y } = position(panel, reading);
+    return Math.hypot(x - point.x, y === undefined || point.y === undefined ? 0 : y - point.y);
+  });
+  return panel.readings[distances.indexOf(Math.min(...distances))];
 }
 
 /** @param {PointerEvent} event */
@@ -97,24 +118,32 @@ function follow(event) {
   const figure = figureOf(event);
   const all = figure ? panels(figure) : [];
   const index = all.findIndex(({ box }) => event.clientY >= box.top - 8 && event.clientY <= box.bottom + 8);
-  const panel = all[index];
-  if (!figure || !panel?.readings.length) return hide();
-  const distance = (/** @type {Reading} */ reading) => Math.abs(place(panel, reading.x) - event.clientX);
-  show(figure, index, panel.readings.reduce((best, reading) => (distance(reading) < distance(best) ? reading : best)));
+  if (!figure || !all[index]?.readings.length) return hide();
+  show(figure, index, nearest(all[index], { x: event.clientX, y: event.clientY }));
 }
 
 document.addEventListener("pointermove", follow);
 document.addEventListener("pointerdown", follow);
 
+// Left and Right step through a panel's readings; Up and Down then move between panels.
 document.addEventListener("keydown", (event) => {
-  const figure = figureOf(event);
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (event.key === "Escape") hide();
-  if (!figure || !step || event.altKey || event.metaKey) return;
+  const figure = figureOf(event);
+  if (!figure || event.altKey || event.metaKey) return;
+  const all = panels(figure);
   const at = current?.figure === figure ? current : undefined;
-  const readings = panels(figure)[at?.panel ?? 0]?.readings ?? [];
-  const from = at ? readings.indexOf(at.reading) : readings.length >> 1;
-  const reading = readings[Math.min(Math.max(from + step * (event.shiftKey ? 10 : 1), 0), readings.length - 1)];
+  const readable = [...all.keys()].filter((index) => all[index].readings.length > 0);
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const other = at && readable[readable.indexOf(at.panel) + ({ ArrowUp: -1, ArrowDown: 1 }[event.key] ?? NaN)];
+  if (at && other !== undefined) {
+    show(figure, other, nearest(all[other], { x: position(all[at.panel], at.reading).x }));
+  } else if (step && readable.length > 0) {
+    const panel = at?.panel ?? readable[0];
+    const { readings } = all[panel];
+    const from = at ? readings.indexOf(at.reading) : readings.length >> 1;
+    show(figure, panel, readings[Math.min(Math.max(from + step * (event.shiftKey ? 10 : 1), 0), readings.length - 1)]);
+  } else {
+    return;
+  }
   event.preventDefault();
-  if (reading) show(figure, at?.panel ?? 0, reading);
 });

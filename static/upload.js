@@ -1,59 +1,68 @@
-// Uploads the files that are dropped or picked, showing their progress.
+// Uploads the files that are dropped or picked, one after another, showing their progress.
 
-import { go } from "./navigate.js";
+import { refresh } from "./navigate.js";
+import { onDrop, send } from "./send.js";
+
+/** What rotation adds to a log's name: `.3`, `.0.current`, `.1.gz`, `-20260301`. */
+const ROTATION_SUFFIX = /(?<=\.[a-z]+)[.-]\d[\d-]*(\.current)?(\.(gz|zst))?$/i;
+
+let queue = Promise.resolve();
+let unfinished = 0;
 
 /**
- * Sends one trace, and reports on it in a line of its own.
+ * Queues one trace, and reports on it in a line of its own.
  * @param {string} api
  * @param {File[]} parts
- * @returns {Promise<string | undefined>} its page, unless it was refused
  */
-function send(api, parts) {
+function enqueue(api, parts) {
   const [line, bar, status] = [document.createElement("li"), document.createElement("progress"), document.createElement("small")];
   line.append(parts.map((part) => part.name).join(", "), bar, status);
+  status.textContent = "Waiting…";
   document.getElementById("uploads")?.append(line);
   const body = new FormData();
   parts.forEach((part) => body.append("file", part));
-
-  // fetch cannot report an upload's progress.
-  const request = new XMLHttpRequest();
-  request.upload.onprogress = ({ loaded, total }) => {
-    Object.assign(bar, { max: total, value: loaded });
-    status.textContent = `Uploading: ${Math.floor((100 * loaded) / total)}%`;
-  };
-  request.upload.onload = () => {
-    bar.removeAttribute("value");
-    status.textContent = "Reading…";
-  };
-  return new Promise((resolve) => {
-    request.onloadend = () => {
-      const page = request.response?.url;
-      bar.remove();
-      line.className = page ? "" : "failed";
-      const failure = request.status ? `The server answered ${request.status}.` : "The file could not be sent. Is it a folder, or is the server gone?";
-      status.textContent = page ? "Added." : (request.response?.detail ?? failure);
-      resolve(page);
-    };
-    request.open("POST", api);
-    request.responseType = "json";
-    request.send(body);
+  unfinished++;
+  queue = queue.then(async () => {
+    const { status: code, answer, refusal } = await send("POST", api, body, (words, share) => {
+      status.textContent = words;
+      if (share === undefined) bar.removeAttribute("value");
+      else bar.value = share;
+    });
+    unfinished--;
+    bar.remove();
+    line.classList.toggle("failed", Boolean(refusal));
+    const link = refusal ? "" : Object.assign(document.createElement("a"), { href: answer.url, textContent: answer.name });
+    status.replaceChildren(refusal ?? (code === 201 ? "Added as " : "Already stored as "), link);
+    // A trace opens by itself only where that hides nothing.
+    if ((code === 201 || answer?.name === parts[0].name) && line.parentElement?.children.length === 1) location.assign(answer.url);
+    else if (unfinished === 0) await refresh();
   });
 }
 
 /**
- * Opens a single trace at once; after several, or a refusal, shows the list again.
+ * Asks whether files are one rotated log.
  * @param {File[]} files
+ * @returns {Promise<string>} "join", "apart", or nothing if the question was dismissed
  */
+function askToJoin(files) {
+  const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("rotated"));
+  document.getElementById("rotated-names")?.replaceChildren(files.map((file) => file.name).join(", "));
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}
+
+/** @param {File[]} files */
 async function upload(files) {
-  const api = document.getElementById("upload")?.dataset.api;
-  if (!api || files.length === 0) return;
-  const joined = /** @type {HTMLInputElement} */ (document.getElementById("join")).checked;
-  const pages = [];
-  for (const parts of joined ? [files] : files.map((file) => [file])) pages.push(await send(api, parts));
-  if (pages.length === 1 && pages[0]) return location.assign(pages[0]);
-  const lines = [...(document.getElementById("uploads")?.children ?? [])];
-  await go(new URL(location.pathname, location.href), "keep");
-  document.getElementById("uploads")?.append(...lines);
+  const api = document.getElementById("upload")?.dataset.api ?? "";
+  const stem = (/** @type {File} */ file) => file.name.replace(ROTATION_SUFFIX, "");
+  const traces = [];
+  for (const name of new Set(files.map(stem))) {
+    const parts = files.filter((file) => stem(file) === name);
+    const choice = parts.length > 1 ? await askToJoin(parts) : "apart";
+    if (choice) traces.push(...(choice === "join" ? [parts] : parts.map((part) => [part])));
+  }
+  traces.forEach((parts) => enqueue(api, parts));
 }
 
 document.addEventListener("change", ({ target }) => {
@@ -63,12 +72,14 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
-for (const kind of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-  document.addEventListener(kind, (event) => {
-    const zone = document.getElementById("drop");
-    if (!zone) return;
-    event.preventDefault();
-    zone.classList.toggle("over", kind === "dragover");
-    if (kind === "drop") upload([...(event.dataTransfer?.files ?? [])]);
-  });
-}
+onDrop("upload", upload);
+
+// Leaving would end the uploads, so a link opens in another tab, and anything else asks first.
+document.addEventListener("click", ({ target }) => {
+  const link = target instanceof Element ? target.closest("a[href^='/']") : null;
+  link?.setAttribute("target", unfinished > 0 ? "_blank" : "");
+});
+
+addEventListener("beforeunload", (event) => {
+  if (unfinished > 0) event.preventDefault();
+});

@@ -8,6 +8,8 @@ use rust_embed::Embed;
 #[folder = "static"]
 struct Static;
 
+pub const STYLES: [&str; 5] = ["theme.css", "site.css", "trace.css", "answers.css", "plot.css"];
+
 /// A file's media type and content.
 pub fn asset(name: &str) -> Option<(&'static str, Cow<'static, [u8]>)> {
     let media_type = match name.rsplit_once('.')?.1 {

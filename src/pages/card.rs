@@ -3,89 +3,85 @@
 use askama::Template;
 
 use super::address::Address;
-use crate::analysis::{Answer, AnswerError, Selection};
-use crate::plot::{Figure, Panel, Plot};
-use crate::table::{Sheet, Tabulate};
+use super::context::Context;
+use crate::analysis::AnswerError;
+use crate::plot::{Figure, Moment, Panel};
+use crate::table::{Cell, Sheet};
 
 /// Plots are drawn twice, so that their text is as large on a phone as on a desk.
 const NARROW: u32 = 360;
-pub const BESIDE_CONTROLS: u32 = 760;
-pub const FULL_WIDTH: u32 = 1080;
-
-/// What the parts of a trace's page are made from.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub selection: Selection<'a>,
-    pub address: &'a Address,
-    /// The trace's path in the API; `None` in a report, which links to nothing.
-    pub api: Option<&'a str>,
-}
-
-impl Context<'_> {
-    pub fn is_live(&self) -> bool {
-        self.api.is_some()
-    }
-
-    pub fn ask<A: Answer>(&self) -> Result<A, AnswerError> {
-        self.address.ask(&self.selection)
-    }
-
-    /// The card of an answer that was asked with this address.
-    pub fn card<A: Answer + Tabulate + Plot>(&self, answer: &A, width: u32) -> Card {
-        let mut card = Card::new(answer.sheet(), &answer.figure(), width);
-        self.settle::<A>(&mut card);
-        card
-    }
-
-    /// Links a card to its answer's other forms, and drops the warnings that head the page anyway.
-    pub fn settle<A: Answer>(&self, card: &mut Card) {
-        let warnings = &self.selection.source.trace.warnings;
-        card.sheet
-            .notes
-            .retain(|note| !warnings.iter().any(|warning| note.ends_with(&warning.message)));
-        if let Some(api) = self.api {
-            card.link_to(&format!("{api}/{}", A::NAME), &self.address.of_route::<A>().query());
-        }
-    }
-}
+pub const FULL_WIDTH: u32 = 1320;
 
 #[derive(Default, Template)]
 #[template(path = "card.html")]
 pub struct Card {
     pub sheet: Sheet,
+    /// HTML of the answer's own, above the plot.
+    pub introduction: String,
     pub plot: Option<InlinePlot>,
     /// HTML of the answer's own, between the plot and the tables.
     pub detail: String,
+    /// The page on which the tables' instants and collections open.
+    pub links_from: Option<Address>,
     downloads: Vec<(&'static str, String)>,
 }
 
+#[derive(Template)]
+#[template(path = "plot.html")]
 pub struct InlinePlot {
+    pub id: String,
     title: String,
     wide: String,
     narrow: String,
     /// JSON: for each panel, what to show under the pointer.
     readings: String,
-    /// What the pointer can do there, as the scripts name it.
-    pub action: &'static str,
+    /// The links for a click and for a drag, with placeholders for `pick.js`.
+    pub click: Option<String>,
+    pub drag: Option<String>,
+    /// How far a drag may pan, in nanoseconds.
+    pub duration: u64,
+}
+
+impl InlinePlot {
+    /// `None` if there is nothing to draw.
+    pub fn new(figure: &Figure, width: u32, draw: impl Fn(u32) -> String) -> Option<Self> {
+        let readings: Vec<_> = figure.panels.iter().map(Panel::readings).collect();
+        let words = figure.title.split(|c: char| !c.is_ascii_alphanumeric());
+        (!readings.is_empty()).then(|| Self {
+            id: format!("plot-{}", words.collect::<Vec<_>>().join("-").to_lowercase()),
+            title: figure.title.clone(),
+            wide: draw(width),
+            narrow: draw(NARROW),
+            // Only `<` could end the script element that holds it.
+            readings: serde_json::json!(readings).to_string().replace('<', "\\u003c"),
+            click: None,
+            drag: None,
+            duration: 0,
+        })
+    }
+}
+
+impl Context<'_> {
+    /// A plot whose pauses, stalls and requests open on the timeline.
+    pub fn plot(&self, figure: &Figure, width: u32) -> Option<InlinePlot> {
+        if !self.is_live() || self.selection.require_placed_pauses().is_err() {
+            return InlinePlot::new(figure, width, |width| figure.inline(width));
+        }
+        let link = |it: &Moment| self.moment_link(it.start_ns, it.end_ns).unwrap_or_default();
+        let plot = InlinePlot::new(figure, width, |width| figure.inline_with_links(width, &link))?;
+        let opens = figure.panels.iter().flat_map(Panel::readings).any(|it| it.opens.is_some());
+        let click = opens.then(|| self.section("timeline").link_with("mark={from},{to}#detail"));
+        Some(InlinePlot { click, duration: self.selection.track.duration.0, ..plot })
+    }
 }
 
 impl Card {
-    pub fn new(sheet: Sheet, figure: &Figure, width: u32) -> Self {
-        let plot = (!figure.panels.is_empty()).then(|| InlinePlot {
-            title: figure.title.clone(),
-            wide: figure.inline(width),
-            narrow: figure.inline(NARROW),
-            readings: serde_json::json!(
-                figure.panels.iter().map(Panel::readings).collect::<Vec<_>>()
-            )
-            .to_string(),
-            action: "",
-        });
-        Self { plot, ..Self::without_plot(sheet) }
+    pub fn new(sheet: Sheet) -> Self {
+        Self { sheet, ..Self::default() }
     }
 
-    pub fn without_plot(sheet: Sheet) -> Self {
-        Self { sheet, ..Self::default() }
+    pub fn with_plot(self, plot: Option<InlinePlot>) -> Self {
+        Self { plot, ..self }
     }
 
     /// Links the answer's other forms, given its route and query string.
@@ -96,10 +92,13 @@ impl Card {
             forms.map(|(name, extension)| (name, format!("{route}{extension}{query}"))).into();
     }
 
-    pub fn set_action(&mut self, action: &'static str) {
-        if let Some(plot) = &mut self.plot {
-            plot.action = action;
-        }
+    fn link_of(&self, cell: &Cell) -> Option<String> {
+        let opens = match cell {
+            Cell::At(time, _) => format!("section=timeline&at={}#detail", time.0),
+            Cell::Id(number) => format!("section=collections&collection={number}#detail"),
+            _ => return None,
+        };
+        Some(self.links_from.as_ref()?.without(&["section"]).link_with(&opens))
     }
 }
 

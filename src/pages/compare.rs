@@ -2,8 +2,9 @@
 
 use askama::Template;
 
-use super::card::{BESIDE_CONTROLS, Card};
-use super::curve::FlagsForm;
+use super::address::Address;
+use super::card::{Card, FULL_WIDTH, InlinePlot};
+use super::curve::{FLAGS, Flags};
 use super::{Listing, Site};
 use crate::analysis::compare::{CompareQuery, Comparison, FigureValue, KeyFigure, Outcome};
 use crate::plot::Plot;
@@ -24,7 +25,9 @@ struct Page<'a> {
     /// For each side, the link to each run's own page.
     links: &'a [Vec<String>],
     curves: Card,
-    flags_form: FlagsForm,
+    address: Address,
+    /// What the form sends beside its own fields.
+    kept: Address,
 }
 
 /// The list, to tick the runs of each side in.
@@ -42,12 +45,14 @@ pub fn compare(
 ) -> String {
     let mut notes = comparison.notes();
     notes.retain(|note| !comparison.caveats.contains(note));
-    let mut curves =
-        Card::new(Sheet { notes, ..Sheet::default() }, &comparison.figure(), BESIDE_CONTROLS);
+    let figure = comparison.figure();
+    let plot = InlinePlot::new(&figure, FULL_WIDTH, |width| figure.inline(width));
+    let mut curves = Card::new(Sheet { notes, ..Sheet::default() }).with_plot(plot);
     curves.link_to(&format!("{}/api/compare", site.prefix), query);
-    let flags_form =
-        FlagsForm::new(&asked.mmu, form_urlencoded::parse(query.as_bytes()).into_owned().collect());
-    Page { site, comparison, links, curves, flags_form }.to_string()
+    curves.detail = Flags::new(&asked.mmu).to_string();
+    let address = Address::parse(query);
+    let kept = address.without(&FLAGS).without(&["cpus", "track"]);
+    Page { site, comparison, links, curves, address, kept }.to_string()
 }
 
 impl Page<'_> {

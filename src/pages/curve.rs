@@ -1,93 +1,97 @@
-//! The MMU plot, and the form that says what it includes.
+//! The MMU plot, and the boxes that say what it includes.
 
 use askama::Template;
 
-use super::address::Address;
-use super::card::{BESIDE_CONTROLS, Card, Context, FULL_WIDTH};
+use super::card::{Card, InlinePlot};
+use super::context::Context;
+use super::fields::Field;
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::parameters::quantile_name;
-use crate::analysis::{AnswerError, IncludeFlags, Selection, View};
-use crate::model::{Category, Fidelity};
-use crate::plot::Plot;
+use crate::analysis::{AnswerError, View};
+use crate::model::{Category, Fidelity, Nanos};
+use crate::plot::Panel;
+use crate::runtimes;
 use crate::table::Sheet;
 
 const USUAL_QUANTILES: [f64; 3] = [0.95, 0.99, 0.999];
+const WIDTH: u32 = 560;
+const HEIGHT: f64 = 200.0;
 
-pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
-    let mmu: Mmu = context.ask()?;
-    let width = if context.is_live() { BESIDE_CONTROLS } else { FULL_WIDTH };
-    let mut card =
-        Card::new(Sheet { notes: mmu.notes(), ..Sheet::default() }, &mmu.figure(), width);
-    context.settle::<Mmu>(&mut card);
-    card.set_action(if context.is_live() { "pick-window" } else { "" });
+/// The parameters that [`Flags`] sends.
+pub const FLAGS: [&str; 3] = ["include", "view", "quantiles"];
+
+pub fn card(context: &Context<'_>, budget: Option<Nanos>) -> Result<Card, AnswerError> {
+    let quantiles = context.address.get("quantiles").map(str::to_owned);
+    let query = context.query_of::<Mmu>().with_all("quantiles", quantiles);
+    let mmu: Mmu = context.ask(&query)?;
+    let mut figure = mmu.figure_with_budget(budget);
+    if let [Panel::Chart(chart)] = &mut figure.panels[..] {
+        chart.height = HEIGHT;
+    }
+    let mut card = context.card::<Mmu>(Sheet { notes: mmu.notes(), ..Sheet::default() }, &query);
+    card.plot = InlinePlot::new(&figure, WIDTH, |width| figure.inline(width));
+    if let (Some(plot), true) = (&mut card.plot, context.is_live()) {
+        let worst = context.section("worst").without(&["worst.window"]);
+        plot.click = Some(worst.link_with("worst.window={x}#detail"));
+        card.detail = Flags::of_track(context, &query.read()?).to_string();
+    }
     Ok(card)
 }
 
 /// A checkbox for each category, the view, and the quantile curves.
 #[derive(Template)]
 #[template(path = "flags.html")]
-pub struct FlagsForm {
+pub struct Flags {
     flags: Vec<Flag>,
-    per_proc: bool,
+    /// Whether the per-proc view is chosen, where there are lanes to follow.
+    per_proc: Option<bool>,
     /// Value, name, and whether it is drawn.
     quantiles: Vec<(f64, String, bool)>,
-    /// What is in the field for the CPU count, which only a file without one gets.
-    cpus: Option<String>,
-    /// Every other parameter, to send along.
-    kept: Vec<(String, String)>,
+    /// Only for a file without a CPU count.
+    cpus: Option<Field>,
 }
 
 struct Flag {
     category: Category,
     included: bool,
     help: &'static str,
-    /// Unless it is simply measured.
-    fidelity: Option<Fidelity>,
+    fidelity: Fidelity,
 }
 
-impl FlagsForm {
-    pub fn of_track(selection: &Selection<'_>, address: &Address) -> Result<Self, AnswerError> {
-        let query: MmuQuery = address.read()?;
-        let mut form = Self::new(&query, address.pairs().to_vec());
+impl Flags {
+    fn of_track(context: &Context<'_>, query: &MmuQuery) -> Self {
+        let (mut form, track) = (Self::new(query), context.selection.track);
         for flag in &mut form.flags {
-            let fidelity = selection.coverage(flag.category, query.flags.view).fidelity;
-            flag.fidelity = (fidelity != Fidelity::Measured).then_some(fidelity);
+            flag.fidelity = context.selection.coverage(flag.category, query.flags.view).fidelity;
+            flag.help = runtimes::category_help(track, flag.category);
         }
-        if selection.track.processors.is_empty() {
-            form.cpus = Some(address.get("cpus").unwrap_or_default().to_owned());
-            form.kept.retain(|(name, _)| name != "cpus");
-        }
-        Ok(form)
+        form.per_proc.take_if(|chosen| !*chosen && track.lanes.values().is_empty());
+        form.cpus = track
+            .processors
+            .is_empty()
+            .then(|| context.view_form().field("cpus").with_placeholder("unknown"));
+        form
     }
 
-    pub fn new(query: &MmuQuery, mut kept: Vec<(String, String)>) -> Self {
-        kept.retain(|(name, _)| !["include", "view", "quantiles"].contains(&name.as_str()));
+    pub fn new(query: &MmuQuery) -> Self {
         let mut shares: Vec<f64> =
             USUAL_QUANTILES.iter().chain(&query.quantiles).copied().collect();
         shares.sort_by(f64::total_cmp);
         shares.dedup();
+        let flag = |category| Flag {
+            category,
+            included: query.flags.include().contains(category),
+            help: "",
+            fidelity: Fidelity::Measured,
+        };
         Self {
-            flags: Category::ALL.map(|category| Flag::new(category, &query.flags)).into(),
-            per_proc: query.flags.view == View::PerProc,
+            flags: Category::ALL.map(flag).into(),
+            per_proc: Some(query.flags.view == View::PerProc),
             quantiles: shares
                 .into_iter()
                 .map(|share| (share, quantile_name(share), query.quantiles.contains(&share)))
                 .collect(),
             cpus: None,
-            kept,
         }
-    }
-}
-
-impl Flag {
-    fn new(category: Category, flags: &IncludeFlags) -> Self {
-        let help = match category {
-            Category::Stw => "The collector stops the whole program.",
-            Category::Background => "Its threads take processors while the program runs.",
-            Category::Assist => "The program does the collector's work, or waits for memory.",
-            Category::Sweep => "The program sweeps the heap as it allocates.",
-            Category::Safepoint => "The world is stopped outside the GC's own pauses.",
-        };
-        Self { category, included: flags.include().contains(category), help, fidelity: None }
     }
 }

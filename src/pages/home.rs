@@ -4,7 +4,8 @@ use askama::Template;
 
 use super::Site;
 use super::address::Address;
-use crate::model::{Nanos, Runtime};
+use crate::model::Nanos;
+use crate::runtimes::{self, Recipe};
 use crate::table::Cell;
 
 /// One page of the stored traces.
@@ -21,7 +22,7 @@ pub struct Listing {
 pub struct Listed {
     pub id: String,
     pub name: String,
-    pub runtime: Runtime,
+    pub runtime: String,
     pub format: String,
     pub duration: Nanos,
     pub size: u64,
@@ -33,10 +34,11 @@ pub struct Listed {
 struct Home<'a> {
     site: &'a Site,
     listing: &'a Listing,
+    recipes: Vec<Recipe>,
 }
 
 pub fn home(site: &Site, listing: &Listing) -> String {
-    Home { site, listing }.to_string()
+    Home { site, listing, recipes: runtimes::recipes() }.to_string()
 }
 
 impl Listing {

@@ -1,36 +1,38 @@
 //! The few numbers at the top of a trace's page.
 
-use crate::analysis::{IncludeFlags, Selection, TrackSummary};
-use crate::model::{Fidelity, Nanos};
+use crate::analysis::overview::Overview;
+use crate::analysis::{IncludeFlags, Selection};
+use crate::model::{Count, Fidelity, Nanos};
 use crate::table::Cell;
 
-const WINDOWS: [Nanos; 4] =
-    [Nanos::from_millis(1), Nanos::from_millis(10), Nanos::from_millis(100), Nanos::from_secs(1)];
+const WINDOW_MILLIS: [u64; 6] = [1, 10, 100, 1_000, 10_000, 60_000];
+const WINDOWS_SHOWN: usize = 3;
 
 pub fn of(
     selection: &Selection<'_>,
-    summary: &TrackSummary,
+    overview: &Overview<'_>,
     flags: &IncludeFlags,
 ) -> Vec<(String, Cell)> {
-    let mut figures = Vec::new();
+    let (mut figures, range) = (Vec::new(), selection.range);
     if let Ok(utilization) = selection.utilization(flags) {
-        figures.push((
-            "Mean lost to GC".to_owned(),
-            Cell::Share(1.0 - utilization.mean(selection.range)),
-        ));
-        let fitting: Vec<Nanos> =
-            WINDOWS.into_iter().filter(|&window| window <= selection.range.length()).collect();
-        // Of four, the shortest says least: it is nearly always 0.
-        let windows = &fitting[fitting.len().saturating_sub(3)..];
-        let minima = windows.iter().zip(utilization.mmu(selection.range, windows));
-        figures.extend(minima.map(|(window, mmu)| (format!("MMU at {window}"), Cell::Share(mmu))));
+        figures.push(("Lost to GC".to_owned(), Cell::Share(1.0 - utilization.mean(range))));
+        let mut windows = WINDOW_MILLIS.map(Nanos::from_millis).to_vec();
+        windows.retain(|&window| window <= range.length());
+        let minima = utilization.mmu(range, &windows);
+        // From where the curve leaves zero.
+        let zeros = minima.iter().take_while(|&&mmu| mmu == 0.0).count();
+        let first = zeros.min(windows.len().saturating_sub(WINDOWS_SHOWN));
+        let shown = windows.iter().zip(minima).skip(first).take(WINDOWS_SHOWN);
+        figures.extend(shown.map(|(window, mmu)| (format!("MMU at {window}"), Cell::Share(mmu))));
     }
-    if summary.fidelity.stw != Fidelity::Absent {
-        figures.push(("Longest pause".to_owned(), Cell::maybe(summary.pause_max_ns, Cell::Time)));
-        let pauses = if summary.pauses == 1 { "pause" } else { "pauses" };
+    if selection.track.coverage.stw.fidelity != Fidelity::Absent {
+        let pauses = overview.pauses;
+        let longest = Cell::maybe(pauses.longest, |span| Cell::Time(span.length()));
+        let noun = if pauses.count == 1 { "pause" } else { "pauses" };
+        figures.push(("Longest pause".to_owned(), longest));
         figures
-            .push((format!("In {} {pauses}", summary.pauses), Cell::Time(summary.pause_total_ns)));
+            .push((format!("In {} {noun}", Count::from(pauses.count)), Cell::Time(pauses.total)));
     }
-    figures.push(("Collections".to_owned(), Cell::Count(summary.collections as u64)));
+    figures.push(("Collections".to_owned(), Cell::Count(overview.collections as u64)));
     figures
 }

@@ -6,25 +6,35 @@
 mod address;
 mod assets;
 mod card;
+mod collections;
 mod compare;
-mod controls;
+mod context;
 mod curve;
+mod fields;
+mod findings;
+mod heading;
 mod home;
 mod key_figures;
 mod notices;
+mod parameters;
 mod phases;
 mod prose;
+mod run;
 mod sections;
+mod summary;
 mod timeline;
+mod timestamp;
 mod trace;
-mod verdict;
+mod tracks;
+mod units;
 mod worst;
 
 pub use assets::asset;
 pub use compare::{compare, pick};
 pub use home::{Listed, Listing, home};
 pub use notices::{error, sign_in};
-pub use trace::{report, report_arguments, trace};
+pub use parameters::{check_query, report_arguments};
+pub use trace::{report, trace};
 
 /// What every page needs to know of its server and its visitor.
 #[derive(Clone, Debug, Default)]

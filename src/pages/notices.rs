@@ -17,7 +17,7 @@ struct ErrorPage<'a> {
 struct SignInPage<'a> {
     site: &'a Site,
     next: &'a str,
-    complaint: Option<&'a str>,
+    refusal: Option<&'a str>,
 }
 
 /// `title` is the status in words, and `detail` says what was found and what to do.
@@ -26,6 +26,6 @@ pub fn error(site: &Site, title: &str, detail: &str) -> String {
 }
 
 /// A form that posts `token`, and `next` as given, to `/sign-in`.
-pub fn sign_in(site: &Site, next: &str, complaint: Option<&str>) -> String {
-    SignInPage { site, next, complaint }.to_string()
+pub fn sign_in(site: &Site, next: &str, refusal: Option<&str>) -> String {
+    SignInPage { site, next, refusal }.to_string()
 }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-/// Messages mark a parameter with backticks; a flag gives itself away by its dash.
+/// Messages mark a parameter with backticks; a flag is recognised by its dash.
 #[derive(Template)]
 #[template(
     ext = "html",
@@ -14,18 +14,18 @@ pub struct Prose<'a> {
 
 pub fn of(text: &str) -> Prose<'_> {
     let mut parts = Vec::new();
-    for (index, stretch) in text.split('`').enumerate() {
+    for (index, part) in text.split('`').enumerate() {
         if index % 2 == 1 {
-            parts.push((true, stretch));
+            parts.push((true, part));
             continue;
         }
-        for word in stretch.split_inclusive(' ') {
+        for word in part.split_inclusive(' ') {
             let is_flag = word.starts_with("-X") || word.starts_with("--");
             let flag = if is_flag { word.trim_end_matches([' ', '.', ',', ';', ')']) } else { "" };
             parts.extend(
                 [(true, flag), (false, &word[flag.len()..])]
                     .into_iter()
-                    .filter(|part| !part.1.is_empty()),
+                    .filter(|piece| !piece.1.is_empty()),
             );
         }
     }

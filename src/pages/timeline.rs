@@ -1,80 +1,186 @@
-//! The timeline, with the links that zoom and pan it.
+//! The timeline, which looks at a moment without changing the range that answers are about.
 
 use askama::Template;
 use clap::Args;
+use jiff::SignedDuration;
 
 use super::address::Address;
-use super::card::{Card, Context, FULL_WIDTH};
+use super::card::{Card, FULL_WIDTH};
+use super::context::Context;
+use super::summary::WorstMoment;
+use crate::analysis::overview::Overview;
 use crate::analysis::timeline::Timeline;
-use crate::analysis::{AnswerError, TimeRange};
-use crate::model::Nanos;
-use crate::plot::{Colour, Extent, Panel, Plot, Series, Shape};
-use crate::table::Sheet;
+use crate::analysis::{AnswerError, Scope, Selection, Source, TimePoint, TimeRange};
+use crate::model::{Nanos, WallClock};
+use crate::plot::Plot;
+use crate::table::{Cell, Sheet};
+
+/// Enough for the utilization's columns to look continuous, and keeps the page small.
+const COLUMNS: u16 = 440;
+/// The most that is shown on either side of a timestamp, unless it is less precise than that.
+const AROUND_TIMESTAMP: Nanos = Nanos::from_secs(30);
+const SMALLEST_MARGIN: Nanos = Nanos::from_micros(100);
 
 #[derive(Args)]
-pub struct Marked {
+pub struct MomentQuery {
+    /// A date, a time of day or a time since the start to open the timeline at
+    #[arg(long, value_name = "TIME")]
+    at: Option<TimePoint>,
     /// The start and the end of a window to mark on the timeline
     #[arg(long, value_name = "TIMES", value_delimiter = ',')]
     mark: Vec<Nanos>,
+    /// The start and the end of what the timeline shows [default: around the mark, or the range]
+    #[arg(long, value_name = "TIMES", value_delimiter = ',')]
+    zoom: Vec<Nanos>,
 }
 
+/// What the timeline shows, in words.
 #[derive(Template)]
-#[template(path = "zoom.html")]
-struct Zoom {
+#[template(path = "moment.html")]
+struct Caption<'a> {
+    length: Nanos,
+    start: Cell,
+    worst: Option<WorstMoment<'a>>,
     /// Id, label, and the link unless it would change nothing.
     moves: Vec<(&'static str, &'static str, Option<String>)>,
 }
 
-/// Opens the timeline on a window, with as much again on either side.
-pub fn link_to(address: &Address, start: Nanos, end: Nanos) -> String {
-    let around =
-        address.with("section", "timeline").with_range(start - (end - start), end + (end - start));
-    around.with("mark", format!("{},{}", start.0, end.0)).link() + "#detail"
-}
-
 pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
-    let timeline: Timeline = context.ask()?;
+    context.selection.require_placed_pauses()?;
+    let (shown, mark) = context.address.read::<MomentQuery>()?.resolve(&context.selection)?;
+    let zoomed = Context { selection: Selection { range: shown, ..context.selection }, ..*context };
+    let query = context.query_of::<Timeline>().with_range(shown).with_default("width", COLUMNS);
+    let timeline: Timeline = zoomed.ask(&query)?;
     let mut figure = timeline.figure();
-    if let [start, end] = *context.address.read::<Marked>()?.mark
-        && let Some(marked) = context.selection.range.overlap(start, end)
-        && let Some(Panel::Chart(chart)) = figure.panels.first_mut()
-    {
-        let stretch =
-            Extent { from: marked.from.as_f64(), to: marked.to.as_f64(), low: 0.0, high: 1.0 };
-        chart
-            .series
-            .insert(0, Series::new("The chosen window", Colour::Grey, Shape::Shade(vec![stretch])));
+    if let Some(mark) = mark.and_then(|mark| shown.overlap(mark.from, mark.to)) {
+        figure.highlight(mark.from, mark.to, "The chosen moment");
     }
+    let sheet = Sheet { notes: timeline.notes(), ..Sheet::default() };
     let mut card =
-        Card::new(Sheet { notes: timeline.notes(), ..Sheet::default() }, &figure, FULL_WIDTH);
-    context.settle::<Timeline>(&mut card);
-    if context.is_live() {
-        card.set_action("pick-range");
-        card.detail = zoom(context).to_string();
+        context.card::<Timeline>(sheet, &query).with_plot(context.plot(&figure, FULL_WIDTH));
+    if let (Some(plot), true) = (&mut card.plot, context.is_live()) {
+        plot.drag = Some(context.address.without(&["zoom"]).link_with("zoom={from},{to}#detail"));
     }
+    card.introduction = Caption {
+        length: shown.length(),
+        start: context.at(shown.from),
+        worst: WorstMoment::of(context, &Overview::of(&zoomed.selection)),
+        moves: if context.is_live() { moves(context, shown) } else { Vec::new() },
+    }
+    .to_string();
     Ok(card)
 }
 
-fn zoom(context: &Context<'_>) -> Zoom {
+impl MomentQuery {
+    /// What to show, and what to mark in it.
+    fn resolve(
+        &self,
+        selection: &Selection<'_>,
+    ) -> Result<(TimeRange, Option<TimeRange>), AnswerError> {
+        let track = TimeRange { from: Nanos::ZERO, to: selection.track.duration };
+        let focus = match (&self.mark[..], self.at) {
+            (&[from, to], _) if from < to => Some(around_window(TimeRange { from, to })),
+            (&[time, _], _) => Some(around_instant(selection, time.into())?),
+            (_, Some(point)) => Some(around_instant(selection, point)?),
+            _ => None,
+        };
+        let asked = match self.zoom[..] {
+            [from, to] => Some(TimeRange { from, to }),
+            _ => focus.map(|(_, shown)| shown),
+        };
+        let shown = asked.and_then(|asked| track.overlap(asked.from, asked.to));
+        Ok((shown.unwrap_or(selection.range), focus.map(|(mark, _)| mark)))
+    }
+}
+
+/// The window, and the same with as much again on either side.
+fn around_window(window: TimeRange) -> (TimeRange, TimeRange) {
+    let margin = window.length().max(SMALLEST_MARGIN);
+    (window, TimeRange { from: window.from - margin, to: window.to + margin })
+}
+
+/// The time that an instant stands for, and that with its surroundings.
+fn around_instant(
+    selection: &Selection<'_>,
+    point: TimePoint,
+) -> Result<(TimeRange, TimeRange), AnswerError> {
+    let time = place(selection, point)?;
+    let spans = &selection.track.spans;
+    let starts_here = spans[spans.partition_point(|span| span.start < time)..].first();
+    if let Some(span) = starts_here.filter(|span| span.start == time && span.end > time) {
+        return Ok(around_window(TimeRange { from: time, to: span.end }));
+    }
+    // `14:03` stands for a minute, and `14:03:20` for a second.
+    let written = match point {
+        TimePoint::Date(date, _) => Some(date.time()),
+        TimePoint::TimeOfDay(time, _) => Some(time),
+        TimePoint::SinceStart(_) | TimePoint::ClockLike(_) => None,
+    };
+    let margin = AROUND_TIMESTAMP.min(Nanos(selection.track.duration.0 / 20));
+    let precision = match written.map(|time| (time.second(), time.subsec_nanosecond())) {
+        Some((0, 0)) => Nanos::from_secs(60),
+        Some((_, 0)) => Nanos::from_secs(1),
+        _ => Nanos(margin.0 / 200),
+    };
+    let (mark, margin) = (TimeRange { from: time, to: time + precision }, margin.max(precision));
+    Ok((mark, TimeRange { from: mark.from - margin, to: mark.to + margin }))
+}
+
+/// The time of a point, which must lie on the track.
+fn place(selection: &Selection<'_>, point: TimePoint) -> Result<Nanos, AnswerError> {
+    let (clock, duration) = (selection.clock, selection.track.duration);
+    let refuse = |why: String| AnswerError::BadQuery(format!("That time {why}."));
+    let time = point.on(clock, duration, selection.scope.tz).map_err(refuse)?;
+    // An earlier date is placed at zero. One in the second that the track starts in is meant so.
+    let second_earlier =
+        clock.start.and_then(|it| it.checked_sub(SignedDuration::from_secs(1)).ok());
+    let is_early = matches!(point, TimePoint::Date(..))
+        && point.on(WallClock { start: second_earlier, ..clock }, duration, selection.scope.tz)
+            == Ok(Nanos::ZERO);
+    if is_early || time > duration {
+        let [start, end] = [Nanos::ZERO, duration].map(|time| Cell::At(time, clock));
+        return Err(refuse(format!("is outside this track, which runs from {start} to {end}")));
+    }
+    Ok(time)
+}
+
+/// Moves to the track that was running at the date to go to, where the chosen one was not.
+pub fn on_track_of_date(source: &Source, address: Address) -> Result<Address, AnswerError> {
+    let Some(point) = address.read::<MomentQuery>()?.at else { return Ok(address) };
+    let whole = address.without(&["from", "to"]);
+    let scope: Scope = whole.read()?;
+    let holds_it = |selection: &&Selection<'_>| place(selection, point).is_ok();
+    if holds_it(&&source.select(scope)?) {
+        return Ok(address);
+    }
+    let tracks = source.select_each(Scope { track: None, ..scope })?;
+    Ok(tracks.iter().find(holds_it).map_or(address, |found| whole.with("track", found.index)))
+}
+
+fn moves(
+    context: &Context<'_>,
+    shown: TimeRange,
+) -> Vec<(&'static str, &'static str, Option<String>)> {
     let (range, duration) = (context.selection.range, context.selection.track.duration);
-    let (length, quarter) = (range.length(), Nanos(range.length().0 / 4));
+    let (length, quarter) = (shown.length(), Nanos(shown.length().0 / 4));
     let half = quarter + quarter;
     let showing = |from: Nanos, length: Nanos| {
         let from = from.min(duration - length);
         let moved = TimeRange { from, to: (from + length).min(duration) };
-        let address = match moved.length() == duration {
-            true => context.address.without(&["from", "to"]),
-            false => context.address.with_range(moved.from, moved.to),
-        };
-        (moved != range && length > Nanos::ZERO).then(|| address.link() + "#detail")
+        let address = context.address.with("zoom", format!("{},{}", moved.from.0, moved.to.0));
+        context.link(&address).filter(|_| moved != shown && length > Nanos::ZERO)
     };
-    Zoom {
-        moves: vec![
-            ("earlier", "← Earlier", showing(range.from - half, length)),
-            ("later", "Later →", showing(range.from + half, length)),
-            ("zoom-in", "Zoom in", showing(range.from + quarter, half)),
-            ("zoom-out", "Zoom out", showing(range.from - half, length + length)),
-            ("zoom-reset", "Reset", showing(Nanos::ZERO, duration)),
-        ],
-    }
+    let if_zoomed = |address: Address| context.link(&address).filter(|_| shown != range);
+    vec![
+        ("earlier", "← Earlier", showing(shown.from - half, length)),
+        ("later", "Later →", showing(shown.from + half, length)),
+        ("zoom-in", "Zoom in", showing(shown.from + quarter, half)),
+        ("zoom-out", "Zoom out", showing(shown.from - half, length + length)),
+        ("zoom-reset", "Reset", if_zoomed(context.section("timeline"))),
+        (
+            "use-as-range",
+            "Use as the range",
+            if_zoomed(context.section("timeline").with_range(shown)),
+        ),
+    ]
 }

@@ -1,60 +1,65 @@
 //! A trace's page, and the report that is the same page in one file.
 
-use std::sync::LazyLock;
+use std::cell::RefCell;
 
 use askama::Template;
-use clap::{Arg, Args, Command};
 
 use super::address::Address;
-use super::card::{Card, Context, or_reason};
-use super::controls::Fields;
-use super::curve::{self, FlagsForm};
-use super::sections::{Chosen, SECTIONS, Section};
-use super::timeline::Marked;
-use super::verdict::VerdictCard;
-use super::{Site, assets, key_figures};
-use crate::analysis::{AnswerError, Scope, Selection, Source, TrackSummary};
-use crate::answers::{ANSWERS, query};
-use crate::model::Trace;
-use crate::table::Cell;
+use super::card::{Card, or_reason};
+use super::context::Context;
+use super::fields::Field;
+use super::findings::{self, FindingsCard};
+use super::heading::Heading;
+use super::sections::{self, GROUPS, Section};
+use super::summary::Summary;
+use super::{Site, assets, curve, parameters, run, tracks};
+use crate::analysis::{AnswerError, AnswerMetadata, IncludeFlags, Source};
+use crate::model::{Category, Warning};
 
 /// What the page and the report share.
 #[derive(Template)]
 #[template(path = "trace_body.html")]
 struct Body<'a> {
     name: &'a str,
-    trace: &'a Trace,
-    track: TrackSummary,
-    /// The start and length of the range, unless it is the whole track.
-    range: Option<(Cell, Cell)>,
-    verdict: VerdictCard,
-    figures: Vec<(String, Cell)>,
-    curve: Result<Card, String>,
-    sections: Vec<Shown>,
-    live: Option<Controls<'a>>,
+    heading: Heading<'a>,
+    warnings: &'a [Warning],
+    tracks: Option<Card>,
+    summary: Summary<'a>,
+    /// The run and the curve, or why there are none.
+    plots: Result<(Card, Card), String>,
+    caveats: Vec<String>,
+    findings: FindingsCard,
+    sections: Vec<OpenSection>,
+    /// `None` in a report.
+    tabs: Option<Tabs>,
 }
 
-struct Shown {
+struct OpenSection {
     section: &'static Section,
-    fields: Option<Fields>,
+    fields: Vec<Field>,
     card: Result<Card, String>,
 }
 
-/// What only a server can act on.
-struct Controls<'a> {
-    site: &'a Site,
-    page: &'a str,
-    api: &'a str,
-    address: &'a Address,
-    flags_form: FlagsForm,
-    scope: Fields,
-    tabs: &'static [Section],
+struct Tabs {
+    questions: Vec<Tab>,
+    /// Those of the open question.
+    sections: Vec<Tab>,
+    /// What the open section's form sends along.
+    kept: Address,
+}
+
+struct Tab {
+    id: &'static str,
+    title: &'static str,
+    link: String,
+    is_open: bool,
 }
 
 #[derive(Template)]
 #[template(path = "trace.html")]
 struct Page<'a> {
     site: &'a Site,
+    canonical: String,
     body: Body<'a>,
 }
 
@@ -66,87 +71,114 @@ struct Report<'a> {
     script: String,
 }
 
-/// Adds the parameters of every answer. Where two share a name, the first describes it and the
-/// last, which allows most, checks it. Each section then holds it to its own limit.
-pub fn report_arguments(command: Command) -> Command {
-    static ALL: LazyLock<Vec<Arg>> = LazyLock::new(|| {
-        let mut all: Vec<Arg> = Vec::new();
-        for answer in ANSWERS.iter().map(|entry| query::command(entry.arguments)) {
-            for argument in answer.get_arguments() {
-                match all.iter_mut().find(|known| known.get_id() == argument.get_id()) {
-                    Some(known) => {
-                        *known = known.clone().value_parser(argument.get_value_parser().clone());
-                    }
-                    None => all.push(argument.clone()),
-                }
-            }
-        }
-        all
-    });
-    command.args(&*ALL)
-}
-
-/// Adds the parameters of a trace's page: a report's, and what to show of it.
-pub fn page_arguments(command: Command) -> Command {
-    Marked::augment_args(Chosen::augment_args(report_arguments(command)))
-}
-
 /// The page of a trace whose path in the API is `api`.
 pub fn trace(site: &Site, source: &Source, api: &str, query: &str) -> Result<String, AnswerError> {
-    let (address, selection) = read(source, query)?;
-    let fallback = if selection.require_placed_pauses().is_ok() { "worst" } else { "pauses" };
-    let chosen = address.read::<Chosen>()?.section.unwrap_or_else(|| fallback.to_owned());
-    let sections = SECTIONS.iter().filter(|section| section.name == chosen);
-    let mut body = Body::new(&Context { selection, address: &address, api: Some(api) }, sections)?;
-    body.live = Some(Controls {
-        site,
-        page: source.url.as_deref().unwrap_or_default(),
-        api,
-        address: &address,
-        flags_form: FlagsForm::of_track(&selection, &address)?,
-        scope: Fields::of::<Scope>(&address, &[("from", "From"), ("to", "To"), ("cpus", "CPUs")]),
-        tabs: SECTIONS,
+    let (address, selection) = parameters::read(source, query)?;
+    let notes = RefCell::default();
+    let context = Context { selection, address: &address, api: Some(api), notes: &notes };
+    let open = sections::all().find(|section| match address.get("section") {
+        Some(name) => name == section.name,
+        None => (section.applies)(&selection),
     });
-    Ok(Page { site, body }.to_string())
+    let mut body = Body::new(&context, Some(site), open)?;
+    body.tabs = open.map(|open| Tabs::new(&context, open));
+    Ok(Page { site, canonical: address.link(), body }.to_string())
 }
 
-/// One file with every section, which needs no server or network.
+/// One file with every section that applies, which needs no server or network.
 pub fn report(source: &Source, query: &str) -> Result<String, AnswerError> {
-    let (address, selection) = read(source, query)?;
-    let body = Body::new(&Context { selection, address: &address, api: None }, SECTIONS.iter())?;
-    let style = ["theme.css", "site.css", "answers.css", "plot.css"].map(assets::inline).concat();
+    let (address, selection) = parameters::read(source, query)?;
+    let notes = RefCell::default();
+    let context = Context { selection, address: &address, api: None, notes: &notes };
+    let body = Body::new(&context, None, sections::all().filter(|it| (it.applies)(&selection)))?;
+    let style = assets::STYLES.map(assets::inline).concat();
     Ok(Report { body, style, script: assets::inline("readout.js") }.to_string())
-}
-
-fn read<'a>(source: &'a Source, query: &str) -> Result<(Address, Selection<'a>), AnswerError> {
-    query::matches(page_arguments, query)?;
-    let address = Address::parse(query);
-    let selection = source.select(address.read()?)?;
-    Ok((address, selection))
 }
 
 impl<'a> Body<'a> {
     fn new(
         context: &Context<'a>,
-        sections: impl Iterator<Item = &'static Section>,
+        site: Option<&'a Site>,
+        sections: impl IntoIterator<Item = &'static Section>,
     ) -> Result<Self, AnswerError> {
-        let (selection, range) = (&context.selection, context.selection.range);
-        let track = TrackSummary::of(selection);
-        let show = |section: &'static Section| {
-            let fields = section.fields(context.address).filter(|_| context.is_live());
-            Ok(Shown { section, fields, card: or_reason((section.card)(context))? })
+        let source = context.selection.source;
+        let caveats = caveats(context)?;
+        let (findings, judgement) = findings::with_judgement(context)?;
+        let budget = context.address.get("budget").map(|_| judgement.budget_ns);
+        let plots =
+            run::card(context, budget).and_then(|run| Ok((run, curve::card(context, budget)?)));
+        let open = |section: &'static Section| {
+            let fields = if context.is_live() { section.fields(context) } else { Vec::new() };
+            Ok(OpenSection { section, fields, card: or_reason((section.card)(context))? })
         };
         Ok(Self {
-            name: &selection.source.name,
-            trace: &selection.source.trace,
-            range: (range.length() < track.duration_ns)
-                .then(|| (Cell::Instant(range.from), Cell::Time(range.length()))),
-            verdict: VerdictCard::new(context)?,
-            figures: key_figures::of(selection, &track, &context.address.read()?),
-            track,
-            curve: or_reason(curve::card(context))?,
-            sections: sections.map(show).collect::<Result<_, AnswerError>>()?,
-            live: None,
+            name: &source.name,
+            heading: Heading::new(context, site),
+            warnings: &source.trace.warnings,
+            tracks: tracks::card(context)?,
+            summary: Summary::new(context, judgement, &findings)?,
+            plots: or_reason(plots)?,
+            caveats,
+            findings,
+            sections: sections.into_iter().map(open).collect::<Result<_, AnswerError>>()?,
+            tabs: None,
         })
+    }
+}
+
+/// What the file lacks or estimates, said once for the whole page. Answers word the same for the
+/// categories that they use, and those notes count as said too.
+fn caveats(context: &Context<'_>) -> Result<Vec<String>, AnswerError> {
+    let (selection, flags) = (&context.selection, context.address.read::<IncludeFlags>()?);
+    let included: Vec<Category> = flags.include().iter().collect();
+    let all = AnswerMetadata::new(selection, Category::ALL, flags.view);
+    let mut caveats = all.caveats.clone();
+    let coarse = all.approximate_below_ns.filter(|_| selection.require_placed_pauses().is_ok());
+    caveats.extend(coarse.map(|below| {
+        format!("The file's timestamps are coarse, so results under {below} are approximate.")
+    }));
+    context.new_notes(all.notes());
+    let window_notes = AnswerMetadata::new(selection, included.clone(), flags.view)
+        .window_notes(&included, flags.view);
+    // A report has no boxes that show what is included.
+    if let (Some(included), false) = (window_notes.first(), context.is_live()) {
+        caveats.truncate(all.caveats.len());
+        caveats.insert(0, included.clone());
+    }
+    context.new_notes(window_notes);
+    for used in [&Category::ALL[..], &included, &[Category::Stw], &[Category::Assist]] {
+        context.new_notes(AnswerMetadata::of_totals(selection, used.iter().copied()).notes());
+    }
+    Ok(caveats)
+}
+
+impl Tabs {
+    fn new(context: &Context<'_>, open: &Section) -> Self {
+        let (mut questions, mut sections) = (Vec::new(), Vec::new());
+        for group in GROUPS {
+            let shown = group
+                .sections
+                .iter()
+                .filter(|it| it.name == open.name || (it.applies)(&context.selection));
+            let tab = |section: &Section| Tab {
+                id: section.name,
+                title: section.title,
+                link: context.section(section.name).link_with("#detail"),
+                is_open: section.name == open.name,
+            };
+            let tabs: Vec<Tab> = shown.map(tab).collect();
+            let Some(first) = tabs.first() else { continue };
+            let is_open = tabs.iter().any(|tab| tab.is_open);
+            questions.push(Tab {
+                id: group.id,
+                title: group.question,
+                link: first.link.clone(),
+                is_open,
+            });
+            if is_open {
+                sections = tabs;
+            }
+        }
+        Self { questions, sections, kept: context.address.with("section", open.name) }
     }
 }

@@ -1,30 +1,35 @@
-//! The worst windows as a list, each with its causes and a link to the timeline.
+//! The worst moments as a list, each with its causes and a link to the timeline.
 
 use askama::Template;
 
-use super::card::{Card, Context};
-use super::timeline;
-use crate::analysis::AnswerError;
+use super::card::Card;
+use super::context::Context;
+use crate::analysis::causes::Losses;
 use crate::analysis::worst::{Window, Worst};
+use crate::analysis::{AnswerError, IncludeFlags, Selection, TimeRange};
 use crate::model::{Category, Nanos};
-use crate::table::{Cell, Tabulate};
+use crate::table::{Cell, Sheet, Tabulate};
 
 #[derive(Template)]
 #[template(path = "worst.html")]
 struct List<'a> {
-    include: &'a [Category],
+    /// Those that took time in any of them.
+    categories: Vec<Category>,
     entries: Vec<Entry<'a>>,
 }
 
 struct Entry<'a> {
     window: &'a Window,
     start: Cell,
+    /// Of the whole moment, where it outlasts the window.
+    length: Option<Nanos>,
     utilization: Cell,
     link: Option<String>,
     parts: Vec<Part>,
+    losses: Losses,
 }
 
-/// One category's piece of a bar as long as the window, in per cent of it.
+/// One category's piece of a bar as long as the longest moment, in per cent of it.
 struct Part {
     category: Category,
     lost: Nanos,
@@ -33,32 +38,43 @@ struct Part {
 }
 
 pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
-    let worst: Worst = context.ask()?;
-    let entry = |window| Entry {
-        window,
-        start: Cell::Instant(window.start_ns),
-        utilization: Cell::Share(window.utilization),
-        link: context
-            .is_live()
-            .then(|| timeline::link_to(context.address, window.start_ns, window.end_ns)),
-        parts: parts(window),
+    let query = context.query_of::<Worst>().with_default("ties", "longest");
+    let (worst, flags): (Worst, IncludeFlags) = (context.ask(&query)?, query.read()?);
+    let longest = worst.windows.iter().map(Window::event_length).max().unwrap_or_default();
+    let entry = |window| {
+        let losses = whole_losses(&context.selection, &flags, window);
+        Entry {
+            window,
+            start: context.at(window.event_start_ns),
+            length: Some(window.event_length()).filter(|&length| length > worst.window_ns),
+            utilization: Cell::Share(window.utilization),
+            link: context.moment_link(window.event_start_ns, window.event_end_ns),
+            parts: parts(&losses, longest),
+            losses,
+        }
     };
-    let mut card = Card::without_plot(worst.sheet());
-    context.settle::<Worst>(&mut card);
-    // The list draws the same bars as the plot, and holds all that the table does.
-    card.sheet.tables.clear();
-    card.detail =
-        List { include: &worst.include, entries: worst.windows.iter().map(entry).collect() }
-            .to_string();
+    let entries: Vec<Entry<'_>> = worst.windows.iter().map(entry).collect();
+    let mut categories = worst.include.clone();
+    categories.retain(|&it| entries.iter().any(|entry| entry.losses.lost_ns[it] > Nanos::ZERO));
+    // The list holds all that the plot and the table do.
+    let mut card = context.card::<Worst>(Sheet { tables: Vec::new(), ..worst.sheet() }, &query);
+    card.detail = List { categories, entries }.to_string();
     Ok(card)
 }
 
-fn parts(window: &Window) -> Vec<Part> {
+/// Of the whole moment: its window may hold only a short pause that came before a long one.
+fn whole_losses(selection: &Selection<'_>, flags: &IncludeFlags, window: &Window) -> Losses {
+    let range = TimeRange { from: window.event_start_ns, to: window.event_end_ns };
+    let lanes = selection.track.lanes.values();
+    let lane = lanes.iter().position(|lane| Some(lane) == window.lane.as_ref());
+    Losses::of(&Selection { range, ..*selection }, flags, lane.map(Into::into))
+}
+
+fn parts(losses: &Losses, longest: Nanos) -> Vec<Part> {
     let mut offset = 0.0;
     let part = |category| {
-        let lost = window.losses.lost_ns[category];
-        let width =
-            100.0 * lost.share_of(window.end_ns - window.start_ns).filter(|&share| share > 0.0)?;
+        let lost = losses.lost_ns[category];
+        let width = 100.0 * lost.share_of(longest).filter(|&share| share > 0.0)?;
         offset += width;
         Some(Part { category, lost, offset: offset - width, width })
     };

@@ -1,4 +1,4 @@
-//! Headless Chromium, driven through the `chromedriver` on the `PATH`.
+//! Headless Chromium and Firefox, driven through the `chromedriver` and `geckodriver` on the `PATH`.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -6,12 +6,16 @@ use std::process::{Command, Stdio};
 
 use fantoccini::actions::{InputSource, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::elements::Element;
+use fantoccini::key::Key;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-use crate::common::{self, Process, eventually};
+use crate::common::{self, Process, Server, eventually};
+
+/// The readers of these tests live here.
+pub const ZONE: &str = "Asia/Tokyo";
 
 pub struct Browser {
     runtime: Runtime,
@@ -22,43 +26,79 @@ pub struct Browser {
 
 impl Browser {
     pub fn start() -> Self {
-        Self::with(json!({}))
+        Self::chromium(&json!({}))
     }
 
     pub fn without_javascript() -> Self {
-        Self::with(json!({"profile.managed_default_content_settings.javascript": 2}))
+        Self::chromium(&json!({"profile.managed_default_content_settings.javascript": 2}))
     }
 
-    fn with(preferences: Value) -> Self {
-        let mut driver = Process(
-            Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap(),
-        );
-        let mut output = BufReader::new(driver.0.stdout.take().unwrap());
-        let port = |line: String| {
-            Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
-        };
-        let url = format!(
-            "http://127.0.0.1:{}",
-            output.by_ref().lines().map_while(Result::ok).find_map(port).unwrap()
-        );
-        std::thread::spawn(move || io::copy(&mut output, &mut io::sink()));
+    /// Chromium, and when that is done with, Firefox.
+    pub fn both() -> impl Iterator<Item = Self> {
+        [Self::start, Self::firefox].into_iter().map(|start| start())
+    }
 
+    fn chromium(preferences: &Value) -> Self {
         let mut flags = vec![
             "--headless",
             "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
             "--disable-background-networking",
             "--disable-component-update",
-            "--window-size=1280,1000",
+            "--disable-sync",
         ];
         // Chromium will not start as root with its sandbox on.
-        flags.extend(
-            (Command::new("id").arg("-u").output().unwrap().stdout == b"0\n")
-                .then_some("--no-sandbox"),
-        );
+        flags.extend((output("id -u") == "0").then_some("--no-sandbox"));
         let capabilities = json!({
             "goog:chromeOptions": {"args": flags, "prefs": preferences},
             "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"},
         });
+        let browser = Self::connect("chromedriver", "successfully on port ", &capabilities);
+        browser.resize(1440, 900);
+        browser
+    }
+
+    fn firefox() -> Self {
+        let no_background_connections = json!({
+            "app.normandy.enabled": false,
+            "app.update.disabledForTesting": true,
+            "browser.region.network.url": "",
+            "datareporting.healthreport.uploadEnabled": false,
+            "datareporting.policy.dataSubmissionEnabled": false,
+            "dom.push.connection.enabled": false,
+            "extensions.update.enabled": false,
+            "media.gmp-manager.updateEnabled": false,
+            "network.captive-portal-service.enabled": false,
+            "network.connectivity-service.enabled": false,
+            "services.settings.server": "data:,#remote-settings-dummy/v1",
+            "toolkit.telemetry.enabled": false,
+        });
+        let capabilities = json!({"moz:firefoxOptions": {
+            "binary": output("command -v firefox-esr || command -v firefox"),
+            "args": ["--headless", "--width=1440", "--height=1000"],
+            "prefs": no_background_connections,
+            // Without it, a release build ignores `services.settings.server`.
+            "env": {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+        }});
+        Self::connect("geckodriver", "Listening on 127.0.0.1:", &capabilities)
+    }
+
+    /// Starts a driver, which prints its port after `announcement`.
+    fn connect(program: &str, announcement: &str, capabilities: &Value) -> Self {
+        let mut command = Command::new(program);
+        command.arg("--port=0").env("TZ", ZONE).stdout(Stdio::piped()).stderr(Stdio::null());
+        if program == "geckodriver" {
+            command.arg("--websocket-port=0");
+        }
+        let mut driver = Process(command.spawn().unwrap());
+        let mut output = BufReader::new(driver.0.stdout.take().unwrap());
+        let port =
+            |line: String| Some(line.split_once(announcement)?.1.trim_end_matches('.').to_owned());
+        let port = output.by_ref().lines().map_while(Result::ok).find_map(port).unwrap();
+        let url = format!("http://127.0.0.1:{port}");
+        std::thread::spawn(move || io::copy(&mut output, &mut io::sink()));
+
         let runtime = Runtime::new().unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
         let client = runtime
@@ -67,6 +107,13 @@ impl Browser {
         let session =
             format!("{url}/session/{}", runtime.block_on(client.session_id()).unwrap().unwrap());
         Self { runtime, client, session, _driver: driver }
+    }
+
+    /// Uploads a file of `testdata`, opens its page, and returns its path in the API.
+    pub fn open_trace(&self, server: &Server, name: &str, query: &str) -> String {
+        let id = server.upload(name);
+        self.open(&format!("{}/traces/{id}?{query}", server.url));
+        format!("/api/traces/{id}")
     }
 
     pub fn open(&self, url: &str) {
@@ -86,13 +133,71 @@ impl Browser {
         eventually(part, || self.url().contains(part));
     }
 
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        let url = url::Url::parse(&self.url()).unwrap();
+        url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+
+    /// Waits until an element's text holds `part`, however often the page is redrawn meanwhile.
+    #[track_caller]
+    pub fn shows(&self, selector: &str, part: &str) {
+        let script = format!("return document.querySelector({selector:?})?.innerText ?? ''");
+        let text = || self.runtime.block_on(self.client.execute(&script, Vec::new()));
+        eventually(part, || {
+            text().is_ok_and(|text| text.as_str().is_some_and(|it| it.contains(part)))
+        });
+    }
+
+    pub fn count(&self, selector: &str) -> u64 {
+        self.run(&format!("return document.querySelectorAll({selector:?}).length"))
+            .as_u64()
+            .unwrap()
+    }
+
+    pub fn value(&self, selector: &str) -> String {
+        self.runtime.block_on(self.find(selector).prop("value")).unwrap().unwrap()
+    }
+
+    pub fn focused(&self) -> Value {
+        self.run("return document.activeElement.id")
+    }
+
+    /// Replaces a field's text, and presses Enter.
+    pub fn enter(&self, selector: &str, text: &str) {
+        self.runtime.block_on(self.find(selector).clear()).unwrap();
+        self.press(selector, &format!("{text}{}", Key::Enter));
+    }
+
+    /// Drops files of text on the page, each given as its name and its content.
+    pub fn drop_files(&self, files: &[(&str, &str)]) {
+        self.run(&format!(
+            "const dataTransfer = new DataTransfer();
+             for (const [name, text] of {}) dataTransfer.items.add(new File([text], name));
+             document.body.dispatchEvent(new DragEvent('drop', {{dataTransfer, bubbles: true, cancelable: true}}));",
+            json!(files)
+        ));
+    }
+
+    pub fn prefer_dark(&self) {
+        let features = json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]});
+        self.devtools("Emulation.setEmulatedMedia", &features);
+    }
+
+    /// Delays every request, as a slow link does.
+    pub fn delay_requests(&self, millis: u32) {
+        self.devtools("Network.enable", &json!({}));
+        let link = json!({"offline": false, "latency": millis, "downloadThroughput": -1, "uploadThroughput": -1});
+        self.devtools("Network.emulateNetworkConditions", &link);
+    }
+
+    fn devtools(&self, name: &str, parameters: &Value) {
+        self.command("goog/cdp/execute", &json!({"cmd": name, "params": parameters}));
+    }
+
     pub fn resize(&self, width: u32, height: u32) {
         let size =
             json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        self.command(
-            "goog/cdp/execute",
-            &json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}),
-        );
+        self.devtools("Emulation.setDeviceMetricsOverride", &size);
     }
 
     pub fn run(&self, script: &str) -> Value {
@@ -175,4 +280,10 @@ impl Drop for Browser {
     fn drop(&mut self) {
         self.runtime.block_on(self.client.clone().close()).ok();
     }
+}
+
+/// What a shell command prints.
+fn output(command: &str) -> String {
+    let output = Command::new("sh").args(["-c", command]).output().unwrap();
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
