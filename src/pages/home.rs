@@ -18,7 +18,7 @@ pub struct Listing {
     pub next: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Listed {
     pub id: String,
     pub name: String,
