@@ -32,7 +32,7 @@ mod significance;
 mod source;
 mod summary;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 mod time_point;
 pub mod timeline;
 pub mod tracks;

@@ -2,12 +2,12 @@ use super::*;
 use crate::analysis::testing::{self, ask, ms};
 use crate::model::{CollectionKind, Collector, Coverage, Placement, Safepoint};
 
-fn pauses(track: Track, scope: &str) -> Pauses {
+fn pauses(track: testing::TestTrack, scope: &str) -> Pauses {
     ask(&testing::source(track, ms(100_000)), scope, "").unwrap()
 }
 
 /// A young pause of each length, one every 10 ms.
-fn track_of(lengths: impl IntoIterator<Item = Nanos>) -> Track {
+fn track_of(lengths: impl IntoIterator<Item = Nanos>) -> testing::TestTrack {
     let mut track = testing::track(Collector::G1);
     for (index, length) in (0..).zip(lengths) {
         testing::collect(&mut track, CollectionKind::Young, ms(10 * index), length);
