@@ -4,6 +4,7 @@ mod ark;
 mod bundle;
 #[cfg(test)]
 mod damaged;
+mod dotnet;
 mod error;
 mod fill;
 mod format;
@@ -41,7 +42,8 @@ use crate::model::{Trace, Warning};
 pub const VERSION: u32 = 2;
 
 /// Formats that a file's first bytes give away.
-const FILE_FORMATS: &[FileFormat] = &[go::TRACE, jfr::RECORDING, v8::TRACE_EVENTS];
+const FILE_FORMATS: &[FileFormat] =
+    &[go::TRACE, jfr::RECORDING, dotnet::NETTRACE, v8::TRACE_EVENTS];
 
 /// Formats made of lines, which may be mixed with any other text.
 const LOG_FORMATS: &[LogFormat] =

@@ -14,7 +14,7 @@ const NO_ANDROID: &str = "Android's runtime is not read, and logs only some of i
 const REPACK: &str = "unpack it first, or pack it with gzip, zstd, tar or zip";
 pub const RECORD_ANY: &str = "give a Go execution trace or GODEBUG=gctrace=1 log, \
      a HotSpot GC log (-Xlog:gc*) or flight recording, a V8 log (--trace-gc) or trace-event JSON, \
-     or an Ark GC log";
+     a .NET trace (.nettrace) or an Ark GC log";
 
 /// A kind of file that is no recording.
 #[derive(Clone, Copy)]
@@ -37,7 +37,6 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"{\"nodes\":", "a V8 CPU profile", RECORD_V8),
     (b"v8-version,", "a V8 profiler log", RECORD_V8),
     (b"PERFILE2", "a Linux perf recording", RECORD_ANY),
-    (b"Nettrace", "a .NET trace", RECORD_ANY),
     (b"\x7fELF", "a program or a core dump", RECORD_ANY),
     (b"%PDF-", "a PDF document", RECORD_ANY),
     (b"\x89PNG\r\n", "an image", RECORD_ANY),

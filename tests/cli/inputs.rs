@@ -1,6 +1,9 @@
 //! Where recordings come from, and what is said of those that cannot be read.
 
-use crate::common::fixture;
+use std::io::{self, BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::common::{Process, fixture, isolated};
 use crate::shell::{Shell, pausing, serial_log};
 
 #[test]
@@ -25,6 +28,31 @@ fn a_folder_or_joined_files_are_one_log() {
         );
     }
     shell.run("pauses logs/gc.log logs/gc.log.1").refuses("--join");
+}
+
+#[test]
+#[ignore = "needs Node 20 or later"]
+fn the_manuals_node_command_records_a_cluster_that_is_stopped_by_a_signal() {
+    let manual = include_str!("../../docs/recording.md");
+    let blocks = manual.split("```sh\n").filter_map(|block| block.split_once("```"));
+    let (command, _) = blocks.into_iter().find(|(block, _)| block.starts_with("node ")).unwrap();
+    for signal in ["INT", "TERM"] {
+        let shell = Shell::new();
+        shell.write("app.js", include_str!("../../workloads/v8/cluster.js"));
+        let mut sh = isolated("sh");
+        sh.args(["-c", &format!("exec {command}")]).current_dir(shell.path("."));
+        let mut node = Process(sh.stdout(Stdio::piped()).spawn().unwrap());
+        let mut output = BufReader::new(node.0.stdout.take().unwrap());
+        output.skip_until(b'\n').unwrap();
+        node.signal(signal);
+        // The pipe closes when the last worker has gone.
+        io::copy(&mut output, &mut io::sink()).unwrap();
+        let pauses = [0, 1].map(|track| shell.json(&format!("pauses . --track {track}")));
+        for pauses in pauses {
+            assert!(pauses["count"].as_u64() > Some(0), "{signal}: {pauses}");
+            assert!(!pauses.to_string().contains("cut-off"), "{signal}: {pauses}");
+        }
+    }
 }
 
 #[test]

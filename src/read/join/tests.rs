@@ -124,10 +124,13 @@ fn flight_recorder_chunks_are_one_recording() {
 
 #[test]
 fn the_trace_events_of_several_processes_are_one_recording() {
-    let [a, b] = ["v8/node12-events.json.gz", "v8/node16-events.json.gz"].map(fixture);
-    let pauses = |file| pause_totals(&read(file).unwrap()).0;
-    let trace = joined(&[&a, &b]);
-    assert_eq!((trace.tracks.len(), pause_totals(&trace).0), (2, pauses(&a) + pauses(&b)));
+    let [a, b] = ["v8/node20-events-workers.json.gz", "v8/node16-events.json.gz"].map(fixture);
+    let mut names: Vec<_> =
+        [&a, &b].iter().flat_map(|file| read(file).unwrap().tracks).map(|it| it.name).collect();
+    let mut joined: Vec<_> = joined(&[&a, &b]).tracks.into_iter().map(|it| it.name).collect();
+    names.sort();
+    joined.sort();
+    assert_eq!(joined, names);
 }
 
 #[test]

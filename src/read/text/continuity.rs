@@ -35,6 +35,7 @@ pub struct Continuity {
     /// The latest numbers below the highest. Concurrent cycles have such, but never many in a row.
     lagging: VecDeque<LaggingCycle>,
     last_step_back: Option<StepBack>,
+    steps_back: u64,
     is_mixed: bool,
 }
 
@@ -62,6 +63,7 @@ impl Continuity {
             (self.highest_cycle, self.last_step_back) = (None, None);
         }
         let goes_back = mark.uptime.or(mark.wall_clock).is_some_and(|time| self.goes_back(time));
+        self.steps_back += u64::from(goes_back && !mark.opens_run);
         let started = mark.wall_clock.or(timestamp).zip(mark.uptime).map(|(now, up)| now - up);
         let starts = started.zip(self.started);
         let start_moves = starts.is_some_and(|(a, b)| a.0.abs_diff(b.0) > SHIPPING_DELAY.0);
@@ -70,9 +72,10 @@ impl Continuity {
         restarts || goes_back || start_moves || is_misnumbered
     }
 
-    /// Whether two clocks, or two series of numbers, have advanced side by side.
+    /// Whether two clocks, or two series of numbers, have advanced side by side, or time goes back
+    /// too often for restarts.
     pub fn is_mixed(&self) -> bool {
-        self.is_mixed
+        self.is_mixed || self.steps_back > (self.lines / 4).max(2 * u64::from(TURNS))
     }
 
     fn goes_back(&mut self, to: Nanos) -> bool {

@@ -11,8 +11,8 @@ use std::mem;
 use serde::Deserialize;
 
 use super::json::Walker;
-use super::prefix;
 use super::record::{LINE, TIME, WRITER};
+use super::{logfmt, prefix};
 use crate::read::ReadError;
 use crate::read::limits::MAX_RECORD;
 use crate::read::text::blocks::BLOCK_SIZE;
@@ -118,7 +118,12 @@ impl<'a> Envelope<'a> {
     fn emit(self, walker: &mut Walker) -> Result<(), ReadError> {
         walker.record.push(WRITER, self.writer);
         walker.record.push(TIME, self.time);
-        walker.add(LINE, self.message);
+        match logfmt::parse(self.message) {
+            Some(pairs) => {
+                pairs.iter().for_each(|(key, value)| walker.add(&format!(".{key}"), value))
+            }
+            None => walker.add(LINE, self.message),
+        }
         // JSON behind a prefix may be the collector's or the runtime's, so it is kept both ways.
         let message = self.message.trim_ascii_end();
         if message.ends_with('}')

@@ -192,11 +192,18 @@ impl<'de> Visitor<'de> for Value<'_, '_> {
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
         let (first, path) = (self.walker.record.len(), self.walker.path.len());
         let is_line = text.contains([' ', '{']) && matches!(self.position, Position::InList(_));
-        if let (Position::InList(index) | Position::InRow(index), false) = (self.position, is_line)
-        {
-            _ = write!(self.walker.path, "{index}");
+        let mut value = text;
+        match (self.position, text.split_once(':')) {
+            _ if is_line => {}
+            // Tags come in no fixed order: `["env:prod", "pod:web-1"]`.
+            (Position::InList(_), Some((key, rest))) => {
+                self.walker.path.push_str(key);
+                value = rest;
+            }
+            (Position::InList(at) | Position::InRow(at), _) => _ = write!(self.walker.path, "{at}"),
+            _ => {}
         }
-        self.walker.add_text(text);
+        self.walker.add_text(value);
         self.walker.path.truncate(path);
         self.end(first, is_line)
     }

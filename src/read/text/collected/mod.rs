@@ -8,6 +8,7 @@
 
 mod envelope;
 mod json;
+mod logfmt;
 mod output;
 mod prefix;
 mod record;

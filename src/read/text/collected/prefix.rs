@@ -97,8 +97,8 @@ fn words(line: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::repeat(()).scan(line, move |rest, ()| next(rest))
 }
 
-/// Brackets hold a word together, as does a date with its time and zone. A colon can end one, as
-/// in `gc.log:[0.1s]`.
+/// Brackets hold a word together, as does a date with its time and zone. A colon or a comma can
+/// end one, as in `gc.log:[0.1s]`, but not inside a time.
 fn word_length(text: &[u8]) -> usize {
     let mut depth = 0_u32;
     for (at, byte) in text.iter().enumerate() {
@@ -109,7 +109,9 @@ fn word_length(text: &[u8]) -> usize {
             ([_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', _, _], b' ', [b'0'..=b'9', ..]) => {}
             ([.., b'0'..=b'9'], b' ', [b'+' | b'-', b'0' | b'1', b'0'..=b'9', ..]) => {}
             (_, b' ' | b'\t', _) => return at,
-            (_, b':', [b'[' | b'a'..=b'z', ..]) => return at + 1,
+            (_, _, [b' ', ..]) | ([.., b':', _, _], b',', [b'0'..=b'9', ..]) => {}
+            (_, b':', [b'[' | b'a'..=b'z', ..]) | ([.., b'a'..=b'z'], b':', _) => return at + 1,
+            (_, b',' | b';', _) => return at + 1,
             _ => {}
         }
     }

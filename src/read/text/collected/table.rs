@@ -23,8 +23,9 @@ fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
 /// Rows of equal length prove nothing, since many logs have the same commas in every line. A table
 /// also has a header, quoted cells or tabs.
 pub fn delimiter(head: &[u8]) -> Option<u8> {
-    let has_unquoted_json =
-        head.windows(3).any(|it| matches!(it, [b'{', b'"', next] if *next != b'"'));
+    let has_unquoted_json = head.windows(3).any(
+        |it| matches!(it, [b'{', b'"', next] if next.is_ascii_alphabetic() || b"@_".contains(next)),
+    );
     let width = |delimiter: u8| {
         let rows = reader(head, delimiter).into_byte_records().map_while(Result::ok);
         let mut rows: Vec<ByteRecord> = rows.take(ROWS_LOOKED_AT).collect();

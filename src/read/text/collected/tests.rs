@@ -85,6 +85,9 @@ const EXPORTS: &[(&str, Export)] = &[
     ("tabs", |all| {
         each(all, |it| format!("EVENTS\t{}\t{}\t{}", it.pod, it.text.replace('\t', " "), it.millis))
     }),
+    ("logfmt", |all| {
+        each(all, |it| format!("at={} msg={} from={}", it.time(), json!(it.text), it.pod))
+    }),
     ("csv", |all| {
         let rows = each(all, |it| format!("{};{};{}", it.quoted(), it.millis, it.pod));
         format!("Exported from production\nContent;Date;Origin\n{rows}")
@@ -112,7 +115,8 @@ const EXPORTS: &[(&str, Export)] = &[
     ("bytes", |all| {
         let text = |it: &Entry| format!("\x1b[2m{}\x1b[0m", it.text).into_bytes();
         each(all, |it| {
-            json!({"T": it.time(), "_HOSTNAME": it.pod, "MESSAGE": text(it)}).to_string()
+            json!({"T": it.time(), "tags": [format!("pod:{}", it.pod)], "MESSAGE": text(it)})
+                .to_string()
         })
     }),
     ("document", |all| {
@@ -137,6 +141,10 @@ const EXPORTS: &[(&str, Export)] = &[
         json!({"data": {"result": streams}}).to_string()
     }),
 ];
+
+fn export(shape: &str) -> Export {
+    EXPORTS.iter().find(|(name, _)| *name == shape).unwrap().1
+}
 
 /// What the curve and the phases are made of, for each track, in a fixed order.
 fn contents<'a>(tracks: impl IntoIterator<Item = &'a Track>) -> Vec<(Vec<(Nanos, Nanos)>, usize)> {
@@ -291,7 +299,7 @@ fn writers_that_nothing_names_are_warned_of() {
 fn one_writers_streams_and_overlapping_pages_are_put_back_together() {
     let logs = [log("jvm/zgc-25-plain")];
     let all = entries(&logs[0], 0);
-    let (_, csv) = EXPORTS[5];
+    let csv = export("csv");
     let (even, odd): (Vec<_>, Vec<_>) = all.iter().cloned().partition(|it| it.millis % 2 == 0);
     assert_reads_as(csv(&[even, odd].concat()), &logs, "streams");
     assert_reads_as(csv(&[&all[..100], &all[70..]].concat()), &logs, "overlap");
@@ -314,7 +322,7 @@ fn a_log_longer_than_the_sample_is_reversed_whole() {
 
 #[test]
 fn a_document_that_is_cut_or_damaged_says_so() {
-    let document = EXPORTS[11].1(&entries(&log("jvm/g1-17-healthy"), 0));
+    let document = export("document")(&entries(&log("jvm/g1-17-healthy"), 0));
     let (start, end) = document.split_at(document.len() / 2);
     assert!(read(start).unwrap().warnings.iter().any(|it| it.message.contains("JSON is cut off")));
     assert!(codes(&read(format!("{start}\"]{end}")).unwrap()).contains(&"damaged"));

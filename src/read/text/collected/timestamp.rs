@@ -21,7 +21,7 @@ pub struct Timestamp {
 
 impl Timestamp {
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim_matches(['[', ']', '"', ':', ',', '|', ' ']);
+        let text = text.trim_matches(['[', ']', '"', ':', ',', ';', '|', ' ']);
         let mut digits = Scanner(text);
         if let Some(number) = digits.decimal().filter(|_| digits.0.is_empty()) {
             let mut times =

@@ -218,7 +218,7 @@ pub fn writer_names(labels: &[&str]) -> Vec<String> {
     for column in 0..values.iter().map(Vec::len).max().unwrap_or(0) {
         let extended = |(name, values): (&String, &Vec<&str>)| {
             let value = values.get(column).copied().unwrap_or_default();
-            let value = value.trim_end_matches([':', '|']);
+            let value = value.trim_end_matches([':', '|', ',', ';']);
             let value =
                 value.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(value);
             format!("{name} {value}").trim().to_owned()
