@@ -5,7 +5,7 @@ use crate::model::{Warning, WarningCode};
 const EXCERPT_CHARS: usize = 160;
 
 /// Counts such lines, and keeps the first to show.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct UnparsedLines {
     count: u64,
     first: String,
