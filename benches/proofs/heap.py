@@ -4,7 +4,7 @@
     benches/proofs/heap.py target/release/mmuscope FOLDER
 
 Each program runs until it is out of memory, or for 70 s. `heap` sees only the first part of its log.
-Logs that are in FOLDER already are used again. Needs java (17 or later), node and go on the path.
+Logs that are in FOLDER already are used again. Needs java 17, node and go (1.21 or later).
 """
 
 import argparse

@@ -120,7 +120,7 @@ mod tests {
     use super::*;
     use crate::analysis::Source;
     use crate::analysis::testing::{ask, collect, ms, source, track};
-    use crate::model::{CollectionKind, Collector};
+    use crate::model::{Affects, CollectionKind, Collector, Span};
 
     /// Pauses as `(start, length)` in milliseconds, in a run of 1000 s.
     fn pausing(pauses: &[(u64, u64)]) -> Source {
@@ -152,6 +152,22 @@ mod tests {
         assert_eq!(events(&source, "", "ties=longest"), [(100, 972), (5000, 950)]);
         let worst: Worst = ask(&source, "", "include=stw&ties=longest").unwrap();
         assert_eq!(worst.windows[0].start_ns, ms(121));
+    }
+
+    #[test]
+    fn the_lighter_work_after_a_pause_is_no_event_of_its_own() {
+        let mut track = track(Collector::G1);
+        collect(&mut track, CollectionKind::Young, ms(100), ms(20));
+        let label = track.names.intern("Marking");
+        for start in [120, 900] {
+            let span =
+                Span::new(Category::Background, Affects::Machine, label, ms(start), ms(start + 50));
+            track.spans.push(span);
+        }
+        let source = source(track, ms(5000));
+        let worst: Worst = ask(&source, "cpus=4", "ties=longest").unwrap();
+        let found = worst.windows.iter().map(|it| (it.start_ns, it.utilization, it.event_length()));
+        assert_eq!(Vec::from_iter(found), [(ms(100), 0.0, ms(20)), (ms(900), 0.75, ms(50))]);
     }
 
     #[test]

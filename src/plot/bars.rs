@@ -66,7 +66,7 @@ impl Bars {
             let mut sum = 0.0;
             for &(colour, value) in bar.parts.iter().filter(|part| part.1 > 0.0) {
                 let part = Shape::Columns(vec![Extent { from: sum, to: sum + value, low, high }]);
-                series::draw(&mut plane, &Series::new("", colour, part))?;
+                series::draw(&mut plane, &Series::new("", colour, part), false)?;
                 sum += value;
             }
             let (end, y) = position(&plane, (sum, low.midpoint(high)));

@@ -89,7 +89,7 @@ impl<'a> Canvas<'a> {
             self.y += if x > MARGIN { LINE_HEIGHT } else { 0.0 };
             let style = font(SMALL).style(FontStyle::Bold).color(&INK);
             self.write(&line, (MARGIN, self.y + 9.0), HPos::Left, style)?;
-            x = MARGIN + text::width(&line, SMALL) * 1.05 + 10.0;
+            x = MARGIN + text::width(&line, SMALL) * 1.15 + 10.0;
         }
         for series in series.iter().filter(|series| !series.name.is_empty()) {
             let name = text::shorten(&series.name, SMALL, room - 24.0);
@@ -120,7 +120,7 @@ impl<'a> Canvas<'a> {
         if !has_rows {
             y.ticks = ticks::of(&y, (height / 22.0 + 1.0).clamp(3.0, 8.0) as usize);
         }
-        let below = if x_label.is_empty() { 0.0 } else { 38.0 };
+        let below = if x_label.is_empty() { 0.0 } else { 39.0 };
         let size = (enlarge(left + width), enlarge(height + below));
         let area = self.area.clone().shrink((0, enlarge(self.y)), size);
         let mut plane = ChartBuilder::on(&area)
@@ -141,7 +141,8 @@ impl<'a> Canvas<'a> {
         }
         mesh.bold_line_style(GRID.stroke_width(enlarge(1.0) as u32))
             .axis_style(TRANSPARENT)
-            .set_all_tick_mark_size(enlarge(3.5))
+            .set_tick_mark_size(LabelAreaPosition::Left, enlarge(3.5))
+            .set_tick_mark_size(LabelAreaPosition::Bottom, enlarge(4.75))
             .label_style(font(TICK_SIZE).color(&MUTED))
             .x_label_formatter(&x_text)
             .y_label_formatter(&y_text)

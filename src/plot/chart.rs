@@ -104,7 +104,8 @@ impl Chart {
         canvas.legend(&self.y.label, &self.series)?;
         let size = (left, self.height.min(tallest));
         let mut plane = canvas.plane(&self.y.label, size, (x, &self.x.label), y)?;
-        self.series.iter().try_for_each(|series| series::draw(&mut plane, series))?;
+        let is_crowded = corners().nth((canvas.width / 3.0) as usize).is_some();
+        self.series.iter().try_for_each(|series| series::draw(&mut plane, series, is_crowded))?;
         for (rank, mark) in self.marks.iter().enumerate() {
             let value = mark.y.unwrap_or_default();
             let (x, y) = position(&plane, (mark.x, value));

@@ -32,7 +32,7 @@ impl Plot for Events {
 }
 
 impl Events {
-    pub(super) fn delays_chart(&self) -> Option<Chart> {
+    pub fn delays_chart(&self) -> Option<Chart> {
         let mut unused = PAUSE_COLOURS.into_iter();
         let colour = |kind: &EventKind| match kind.category {
             Category::Stw if !kind.full => unused.next().unwrap_or(Colour::Grey),
@@ -62,7 +62,7 @@ impl Events {
         self.points_chart(label, series.collect(), self.delays.iter().map(reading).collect())
     }
 
-    pub(super) fn requests_chart(&self) -> Option<Chart> {
+    pub fn requests_chart(&self) -> Option<Chart> {
         let Requests { budget_ns, sample, .. } = self.requests.as_ref()?;
         let causes = [None].into_iter().chain(Cause::ALL.into_iter().rev().map(Some));
         let series = causes.filter_map(|cause| {

@@ -66,7 +66,8 @@ impl Heap {
     fn live_series(&self) -> impl Iterator<Item = Series> {
         let live: Vec<_> =
             self.live.iter().map(|it| (it.at_ns.as_f64(), it.bytes as f64)).collect();
-        let live = (!live.is_empty()).then(|| Series::new("Live", Colour::Blue, Shape::Dots(live)));
+        let shape = if live.len() <= MOST_DOTS { Shape::Dots } else { Shape::Line };
+        let live = (!live.is_empty()).then(|| Series::new("Live", Colour::Blue, shape(live)));
         let growth = self.growth.map(|growth| {
             let end = self.limit_in_view().zip(self.limit_bytes);
             let ends = [

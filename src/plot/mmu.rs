@@ -75,8 +75,7 @@ pub fn curves_chart(
         series.push(Series::new("Approximate", Colour::Grey, Shape::Shade(vec![range])));
     }
     let x = Axis::log("Window length", Unit::Time).starting_at(start);
-    let y =
-        Axis::linear("Share of the processors left to the program", Unit::Share).between(0.0, 1.0);
+    let y = Axis::linear("Left to the program", Unit::Share).between(0.0, 1.0);
     Chart { height: 300.0, ..Chart::new(x, y, series) }
 }
 

@@ -22,10 +22,13 @@ mod rates;
 mod readout;
 mod requests;
 mod series;
+#[cfg(test)]
+mod tests;
 mod text;
 mod ticks;
 mod timeline;
 mod tracks;
+mod trend;
 mod what_if;
 mod worst;
 

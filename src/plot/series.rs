@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::canvas::{Drawn, ENLARGEMENT, Plane, Point, enlarge, position};
-use super::{Extent, Series, Shape};
+use super::{Colour, Extent, Series, Shape};
 
 const TINT: f64 = 0.22;
 /// A line that travels this many pixels up and down for each one across would be a solid block.
@@ -14,26 +14,29 @@ const CROWDED: f64 = 25.0;
 const MOST_DASHED_TRAVEL: f64 = 2.0;
 const MOST_DOTS_PER_PIXEL: f64 = 2.0;
 
-pub(super) fn draw(plane: &mut Plane<'_>, series: &Series) -> Drawn {
+/// `is_crowded` tells whether the chart as a whole has many points.
+pub(super) fn draw(plane: &mut Plane<'_>, series: &Series, is_crowded: bool) -> Drawn {
     let colour = series.colour.rgb();
     let (x, y) = (plane.x_range(), plane.y_range());
     match &series.shape {
         Shape::Line(points) | Shape::Area(points) | Shape::Dashed(points) if points.len() == 1 => {
-            dots(plane, points, colour)
+            dots(plane, points, colour, true)
         }
         Shape::Line(points) | Shape::Area(points) | Shape::Dashed(points) => {
             line(plane, &series.shape, points, colour)
         }
-        Shape::Dots(points) => dots(plane, points, colour),
+        Shape::Dots(points) => dots(plane, points, colour, true),
         Shape::Durations(points) => {
             let ends =
                 points.iter().map(|&(start, length)| [(start, length), (start + length, length)]);
             let long =
-                ends.filter(|&[from, to]| position(plane, to).0 - position(plane, from).0 > 3.0);
+                ends.filter(|&[from, to]| position(plane, to).0 - position(plane, from).0 > 6.0);
             let style = stroke(colour, 2.25);
             let bars: Vec<_> = long.map(|ends| PathElement::new(ends, style)).collect();
             plane.draw_series(bars)?;
-            dots(plane, points, colour)
+            // A full collection stands out even among many other pauses.
+            let is_prominent = series.colour == Colour::Vermilion || !is_crowded;
+            dots(plane, points, colour, is_prominent)
         }
         Shape::Band(points) => {
             let lower: Vec<_> = points.iter().map(|&(x, low, _)| (x, low)).collect();
@@ -52,7 +55,7 @@ fn line(plane: &mut Plane<'_>, shape: &Shape, points: &[Point], colour: RGBColor
     let path = reduced(plane, points);
     let rise = |pair: &[Point]| (position(plane, pair[1]).1 - position(plane, pair[0]).1).abs();
     let travel = path.windows(2).map(rise).sum::<f64>() / width_of(plane);
-    let style = stroke(colour, if points.len() > 300 { 1.25 } else { 2.25 });
+    let style = stroke(colour, if points.len() > 150 { 1.25 } else { 2.25 });
     match shape {
         _ if travel > CROWDED => {
             let extremes =
@@ -91,7 +94,7 @@ fn band(plane: &mut Plane<'_>, lower: &[Point], upper: &[Point], colour: RGBColo
 
 /// One dot for each cell of a grid, which gets coarser until they are few enough. A dot that stands
 /// alone is always kept, and those of a rare series are larger.
-fn dots(plane: &mut Plane<'_>, points: &[Point], colour: RGBColor) -> Drawn {
+fn dots(plane: &mut Plane<'_>, points: &[Point], colour: RGBColor, may_be_large: bool) -> Drawn {
     let (mut kept, mut cell) = (points.to_vec(), 2.0);
     loop {
         let mut taken = FxHashSet::default();
@@ -104,7 +107,7 @@ fn dots(plane: &mut Plane<'_>, points: &[Point], colour: RGBColor) -> Drawn {
         }
         cell *= 1.5;
     }
-    let is_sparse = points.len() as f64 <= width_of(plane) / 8.0;
+    let is_sparse = may_be_large && points.len() as f64 <= width_of(plane) / 8.0;
     let (radius, opacity) = if is_sparse { (2.75, 0.9) } else { (1.75, 0.7) };
     let style = colour.mix(opacity).filled();
     plane.draw_series(kept.into_iter().map(|at| Circle::new(at, enlarge(radius), style))).map(drop)

@@ -13,6 +13,7 @@ const ROWS_READ: usize = 4;
 const MOST_BARS: usize = 4_000;
 /// A bar has one of this many heights, so that equal neighbours merge.
 const BAR_HEIGHTS: f64 = 6.0;
+const MOST_SWINGS: f64 = 60.0;
 
 impl Plot for Timeline {
     fn figure(&self) -> Figure {
@@ -38,36 +39,35 @@ impl Timeline {
     }
 
     fn utilization_chart(&self) -> Chart {
-        let columns = &self.utilization;
-        let edges = |it: &Column| [it.start_ns, it.end_ns].map(|edge| edge.as_f64());
+        // Columns are merged until the line can be followed. Each then holds a pause, so that the
+        // lowest instant tells nothing, and the mean may need a finer axis.
+        let mut columns = self.utilization.clone();
+        while swings(&columns) > MOST_SWINGS {
+            columns = columns.chunks(2).map(Column::merged).collect();
+        }
         let steps = |value: fn(&Column) -> f64| {
-            let runs = columns.chunk_by(move |a, b| value(a) == value(b));
-            runs.flat_map(move |run| {
-                [edges(&run[0])[0], edges(&run[run.len() - 1])[1]].map(|at| (at, value(&run[0])))
+            columns.chunk_by(move |a, b| value(a) == value(b)).flat_map(move |run| {
+                [run[0].start_ns, run[run.len() - 1].end_ns].map(|at| (at.as_f64(), value(&run[0])))
             })
         };
-        let mut series =
-            vec![Series::new("Mean", Colour::Blue, Shape::Line(steps(|it| it.mean).collect()))];
-        // Where nearly every column holds a pause, the lowest instant tells nothing, and the mean
-        // needs a finer axis.
+        let means = Shape::Line(steps(|it| it.mean).collect());
+        let mut series = vec![Series::new("Mean", Colour::Blue, means)];
         let paused = columns.iter().filter(|it| it.lowest == 0.0 && it.mean > 0.0).count();
         let mut bottom = 0.0;
         if paused * 2 < columns.len() {
             let dips = Shape::Band(steps(|it| it.lowest).map(|(at, low)| (at, low, 1.0)).collect());
             series.insert(0, Series::new("Lowest instant", Colour::Blue, dips));
         } else {
-            let lowest = columns.iter().map(|it| it.mean).fold(1.0, f64::min);
-            bottom = [0.99, 0.98, 0.95, 0.9, 0.8, 0.5]
-                .into_iter()
-                .find(|&it| it <= lowest)
-                .unwrap_or(0.0);
+            let is_below_all = |&bottom: &f64| columns.iter().all(|it| bottom <= it.mean);
+            bottom =
+                [0.99, 0.98, 0.95, 0.9, 0.8, 0.5].into_iter().find(is_below_all).unwrap_or(0.0);
         }
         let reading = |group: &[Column]| {
-            let (mean, lowest) = Column::mean_and_lowest(group);
+            let Column { mean, lowest, .. } = Column::merged(group);
             self.reading(group, [format!("Mean {}, lowest {}", Percent(mean), Percent(lowest))])
         };
         let y = Axis::linear("Utilization", Unit::Share).between(bottom, 1.0);
-        self.chart(y, series, 100.0, in_groups(columns).map(reading).collect())
+        self.chart(y, series, 100.0, in_groups(&self.utilization).map(reading).collect())
     }
 
     /// A row for each category or lane, with bars that are higher where it was busier.
@@ -151,4 +151,10 @@ impl Timeline {
         let heading = format!("{} from {}", end - start, self.metadata.at(start));
         Reading::new(start.as_f64().midpoint(end.as_f64()), [heading].into_iter().chain(lines))
     }
+}
+
+/// How many times the mean moves up or down by its largest loss.
+fn swings(columns: &[Column]) -> f64 {
+    let largest_loss = columns.iter().map(|it| 1.0 - it.mean).fold(f64::EPSILON, f64::max);
+    columns.windows(2).map(|pair| (pair[0].mean - pair[1].mean).abs()).sum::<f64>() / largest_loss
 }

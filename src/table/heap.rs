@@ -54,9 +54,20 @@ impl Heap {
         match self.growth {
             Some(growth) => format!("{} {}", grows(&growth), self.outlook(&growth)),
             None if self.spaces.is_empty() => "No collection in this range gives a size.".to_owned(),
-            None if self.growth_is_known => "The live size shows no steady growth.".to_owned(),
+            None if self.growth_is_known => self.without_growth(),
             None if !self.placed => "The file has no times, so it shows no rate of growth.".to_owned(),
             None => "There are too few collections of the old generation to tell whether the live size grows.".to_owned(),
+        }
+    }
+
+    fn without_growth(&self) -> String {
+        match self.live.first().zip(self.live_bytes) {
+            Some((first, last)) if last / 2 > first.bytes => format!(
+                "The live size rose from {} to {}, but is not growing steadily at the end.",
+                Size(first.bytes),
+                Size(last)
+            ),
+            _ => "The live size shows no steady growth.".to_owned(),
         }
     }
 

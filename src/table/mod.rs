@@ -23,6 +23,7 @@ mod requests;
 mod terminal;
 mod timeline;
 mod tracks;
+mod trend;
 mod what_if;
 mod worst;
 

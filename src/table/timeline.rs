@@ -8,8 +8,8 @@ const READABLE_ROWS: usize = 20;
 impl Tabulate for Timeline {
     fn sheet(&self) -> Sheet {
         let merged = |columns: &[Column]| {
-            let (mean, lowest) = Column::mean_and_lowest(columns);
-            vec![self.metadata.at(columns[0].start_ns), Cell::Share(mean), Cell::Share(lowest)]
+            let Column { start_ns, mean, lowest, .. } = Column::merged(columns);
+            vec![self.metadata.at(start_ns), Cell::Share(mean), Cell::Share(lowest)]
         };
         let rows =
             self.utilization.chunks(self.utilization.len().div_ceil(READABLE_ROWS)).map(merged);

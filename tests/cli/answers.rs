@@ -6,7 +6,7 @@ use std::io::Read;
 use crate::common::fixture;
 use crate::shell::{Shell, assert_near, pausing, runs};
 
-const ANSWERS: [&str; 11] = [
+const ANSWERS: [&str; 14] = [
     "findings",
     "mmu",
     "worst",
@@ -18,6 +18,9 @@ const ANSWERS: [&str; 11] = [
     "overhead",
     "rates",
     "prediction",
+    "timeline",
+    "collections",
+    "heap",
 ];
 
 #[test]
@@ -136,4 +139,53 @@ fn a_report_is_one_file_that_loads_nothing() {
         assert!(!html.contains(outside), "{outside}");
     }
     shell.run("report gc.log -o no/such/folder.html").refuses("cannot write");
+}
+
+#[test]
+fn half_of_a_leaking_run_tells_when_it_runs_out_of_memory() {
+    let shell = Shell::new();
+    shell.copy("heap/parallel-leak.log.gz", "java").copy("heap/go-leak.log.gz", "go");
+    // The rates and the time of death are those in testdata/heap/README.md.
+    for (question, bytes_per_second) in [("java --to 30s", 2.03e6), ("java", 2.03e6), ("go", 2.1e6)]
+    {
+        let rate = shell.json(&format!("heap {question}"))["growth"]["bytes_per_hour"].as_f64();
+        assert!((rate.unwrap() / 3600.0 / bytes_per_second - 1.0).abs() < 0.1, "{question}");
+    }
+    let half = shell.json("heap java --to 30s");
+    let seconds = half["growth"]["reaches_limit_ns"].as_f64().unwrap() / 1e9;
+    assert!((seconds / 56.7 - 1.0).abs() < 0.1, "{seconds}");
+    shell.run("heap java --to 30s").prints("reaches the limit of 128.0 MiB in");
+}
+
+#[test]
+fn a_cache_that_fills_is_no_leak() {
+    for name in ["shenandoah", "go", "node"] {
+        let shell = Shell::new();
+        let heap = shell.copy(&format!("heap/{name}-cache.log.gz"), "gc.log").json("heap gc.log");
+        assert!(heap["growth_is_known"] == true && heap["growth"].is_null(), "{name}");
+    }
+}
+
+#[test]
+fn the_longest_collections_and_worst_events_are_those_that_the_log_prints() {
+    let (name, mut log) = ("heap/parallel-leak.log.gz", String::new());
+    flate2::read::GzDecoder::new(&*fixture(name)).read_to_string(&mut log).unwrap();
+    let pause = |line: &str| {
+        let number = line.split_once("GC(")?.1.split_once(") Pause")?.0.parse::<u64>().ok()?;
+        Some((line.strip_suffix("ms")?.rsplit_once(' ')?.1.parse::<f64>().ok()?, number))
+    };
+    let mut pauses: Vec<_> = log.lines().filter_map(pause).collect();
+    pauses.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let shell = Shell::new();
+    let listed = shell.copy(name, "gc.log").json("collections gc.log --sort longest -n 5");
+    assert_eq!(listed["total"], pauses.len());
+    for (rank, &(millis, number)) in pauses[..5].iter().enumerate() {
+        assert_eq!(listed["collections"][rank]["index"], number);
+        assert_near(&listed["collections"][rank]["pause_ns"], millis * 1e6);
+    }
+    let worst = &shell.json("worst gc.log --ties longest")["windows"][0];
+    let lasted =
+        worst["event_end_ns"].as_f64().unwrap() - worst["event_start_ns"].as_f64().unwrap();
+    assert!(lasted >= pauses[0].0 * 1e6 - 1.0);
 }

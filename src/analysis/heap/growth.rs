@@ -1,7 +1,7 @@
 //! Whether the live size keeps growing, how fast, and when it would reach the limit.
 //!
-//! The time is cut into equal parts, and the lowest live size of each is kept, which leaves out
-//! bursts and floating garbage. Those floors must rise steadily, by enough to matter, and as fast
+//! The time is cut into equal parts, and each gives the lower quartile of its live sizes, which
+//! leaves out bursts and floating garbage. Those floors must rise steadily, by enough to matter, and as fast
 //! at the end as before: a cache that fills and levels off is no leak. The rate is the median of
 //! the slopes between all pairs of floors (Theil and Sen), which a few outliers do not move.
 
@@ -16,17 +16,22 @@ use crate::model::Nanos;
 const PARTS: f64 = 12.0;
 /// With fewer floors, a steady rise could be chance.
 const LEAST_FLOORS: usize = 5;
+/// Where they may include garbage, which piles up over a few cycles.
+const LEAST_INEXACT_FLOORS: usize = 8;
 /// Of all pairs of floors, the share in which the later is higher.
 const LEAST_RISING: f64 = 0.9;
 const LEAST_RISE_BYTES: f64 = (8 << 20) as f64;
 const LEAST_RISE_SHARE: f64 = 0.1;
-/// The slope of the last third, as a share of the whole slope.
-const LEAST_LATE_SLOPE: f64 = 0.6;
+/// The slopes of the last half and the last third, as a share of the whole slope.
+const LEAST_LATE_SLOPE: f64 = 0.75;
+/// A live size of this share of the limit has no room to go on growing.
+const FULL: f64 = 0.85;
 /// A date is given up to this many times as far ahead as the growth was seen.
 const FURTHEST: f64 = 100.0;
 const HOUR: f64 = 3600e9;
 
-/// A straight line through a live size that rises up to the end of the range.
+/// A straight line through a live size that rises up to the end of the range, or until the
+/// heap is full.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Growth {
     pub from_ns: Nanos,
@@ -43,8 +48,20 @@ impl Growth {
         Self::of_points(selection, &live::points(selection))
     }
 
-    /// The second half is tried first: a leak may begin late, or be slower than the warm-up.
     pub(super) fn of_points(selection: &Selection<'_>, points: &[LivePoint]) -> Option<Self> {
+        let limit = super::limit(selection.track);
+        let growth =
+            Self::up_to_last(points).or_else(|| Self::up_to_last(until_full(points, limit?)?))?;
+        let reaches_limit_ns = limit.and_then(|limit| {
+            let ahead = limit.saturating_sub(growth.to_bytes) as f64 / growth.bytes_per_hour * HOUR;
+            let seen = (growth.to_ns - growth.from_ns).as_f64();
+            (ahead <= FURTHEST * seen).then(|| growth.to_ns + Nanos::from_f64(ahead))
+        });
+        selection.track.is_placed().then_some(Self { reaches_limit_ns, ..growth })
+    }
+
+    /// The second half is fitted too: a leak may begin late, or be slower than the warm-up.
+    fn up_to_last(points: &[LivePoint]) -> Option<Self> {
         let (first, last) = (points.first()?.at_ns, points.last()?.at_ns);
         let middle = Nanos(first.0.midpoint(last.0));
         let (earlier, later) = points.split_at(points.partition_point(|it| it.at_ns < middle));
@@ -54,21 +71,29 @@ impl Growth {
         let is_alike = |whole: &Self, late: &Self| {
             (late.bytes_per_hour / whole.bytes_per_hour).ln().abs() < 0.2
         };
-        let growth = match (fit(points), late) {
-            (Some(whole), Some(late)) if is_alike(&whole, &late) => whole,
-            (whole, late) => late.or(whole)?,
-        };
-        let reaches_limit_ns = super::limit(selection.track).and_then(|limit| {
-            let ahead = limit.saturating_sub(growth.to_bytes) as f64 / growth.bytes_per_hour * HOUR;
-            let seen = (growth.to_ns - growth.from_ns).as_f64();
-            (ahead <= FURTHEST * seen).then(|| growth.to_ns + Nanos::from_f64(ahead))
-        });
-        selection.track.is_placed().then_some(Self { reaches_limit_ns, ..growth })
+        match (fit(points), late) {
+            (Some(whole), Some(late)) if is_alike(&whole, &late) => Some(whole),
+            (whole, late) => late.or(whole),
+        }
     }
 }
 
+/// The points before the heap filled up, if it ends full and took most of the time to get there.
+fn until_full(points: &[LivePoint], limit: u64) -> Option<&[LivePoint]> {
+    let is_full = |point: &LivePoint| point.bytes as f64 >= FULL * limit as f64;
+    let floors = floors(points);
+    let last_with_room = floors.iter().rposition(|floor| !is_full(floor))?;
+    let filled = floors.get(last_with_room + 1).filter(|_| last_with_room >= floors.len() / 2)?;
+    Some(&points[..points.partition_point(|point| point.at_ns < filled.at_ns)])
+}
+
 pub fn can_tell(selection: &Selection<'_>, points: &[LivePoint]) -> bool {
-    selection.track.is_placed() && floors(points).len() >= LEAST_FLOORS
+    selection.track.is_placed() && are_enough(&floors(points))
+}
+
+fn are_enough(floors: &[LivePoint]) -> bool {
+    let is_inexact = floors.iter().any(|floor| floor.is_upper_bound);
+    floors.len() >= if is_inexact { LEAST_INEXACT_FLOORS } else { LEAST_FLOORS }
 }
 
 fn floors(points: &[LivePoint]) -> Vec<LivePoint> {
@@ -77,7 +102,10 @@ fn floors(points: &[LivePoint]) -> Vec<LivePoint> {
         let along = (point.at_ns - first.at_ns).share_of(last.at_ns - first.at_ns);
         (along.unwrap_or(0.0) * PARTS).min(PARTS - 1.0) as u8
     };
-    points.chunk_by(|a, b| part(a) == part(b)).filter_map(live::lowest).collect()
+    let lower_quartile = |part: &[LivePoint]| {
+        *part.to_vec().select_nth_unstable_by_key(part.len() / 4, |point| point.bytes).1
+    };
+    points.chunk_by(|a, b| part(a) == part(b)).map(lower_quartile).collect()
 }
 
 /// Bytes a nanosecond, between each pair.
@@ -94,12 +122,13 @@ fn median(values: Vec<f64>) -> f64 {
 }
 
 fn fit(points: &[LivePoint]) -> Option<Growth> {
-    let floors = Some(floors(points)).filter(|floors| floors.len() >= LEAST_FLOORS)?;
+    let floors = Some(floors(points)).filter(|floors| are_enough(floors))?;
     let (from, to) = (points.first()?.at_ns, points.last()?.at_ns);
     let all = slopes(&floors);
     let rising = all.iter().filter(|&&slope| slope > 0.0).count() as f64 / all.len() as f64;
-    let last_third = &floors[floors.len() - (floors.len() / 3).max(3)..];
-    let (slope, late_slope) = (median(all), median(slopes(last_third)));
+    let of_last = |count: usize| median(slopes(&floors[floors.len() - count.max(3)..]));
+    let (slope, late_slope) =
+        (median(all), of_last(floors.len() / 2).min(of_last(floors.len() / 3)));
     let at_end = |floor: &LivePoint| floor.bytes as f64 + slope * (to - floor.at_ns).as_f64();
     let (end, rise) = (median(floors.iter().map(at_end).collect()), slope * (to - from).as_f64());
     let keeps_growing = rising >= LEAST_RISING

@@ -49,6 +49,14 @@ pub fn points(selection: &Selection<'_>) -> Vec<LivePoint> {
     };
     let mut points: Vec<_> = cycles.filter(|it| marks_old(&it[0])).filter_map(point).collect();
     points.sort_by_key(|point| point.at_ns);
+    // A program that ends, or dies for want of memory, drops all that it had.
+    let ending = selection.track.duration - Nanos(selection.track.duration.0 / 100);
+    while let [.., before, last] = points[..]
+        && last.at_ns >= ending
+        && last.bytes < before.bytes / 2
+    {
+        points.pop();
+    }
     points
 }
 

@@ -35,7 +35,7 @@ pub struct Heap {
     pub live_is_upper_bound: bool,
     /// From each collection of the old generation; the lowest in each column.
     pub live: Vec<LivePoint>,
-    /// `null` unless the live size rises up to the end of the range.
+    /// `null` unless the live size rises up to the end of the range, or until the heap is full.
     pub growth: Option<Growth>,
     /// When that growth would reach the limit, in RFC 3339 form, where the track has dates.
     pub reaches_limit_at: Option<String>,

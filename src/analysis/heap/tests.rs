@@ -40,8 +40,16 @@ fn the_rate_is_that_after_warming_up_or_after_the_leak_began() {
 }
 
 #[test]
+fn a_leak_that_has_filled_the_heap_is_still_a_leak() {
+    let heap = full(|hour| if hour < 10.0 { (100.0 + 125.0 * hour).min(980.0) } else { 1.0 });
+    assert_close(hours_to_limit(&heap), 7.2);
+    assert_eq!(heap.live_bytes, Some(980 << 20));
+}
+
+#[test]
 fn a_heap_that_does_not_leak_has_no_growth() {
-    let shapes: [(&str, fn(f64) -> f64); 6] = [
+    let shapes: [(&str, fn(f64) -> f64); 7] = [
+        ("the heap is too small", |hour| (900.0 * hour).min(950.0)),
         ("flat", |_| 300.0),
         ("a cache fills", |hour| 100.0 + 400.0 * (1.0 - (-hour / 4.0).exp())),
         ("a cache is full", |hour| 100.0 + 50.0 * hour.min(7.5)),

@@ -88,10 +88,17 @@ impl Answer for Timeline {
 }
 
 impl Column {
-    /// Of neighbouring columns together.
-    pub fn mean_and_lowest(columns: &[Self]) -> (f64, f64) {
-        let mean = columns.iter().map(|column| column.mean).sum::<f64>() / columns.len() as f64;
-        (mean, columns.iter().map(|column| column.lowest).fold(1.0, f64::min))
+    /// One or more neighbouring columns as one.
+    pub fn merged(columns: &[Self]) -> Self {
+        let (start_ns, end_ns) = (columns[0].start_ns, columns[columns.len() - 1].end_ns);
+        let weighted = columns.iter().map(|it| it.mean * (it.end_ns - it.start_ns).as_f64());
+        let mean = weighted.sum::<f64>() / (end_ns - start_ns).as_f64();
+        Self {
+            start_ns,
+            end_ns,
+            mean,
+            lowest: columns.iter().map(|it| it.lowest).fold(1.0, f64::min),
+        }
     }
 }
 

@@ -54,16 +54,23 @@ impl Utilization {
     }
 
     /// One window for each of up to `count` events, worst first. Ties go to the longest event.
+    /// What borders on a worse event is its start or its end, and is passed over.
     pub fn worst_events(&self, range: TimeRange, length: Nanos, count: usize) -> Vec<Dip> {
         let mut search = Search::new(self, range, length, true);
         let mut taken: Vec<Dip> = Vec::new();
+        // Under a steady load everything borders on something.
+        let mut may_pass_over = 10 * count;
         while let Some(lowest) = search.lowest().filter(|_| taken.len() < count) {
             let mut tied = search.level_with(lowest.utilization, count);
             tied.push(lowest);
             tied.sort_by_key(|dip| Reverse(dip.event.length()));
             for dip in tied {
+                let passes_over = may_pass_over > 0 && search.borders_on_taken(dip.event);
                 if taken.len() < count && search.take(dip.with_its_event()) {
-                    taken.push(dip);
+                    match passes_over {
+                        true => may_pass_over -= 1,
+                        false => taken.push(dip),
+                    }
                 }
             }
         }
@@ -98,6 +105,13 @@ impl<'a> Search<'a> {
 
     fn lowest(&self) -> Option<Dip> {
         self.free.iter().map(|&(_, dip)| dip).min_by(Dip::order)
+    }
+
+    fn borders_on_taken(&self, event: TimeRange) -> bool {
+        self.free.iter().any(|(free, _)| {
+            (event.from == free.from && free.from != self.range.from)
+                || (event.to == free.to && free.to != self.range.to)
+        })
     }
 
     /// Removes `taken` from the free ranges, unless some of it was taken before.
