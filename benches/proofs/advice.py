@@ -47,11 +47,11 @@ CONFIGURATIONS = [
     Configuration("g1-explicit", "11", f"{G1} -Xmx512m -Xmn8m", "keep=0 explicit=100", 30),
     Configuration("parallel-tight-heap", "8", f"{PARALLEL} -Xms128m -Xmx128m", "total=700", 50),
     Configuration("parallel-small-young", "21", f"{PARALLEL} -Xmx512m -Xmn3m", "keep=1", 200),
-    Configuration("zgc-11-stalls", "11", f"{ZGC} -Xmx112m", "total=700", 50),
-    Configuration("zgc-25-stalls", "25", f"{ZGC} -Xms100m -Xmx100m", "total=700", 50),
-    Configuration("shenandoah-tight-heap", "17", f"{SHENANDOAH} -Xmx88m", "total=700", 50),
+    Configuration("zgc-11-stalls", "11", f"{ZGC} -Xmx160m", "total=700", 50),
+    Configuration("zgc-25-stalls", "25", f"{ZGC} -Xms112m -Xmx112m", "total=500", 50),
+    Configuration("shenandoah-tight-heap", "17", f"{SHENANDOAH} -Xmx104m", "total=500", 50),
     Configuration("node-small-young", "node", "--max-semi-space-size=1", "16 2 1200", 200),
-    Configuration("node-tight-old", "node", "--max-old-space-size=100", "64 16 700", 50),
+    Configuration("node-tight-old", "node", "--max-old-space-size=100", "48 8 700", 50),
 ]
 
 JVM_PAUSE = r"\) (?:\w: )?Pause .* ([\d.]+)ms$|\[(?:Full )?GC [^\n]*, ([\d.]+) secs\]$"
