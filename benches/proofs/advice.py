@@ -36,6 +36,7 @@ class Configuration:
 
 G1, PARALLEL = "-XX:+UseG1GC", "-XX:+UseParallelGC"
 ZGC, SHENANDOAH = "-XX:+UnlockExperimentalVMOptions -XX:+UseZGC", "-XX:+UseShenandoahGC"
+CHURN, FIXED = "v8/churn.js rounds=150", "sizing/fixed-work.js"
 CONFIGURATIONS = [
     Configuration("go-low-gogc", "go", "GOGC=25", "48 8 700", 100),
     Configuration("go-small-heap", "go", "", "2 1 900", 100),
@@ -50,8 +51,9 @@ CONFIGURATIONS = [
     Configuration("zgc-11-stalls", "11", f"{ZGC} -Xmx160m", "total=700", 50),
     Configuration("zgc-25-stalls", "25", f"{ZGC} -Xms112m -Xmx112m", "total=500", 50),
     Configuration("shenandoah-tight-heap", "17", f"{SHENANDOAH} -Xmx104m", "total=500", 50),
-    Configuration("node-small-young", "node", "--max-semi-space-size=1", "16 2 1200", 200),
-    Configuration("node-tight-old", "node", "--max-old-space-size=100", "48 8 700", 50),
+    Configuration("node-small-young", "node", "--max-semi-space-size=1", CHURN, 500),
+    Configuration("node-tight-old", "node", "--max-old-space-size=100", f"{FIXED} 48 8 700", 50),
+    Configuration("node-old-churn", "node", "--max-old-space-size=128", f"{CHURN} mode=old", 500),
 ]
 
 JVM_PAUSE = r"\) (?:\w: )?Pause .* ([\d.]+)ms$|\[(?:Full )?GC [^\n]*, ([\d.]+) secs\]$"
@@ -103,14 +105,16 @@ class Programs:
         if it.runtime == "go":
             command = ["env", "GODEBUG=gctrace=1", *settings, f"{self.folder}/go"]
         elif it.runtime == "node":
-            command = ["node", "--trace-gc", *settings, f"{WORKLOADS}/sizing/fixed-work.js"]
+            command = ["node", "--trace-gc", *settings]
         else:
             legacy = ["-Xloggc:/dev/stdout"]
             logging = legacy if it.runtime == "8" else ["-Xlog:gc*::uptimenanos,level,tags"]
             java = f"{self.jdks[it.runtime]}/java"
             command = [java, *logging, *settings, "-cp", str(self.folder), "Paced"]
         command += it.arguments.split()
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        done = subprocess.run(
+            command, cwd=WORKLOADS, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
         log.write_text(done.stdout)
         if done.returncode:
             sys.exit(f"{shlex.join(command)} failed:\n{done.stdout[-500:]}")

@@ -15,6 +15,10 @@ use crate::model::{Collection, CollectionKind, Nanos};
 pub const MORE_ROOM: u64 = 3;
 /// The largest size that is tried, as a multiple of the smallest.
 const WIDEST_SEARCH: u64 = 6;
+/// A young generation of this size is always tried, however small the present one.
+const AMPLE_YOUNG: u64 = 256 * MIB;
+/// Above any machine's memory.
+const LARGEST: u64 = 1 << 50;
 /// A shortened pause aims at this share of what a request has to spare, or of what it took.
 const SHARE_OF_SLACK: f64 = 0.7;
 const SHARE_OF_PAUSE: f64 = 0.35;
@@ -73,18 +77,15 @@ impl Case<'_> {
         self.model.and_then(HeapModel::young_size).or_else(|| self.usual(size)).filter(|&it| it > 0)
     }
 
-    /// The first round size from `least` up whose `limits` the model finds enough, given the
-    /// outcomes now and then.
-    pub fn smallest(
+    /// The first of `sizes` whose `limits` the model finds enough, given the outcomes now and then.
+    fn first_enough(
         &self,
-        least: u64,
+        mut sizes: impl Iterator<Item = u64>,
         limits: impl Fn(u64) -> Limits,
         is_enough: impl Fn(&Outcome, &Outcome) -> bool,
     ) -> Option<u64> {
         let model = self.model?;
-        let sizes = std::iter::successors(Some(round_up(least)), |size| Some(round_up(size + 1)));
         sizes
-            .take_while(|&size| size <= least.saturating_mul(WIDEST_SEARCH).min(LARGEST - 1))
             .find(|&size| model.predict(&limits(size)).is_ok_and(|it| is_enough(&model.now(), &it)))
     }
 
@@ -104,17 +105,25 @@ impl Case<'_> {
             let remain = |count: Option<Estimate>| count.is_some_and(|it| it.predicted > 0.0);
             is_halved(now, new) && !remain(new.full_collections) && !remain(new.stalls)
         };
+        let sizes = round_sizes(least, least.saturating_mul(WIDEST_SEARCH));
+        let halved = self.first_enough(sizes, &limits, is_halved).unwrap_or(round_up(tripled));
+        // A short recording is cured by any heap that holds all its allocation, which proves nothing.
+        let sizes = round_sizes(halved, halved.saturating_mul(2));
         let must_cure =
             self.symptoms.iter().any(|it| it.breaks_budget() && it.problem.is_lack_of_room());
-        let cure = must_cure.then(|| self.smallest(least, &limits, is_cured)).flatten();
-        cure.or_else(|| self.smallest(least, &limits, is_halved)).unwrap_or(round_up(tripled))
+        must_cure.then(|| self.first_enough(sizes, &limits, is_cured)).flatten().unwrap_or(halved)
     }
 
-    /// A young generation in which collections take half the time or less.
+    /// A young generation whose collections take half the time or less.
     pub fn larger_young(&self, limits: impl Fn(u64) -> Limits) -> Option<u64> {
         let least = self.young_size()?.saturating_mul(MORE_ROOM);
-        let is_halved = |now: &Outcome, new: &Outcome| halves(Some(now.gc_time), Some(new.gc_time));
-        Some(self.smallest(least, limits, is_halved).unwrap_or(round_up(least.saturating_mul(2))))
+        let sizes = || round_sizes(least, least.saturating_mul(WIDEST_SEARCH).max(AMPLE_YOUNG));
+        let cuts_to = |share: f64| {
+            self.first_enough(sizes(), &limits, |now, new| {
+                young_time(new) <= share * young_time(now)
+            })
+        };
+        Some(cuts_to(0.3).or_else(|| cuts_to(0.45)).unwrap_or(round_up(least.saturating_mul(2))))
     }
 
     /// What the symptom's longest pause should come down to.
@@ -128,17 +137,13 @@ impl Case<'_> {
     pub fn smaller_young(&self, least: u64, limits: impl Fn(u64) -> Limits) -> Option<u64> {
         let (young, window) = (self.young_size()?, self.symptom.window);
         let share = self.pause_target().share_of(window.length())?;
-        let is_enough = |model: &HeapModel, size: u64| {
-            let pauses =
-                model.now().young_pause.zip(model.predict(&limits(size)).ok()?.young_pause);
-            pauses.map(|(now, new)| new.predicted <= share * now.predicted)
+        let is_enough = |now: &Outcome, new: &Outcome| {
+            let pauses = now.young_pause.zip(new.young_pause);
+            pauses.is_some_and(|(now, new)| new.predicted <= share * now.predicted)
         };
-        let sizes = std::iter::successors(Some(round_up(least)), |size| Some(round_up(size + 1)));
-        let sizes: Vec<u64> = sizes.take_while(|&size| size < young.min(LARGEST)).collect();
+        let sizes: Vec<u64> = round_sizes(least, young - 1).collect();
         let modelled = match self.model {
-            Some(model) => {
-                sizes.iter().rev().copied().find(|&it| is_enough(model, it) == Some(true))
-            }
+            Some(_) => self.first_enough(sizes.iter().rev().copied(), limits, is_enough),
             None => Some((share * young as f64) as u64),
         };
         // Whatever survives, a generation that is copied whole in the time is small enough.
@@ -165,11 +170,15 @@ impl Case<'_> {
         }
     }
 
-    /// Adds what the program must change, if young pauses are expected to stay too long.
+    /// Says so if the pauses are expected to be too long with the treatment.
     pub fn with_pauses_checked(&self, treatment: Treatment) -> Treatment {
-        match treatment.expected.and_then(|it| it.longest_pause_ns) > self.slack {
-            true => treatment.and(self.beyond_settings("hold fewer new objects at a time")),
-            false => treatment,
+        let longest = treatment.expected.and_then(|it| it.longest_pause_ns);
+        match longest.zip(self.slack) {
+            Some((longest, slack)) if longest > slack => treatment.and(
+                "A pause of that length misses the budget. For shorter ones as well, the program \
+                 must hold fewer new objects at a time.",
+            ),
+            _ => treatment,
         }
     }
 
@@ -182,14 +191,23 @@ impl Case<'_> {
     }
 }
 
+/// A range that ends at one is as good as none: counts are rounded up.
 fn halves(now: Option<Estimate>, new: Option<Estimate>) -> bool {
     now.zip(new).is_none_or(|(now, new)| {
-        new.high <= (now.predicted / 2.0).max(f64::from(new.predicted == 0.0))
+        new.high <= now.predicted / 2.0 || (new.predicted == 0.0 && new.high <= 1.0)
     })
 }
 
-/// Above any machine's memory.
-const LARGEST: u64 = 1 << 50;
+fn young_time(outcome: &Outcome) -> f64 {
+    let full = outcome.full_collections.map_or(0.0, |it| it.predicted);
+    let each = |pause: Estimate| pause.predicted * (outcome.collections.predicted - full).max(1.0);
+    outcome.young_pause.map_or(outcome.gc_time.predicted, each)
+}
+
+fn round_sizes(least: u64, most: u64) -> impl Iterator<Item = u64> {
+    let sizes = std::iter::successors(Some(round_up(least)), |size| Some(round_up(size + 1)));
+    sizes.take_while(move |&size| size <= most && size < LARGEST)
+}
 
 /// The next size of whole mebibytes that has at most three significant bits: 64, 80, 96, 112, 128.
 pub fn round_up(bytes: u64) -> u64 {

@@ -13,8 +13,9 @@ use crate::model::{Collection, CollectionKind, Runtime, Size, Track, Trigger};
 const LARGEST_DEFAULT: u64 = 4 * GIB;
 /// A heap that grows by less between mark-compacts, in percent, may be near its limit.
 const SMALL_GROWTH: u64 = 50;
-/// The growth that is advised, in percent.
+/// The growth that is advised, in percent. A small heap may grow by more, up to [`AMPLE_ROOM`].
 const GROWTH: (u64, u64) = (200, 600);
+const AMPLE_ROOM: u64 = GIB;
 
 pub struct V8;
 
@@ -82,15 +83,6 @@ impl Profile for V8 {
     }
 
     fn treat(&self, case: &Case<'_>) -> Option<Treatment> {
-        let is_old_space = |it: &Problem| {
-            it.is_lack_of_room()
-                || matches!(
-                    it,
-                    Problem::LongMarkingSteps
-                        | Problem::IncrementalMarking
-                        | Problem::BackToBackCycles
-                )
-        };
         Some(match case.problem {
             Problem::ExplicitCollections { .. } => Treatment::advice(
                 "Remove the calls to gc(), and the --expose-gc flag that allows them.",
@@ -104,11 +96,12 @@ impl Profile for V8 {
                 "two heap snapshots, taken with --heapsnapshot-signal=SIGUSR2",
             ),
             Problem::LongPauses { kind: Some(CollectionKind::Young) } => shorter_scavenges(case),
-            Problem::LongPauses { .. } => fewer_mark_compacts(case)?,
-            problem if is_old_space(problem) => fewer_mark_compacts(case)?,
-            problem if problem.is_frequency() && case.has(is_old_space) && is_mostly_old(case) => {
-                fewer_mark_compacts(case)?
-            }
+            Problem::LongPauses { .. }
+            | Problem::LongMarkingSteps
+            | Problem::IncrementalMarking
+            | Problem::BackToBackCycles
+            | Problem::FullCollections { trigger: Trigger::Ordinary } => fewer_mark_compacts(case)?,
+            problem if problem.is_frequency() && is_mostly_old(case) => fewer_mark_compacts(case)?,
             problem if problem.is_frequency() => {
                 fewer_scavenges(case).or_else(|| fewer_mark_compacts(case))?
             }
@@ -136,7 +129,7 @@ fn fewer_scavenges(case: &Case<'_>) -> Option<Treatment> {
     }
     let reason = format!("A semi-space of about {} fills too often.", Size(round_up(present)));
     let least = format!("--min-semi-space-size={}", mebibytes(size));
-    Some(case.prescribe(&limits(size), reason).also_set([least]))
+    Some(case.with_pauses_checked(case.prescribe(&limits(size), reason).also_set([least])))
 }
 
 fn shorter_scavenges(case: &Case<'_>) -> Treatment {
@@ -163,7 +156,8 @@ fn fewer_mark_compacts(case: &Case<'_>) -> Option<Treatment> {
     let live = case.live()?;
     let reached = case.usual(|it| Some(it.heap.filter(|_| is_old(it))?.before)).unwrap_or(live);
     let growth = reached.saturating_sub(live).saturating_mul(100) / live;
-    let percent = growth.saturating_mul(MORE_ROOM).clamp(GROWTH.0, GROWTH.1).next_multiple_of(50);
+    let most = GROWTH.1.max(AMPLE_ROOM * 100 / live);
+    let percent = growth.saturating_mul(MORE_ROOM).clamp(GROWTH.0, most).next_multiple_of(50);
     let room = live.saturating_mul(percent) / 100;
     let needed = round_up(live.saturating_add(room.saturating_mul(2)));
     let limit = case.present().old.or(case.selection.track.settings.max_heap);
@@ -186,13 +180,13 @@ fn fewer_mark_compacts(case: &Case<'_>) -> Option<Treatment> {
         Size(live.saturating_add(room))
     );
     let memory = live.saturating_add(room).saturating_sub(reached);
-    let treatment = match growth < GROWTH.1 / 2 {
+    let treatment = match growth < percent / 2 {
         true => Treatment::set(raised.map(|size| OLD_SPACE.spell(size)), reason)
             .also_set([format!("--heap-growing-percent={percent}")])
             .expecting(None, Some(memory)),
-        false => {
-            Treatment::advice("The heap already grows far between mark-compacts: promote less.")
-        }
+        false => Treatment::advice(
+            "The heap already grows far between mark-compacts. Keep new objects for less long, so that they die young.",
+        ),
     };
     Some(treatment.and(case.beyond_settings(
         "each mark-compact grows with the live objects, so keep fewer, or move large data into \

@@ -17,12 +17,13 @@ pub fn humongous_objects(case: &Case<'_>) -> Treatment {
         // G1's own choice, where the file does not give it.
         let default = (heap / 2048).next_power_of_two().clamp(MIB, 32 * MIB);
         let region = track.settings.region_size.unwrap_or(default).clamp(MIB, largest);
-        let needed = match largest_object(case, region) {
-            Some(object) => object.saturating_mul(2).checked_next_power_of_two()?,
-            None => (region * 8).min(largest).max(region * 2),
-        };
+        // An object of unknown size is above half a region.
+        let object = largest_object(case, region);
+        let needed = object.unwrap_or(region).saturating_mul(2).checked_next_power_of_two()?;
         if needed <= largest {
-            return Some(larger_regions(case, heap, region, needed));
+            // One region in common may mean mixed sizes.
+            let least = region * if object.is_some() { 4 } else { 8 };
+            return Some(larger_regions(case, heap, region, needed.max(least).min(largest)));
         }
         let why = format!(
             "Regions are {}, and at most {} on this JDK, so these objects stay humongous. A larger \
@@ -59,11 +60,7 @@ fn largest_object(case: &Case<'_>, region: u64) -> Option<u64> {
         Some(change.before.saturating_sub(change.after) / region).filter(|&count| count > 0)
     };
     let set_off = case.selection.collections().iter().filter(|it| it.trigger == Trigger::Humongous);
-    // One region in common may mean mixed sizes, so it gets a margin.
-    set_off
-        .filter_map(freed)
-        .reduce(common_divisor)
-        .map(|count| count.max(2).saturating_mul(region))
+    set_off.filter_map(freed).reduce(common_divisor).map(|count| count.saturating_mul(region))
 }
 
 fn common_divisor(a: u64, b: u64) -> u64 {

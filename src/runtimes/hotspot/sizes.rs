@@ -17,6 +17,7 @@ const COMPRESSED_HEAP: u64 = 31 * GIB;
 /// The share of the machine's memory that the heap may take.
 const MOST_OF_MEMORY: f64 = 0.8;
 const LEAST_YOUNG: u64 = 2 * MIB;
+const UNKNOWN_LIMIT: &str = "The file does not show the heap's limit: keep yours if it is higher.";
 
 /// How many times the live data the heap should hold. Concurrent collectors also need room for
 /// what is allocated during a cycle.
@@ -53,11 +54,7 @@ pub fn larger_heap(case: &Case<'_>) -> Option<Treatment> {
     });
     let reason = match case.present().heap {
         Some(limit) => format!("The live data is {live}, in a heap of {}.", Size(limit)),
-        None => format!(
-            "The live data is {live}. The file shows a heap of {}, but not its limit: keep yours \
-             if it is higher.",
-            Size(heap)
-        ),
+        None => format!("The live data is {live}, in a heap of {}. {UNKNOWN_LIMIT}", Size(heap)),
     };
     if new < heap + heap / 10 {
         let advice = Treatment::advice(reason).and(lacking.unwrap_or_default());
@@ -86,7 +83,7 @@ pub fn larger_heap(case: &Case<'_>) -> Option<Treatment> {
         _ if treatment.leaves_fallbacks() => {
             treatment.and(case.beyond_settings("allocate less, or give the collector more CPUs"))
         }
-        _ => treatment,
+        _ => case.with_pauses_checked(treatment),
     })
 }
 
@@ -99,22 +96,18 @@ pub fn larger_young(case: &Case<'_>) -> Option<Treatment> {
     let (heap, live, young) = (present_heap(case)?, case.live()?, case.young_size()?);
     // The old generation keeps its room, unless it has plenty.
     let old = heap.saturating_sub(young).min(live.saturating_mul(3).max(heap / 2));
-    let is_stated = case.present().heap.is_some();
     let limits = |young: u64| {
-        let needed = round_up(old.saturating_add(young));
-        let whole = if needed > heap || !is_stated {
-            heap_of(needed.max(round_up(heap)))
-        } else {
-            Limits::default()
-        };
-        Limits { young: Some(young), ..whole }
+        let needed = Some(old.saturating_add(young)).filter(|&needed| needed > heap);
+        Limits { young: Some(young), ..needed.map(round_up).map(heap_of).unwrap_or_default() }
     };
     let new = limits(case.larger_young(limits)?);
     if new.heap.is_some_and(|wanted| affordable(case, heap, wanted) < wanted) {
         return None;
     }
     let reason = format!("The young generation of {} fills too often.", Size(young));
-    Some(case.prescribe(&new, reason))
+    let is_guessed = new.heap.is_some() && case.present().heap.is_none();
+    let treatment = case.prescribe(&new, reason).and(if is_guessed { UNKNOWN_LIMIT } else { "" });
+    Some(case.with_pauses_checked(treatment))
 }
 
 pub fn shorter_pauses(case: &Case<'_>, kind: Option<CollectionKind>) -> Treatment {
