@@ -72,8 +72,8 @@ impl Profile for V8 {
     fn recipes(&self) -> &'static [Recipe] {
         &[Recipe {
             title: "Node",
-            command: "node --trace-gc --trace-gc-nvp app.js > gc.log",
-            note: "`mmuscope record` takes trace events, which also time marking and sweeping.",
+            command: "mmuscope record -o app.tar -- node app.js",
+            note: "The output of node --trace-gc --trace-gc-nvp also works.",
         }]
     }
 

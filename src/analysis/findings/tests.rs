@@ -128,9 +128,10 @@ fn stops_are_only_called_others_where_the_file_shows_the_pauses() {
 /// The lines under `folder` that name a runtime, a collector or a flag. Tests are left out.
 fn runtime_mentions(folder: &Path) -> Vec<String> {
     const WORDS: &str = "Go goroutine goroutines gctrace GOGC GOMEMLIMIT GOMAXPROCS Java JVM \
-        Jvm JDK JFR HotSpot G1 ZGC Zgc CMS Cms Shenandoah GCLocker V8 Node Ark ArkTS ArkTs Panda \
+        Jvm JDK JFR HotSpot G1 ZGC Zgc CMS Cms Shenandoah GCLocker V8 Ark ArkTS ArkTs Panda \
         Dotnet GraalVM Xmx Xms Xmn Xlog XX";
-    const TEXTS: [&str; 5] = ["Runtime::", "Collector::", ".NET", "--trace-gc", "-space-size"];
+    const TEXTS: [&str; 6] =
+        ["Node.js", "Runtime::", "Collector::", ".NET", "--trace-gc", "-space-size"];
     let is_a_mention = |line: &str| {
         let mut words = line.split(|it: char| !it.is_alphanumeric());
         words.any(|word| WORDS.split(' ').any(|it| it == word))

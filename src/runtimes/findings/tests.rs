@@ -6,10 +6,10 @@ use std::io::Read;
 use bytesize::{GIB, MIB};
 
 use super::*;
-use crate::analysis::testing::ask;
 use crate::analysis::verdict::Verdict;
 use crate::analysis::what_if::{Growth, Limits};
 use crate::analysis::{Scope, Source};
+use crate::answers::query::parse;
 use crate::model::{Frame, Track, Version};
 use crate::{read, runtimes};
 
@@ -35,8 +35,14 @@ fn recording(name: &str) -> Source {
     altered(name, |_| {})
 }
 
+/// `scope` and `query` are query strings.
+fn ask(source: &Source, scope: &str, query: &str) -> Findings {
+    let selection = source.select(parse(scope).unwrap()).unwrap();
+    Findings::compute(&selection, &parse(query).unwrap()).unwrap()
+}
+
 fn findings(source: &Source, budget: &str) -> Findings {
-    ask(source, "", &format!("budget={budget}&work=100us")).unwrap()
+    ask(source, "", &format!("budget={budget}&work=100us"))
 }
 
 fn finding(source: &Source, code: &str) -> Option<Finding> {
@@ -188,7 +194,7 @@ fn a_native_image_gets_none_of_hotspots_flags() {
 fn a_link_marks_the_moment_and_keeps_the_users_range() {
     let mut source = recording(TROUBLED_G1);
     source.url = Some("/traces/abc".to_owned());
-    let found: Findings = ask(&source, "from=100ms&tz=+01:00", "budget=5ms&rate=200").unwrap();
+    let found = ask(&source, "from=100ms&tz=%2B01:00", "budget=5ms&rate=200");
     let url = &found.findings[0].url;
     assert!(url.starts_with("/traces/abc?track=0&section=timeline&mark="), "{url}");
     assert!(url.ends_with("&from=100ms&tz=%2B01%3A00&budget=5ms&rate=200"), "{url}");
@@ -200,7 +206,7 @@ fn a_link_marks_the_moment_and_keeps_the_users_range() {
 #[test]
 fn findings_have_dates_where_the_track_has() {
     let started = "started=2026-03-01T14:00:00Z";
-    let found: Findings = ask(&recording(TIGHT_ZGC), started, "").unwrap();
+    let found = ask(&recording(TIGHT_ZGC), started, "");
     let Finding { evidence, started_at, .. } = &found.findings[0];
     assert!(evidence.contains("at 2026-03-01"), "{evidence}");
     assert!(started_at.as_ref().unwrap().starts_with("2026-03-01T14:00:0"));
