@@ -148,8 +148,8 @@ fn fewer_cycles(case: &Case<'_>) -> Option<Treatment> {
     let limits = |new: u64| {
         let goal = live.saturating_add(live.saturating_mul(new) / 100);
         let memory = limit.map(|_| round_up(goal.saturating_add(goal / 8 + OUTSIDE_THE_HEAP)));
-        let growth = GOGC.limit.at(new).growth.filter(|_| stated.is_none_or(|it| it < new));
-        Limits { growth, memory, ..Limits::default() }
+        // Both are set, so that neither is left to hold the goal down.
+        Limits { memory, ..GOGC.limit.at(new) }
     };
     let is_enough = |&new: &u64| {
         let halves = |model: &HeapModel| {

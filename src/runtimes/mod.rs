@@ -4,6 +4,7 @@
 
 mod ark;
 mod case;
+mod dotnet;
 pub mod findings;
 mod go;
 mod hotspot;
@@ -25,7 +26,7 @@ use crate::model::{Category, Track};
 
 /// The first that covers a track is its profile.
 const PROFILES: &[&dyn Profile] =
-    &[&go::Go, &native_image::NativeImage, &hotspot::HotSpot, &v8::V8, &ark::Ark];
+    &[&go::Go, &native_image::NativeImage, &hotspot::HotSpot, &v8::V8, &ark::Ark, &dotnet::Dotnet];
 
 /// What mmuscope knows of one runtime.
 pub trait Profile: Sync {

@@ -14,9 +14,13 @@ pub struct Treatment {
     pub title: Option<&'static str>,
     /// Ready to append to the command line or the environment.
     pub settings: Vec<String>,
-    /// The sentences that follow the settings.
-    pub advice: String,
+    /// The sentences between the settings and what to expect of them.
+    advice: String,
     pub expected: Option<Expected>,
+    /// The same figures as recorded.
+    now: Expected,
+    /// The sentences after them.
+    remarks: String,
 }
 
 /// What the range's allocation should cost with a finding's settings, by the `what-if` model.
@@ -56,9 +60,10 @@ impl Treatment {
     }
 
     /// Adds a sentence, which may be empty.
-    pub fn and(self, sentence: impl AsRef<str>) -> Self {
-        let advice = format!("{} {}", self.advice, sentence.as_ref()).trim().to_owned();
-        Self { advice, ..self }
+    pub fn and(mut self, sentence: impl AsRef<str>) -> Self {
+        let text = if self.expected.is_some() { &mut self.remarks } else { &mut self.advice };
+        *text = format!("{text} {}", sentence.as_ref()).trim().to_owned();
+        self
     }
 
     pub fn titled(self, title: &'static str) -> Self {
@@ -72,23 +77,25 @@ impl Treatment {
 
     /// Adds what a model gives, as it is `now` and as `predicted`, and the cost in memory.
     pub fn expecting(self, outcomes: Option<(Outcome, Outcome)>, memory: Option<u64>) -> Self {
-        let cost = memory.map(|bytes| match bytes {
-            0 => "It takes no more memory.".to_owned(),
-            _ => format!("It takes up to {} more memory.", Size(bytes)),
-        });
         let figures = outcomes.map(|(now, new)| (Expected::of(&now), Expected::of(&new)));
-        let gain = figures.map(|(now, new)| new.against(&now));
-        let new = figures.map(|it| it.1).unwrap_or_default();
+        let (now, new) = figures.unwrap_or_default();
         let expected = Some(Expected { extra_memory_bytes: memory, ..new });
-        let expected = expected.filter(|it| *it != Expected::default());
-        Self { expected, ..self }.and(gain.unwrap_or_default()).and(cost.unwrap_or_default())
+        Self { expected: expected.filter(|it| *it != Expected::default()), now, ..self }
     }
 
     pub(super) fn text(&self) -> String {
-        match self.settings.as_slice() {
-            [] => self.advice.clone(),
-            settings => format!("Set {}. {}", settings.join(" "), self.advice),
-        }
+        let expected = self.expected.unwrap_or_default();
+        let sentences = [
+            (!self.settings.is_empty()).then(|| format!("Set {}.", self.settings.join(" "))),
+            Some(self.advice.clone()),
+            expected.collections.map(|_| expected.against(&self.now)),
+            expected.extra_memory_bytes.map(|bytes| match bytes {
+                0 => "It takes no more memory.".to_owned(),
+                _ => format!("It takes up to {} more memory.", Size(bytes)),
+            }),
+            Some(self.remarks.clone()),
+        ];
+        sentences.into_iter().flatten().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -72,8 +72,8 @@ impl Profile for V8 {
     fn recipes(&self) -> &'static [Recipe] {
         &[Recipe {
             title: "Node",
-            command: "mmuscope record -o app.tar -- node app.js",
-            note: "The output of node --trace-gc --trace-gc-nvp also works.",
+            command: "node --trace-gc --trace-gc-nvp app.js > gc.log",
+            note: "Trace events also work, and place marking and sweeping in time.",
         }]
     }
 
@@ -153,8 +153,9 @@ fn fewer_mark_compacts(case: &Case<'_>) -> Option<Treatment> {
              Buffers and ArrayBuffers.",
         ));
     }
-    let live = case.live()?;
-    let reached = case.usual(|it| Some(it.heap.filter(|_| is_old(it))?.before)).unwrap_or(live);
+    let sizes = |it: &Collection| it.heap.filter(|_| is_old(it));
+    let live = case.usual(|it| Some(sizes(it)?.after.max(MIB)))?;
+    let reached = case.usual(|it| Some(sizes(it)?.before))?;
     let growth = reached.saturating_sub(live).saturating_mul(100) / live;
     let most = GROWTH.1.max(AMPLE_ROOM * 100 / live);
     let percent = growth.saturating_mul(MORE_ROOM).clamp(GROWTH.0, most).next_multiple_of(50);

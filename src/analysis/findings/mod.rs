@@ -27,10 +27,9 @@ pub use rule::counted;
 pub use symptom::Symptom;
 pub use words::{HasWords, Words};
 
-pub use super::verdict::{Judgement, Verdict};
+use super::verdict::{Judgement, Verdict};
 use super::{Selection, cancel};
 use crate::model::Trigger;
-pub use crate::runtimes::findings::{Findings, FindingsQuery}; // until pages has moved
 use rule::RuleInput;
 
 const RULES: &[fn(&RuleInput<'_>) -> Option<Symptom>] = &[
@@ -76,7 +75,9 @@ pub fn symptoms(selection: &Selection<'_>, judgement: &Judgement) -> Vec<Symptom
                 .iter()
                 .any(|it| it.weight.breaks_budget && it.problem.is_the_collectors()) =>
         {
-            symptoms.extend(clusters::clustered_delays(&input, judgement));
+            if let Some(cluster) = clusters::clustered_delays(&input, judgement) {
+                add_cluster(&mut symptoms, cluster, &input);
+            }
         }
         Verdict::Gc | Verdict::CannotTell => {}
     }
@@ -92,6 +93,22 @@ pub fn symptoms_without_budget(selection: &Selection<'_>) -> Vec<Symptom> {
 
 fn find(input: &RuleInput<'_>) -> Vec<Symptom> {
     RULES.iter().inspect(|_| cancel::checkpoint()).filter_map(|rule| rule(input)).collect()
+}
+
+/// A cluster that is mostly the delays of one problem is that problem, and has its treatment.
+fn add_cluster(symptoms: &mut Vec<Symptom>, mut cluster: Symptom, input: &RuleInput<'_>) {
+    let inside = Selection { range: cluster.window, ..input.selection };
+    let is_most = |it: &Symptom| it.weight.share > 0.5 && it.problem.is_a_kind_of_delay();
+    if let Some(main) = find(&RuleInput::new(&inside, input.budget)).into_iter().find(is_most) {
+        cluster.problem = main.problem;
+    }
+    match symptoms.iter_mut().find(|it| it.problem.is_like(&cluster.problem)) {
+        Some(known) => {
+            known.evidence = format!("{} {}", known.evidence, cluster.evidence);
+            (known.window, known.weight.breaks_budget) = (cluster.window, true);
+        }
+        None => symptoms.push(cluster),
+    }
 }
 
 /// By weight, but each after whatever causes it.

@@ -101,6 +101,28 @@ impl Problem {
         matches!(self, Self::FrequentPauses | Self::ClusteredDelays | Self::BackToBackCycles)
     }
 
+    /// Whether it has delays of its own, apart from the ordinary pauses.
+    pub(super) fn is_a_kind_of_delay(&self) -> bool {
+        self.is_lack_of_room()
+            || matches!(
+                self,
+                Self::MarkAssists { .. }
+                    | Self::CriticalSections
+                    | Self::IncrementalMarking
+                    | Self::FullCollections { .. }
+                    | Self::ExplicitCollections { .. }
+                    | Self::ToolCollections { .. }
+            )
+    }
+
+    /// Whether one rule finds both.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        match self {
+            Self::FullCollections { .. } | Self::ToolCollections { .. } => self == other,
+            _ => self.code() == other.code(),
+        }
+    }
+
     pub(super) fn is_the_collectors(&self) -> bool {
         !matches!(self, Self::OtherStops | Self::UnexplainedStops | Self::SlowSafepoints)
     }

@@ -102,6 +102,17 @@ fn short_pauses_in_a_row_are_found_with_their_window() {
 }
 
 #[test]
+fn a_cluster_of_a_tools_pauses_is_the_tools() {
+    let mut track = track(Collector::V8);
+    for start in [5000, 5006] {
+        collect(&mut track, CollectionKind::Full, ms(start), ms(6)).trigger = Trigger::Inspection;
+    }
+    let found = found_in(&source(track, ms(10_000)), Scope::default());
+    let found: Vec<_> = found.iter().map(|it| (it.problem.code(), it.breaks_budget())).collect();
+    assert_eq!(found, [("tool-collections", true)]);
+}
+
+#[test]
 fn a_range_that_starts_inside_a_pause_is_charged_the_rest_of_it() {
     let mut track = track(Collector::G1);
     collect(&mut track, CollectionKind::Full, ms(5000), ms(300));

@@ -9,6 +9,8 @@ use super::{Problem, Symptom};
 use crate::analysis::TimeRange;
 use crate::model::{Nanos, Percent, PhaseId, PhaseRole, PhaseTiming, Workers};
 
+/// Of all the time, unless one run costs a quarter of what a request has to spare.
+const NOTABLE_SHARE: f64 = 0.01;
 /// Of the time in pauses.
 const NOTABLE_SHARE_OF_PAUSES: f64 = 0.20;
 /// Less than this in its worst run is not worth anyone's attention.
@@ -29,7 +31,9 @@ pub fn unbalanced_workers(input: &RuleInput<'_>) -> Option<Symptom> {
     let (index, excess) = of_work.max_by_key(|(_, excess)| excess.total)?;
     let (timing, slowest) = excess.worst?;
     let share = excess.total.share_of(input.tally(input.pauses())?.total)?;
-    (share >= NOTABLE_SHARE_OF_PAUSES && excess.most >= NOTABLE_WAIT).then(|| Symptom {
+    let of_time = input.share(excess.total).unwrap_or(0.0);
+    let matters = of_time >= NOTABLE_SHARE || excess.most.0 >= input.slack().0 / 4;
+    (matters && share >= NOTABLE_SHARE_OF_PAUSES && excess.most >= NOTABLE_WAIT).then(|| Symptom {
         problem: Problem::UnbalancedWorkers,
         evidence: format!(
             "Shared evenly, \"{}\" would have saved {}, {} of the time in pauses. At worst its \
@@ -40,7 +44,7 @@ pub fn unbalanced_workers(input: &RuleInput<'_>) -> Option<Symptom> {
             slowest - excess.most,
         ),
         window: TimeRange { from: timing.at, to: timing.at + slowest },
-        weight: Weight::of_share(input.share(excess.total).unwrap_or(0.0)),
+        weight: Weight::of_share(of_time),
     })
 }
 

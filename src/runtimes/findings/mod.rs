@@ -77,15 +77,6 @@ impl Answer for Findings {
     }
 }
 
-// Until pages has moved.
-impl std::ops::Deref for Findings {
-    type Target = Judgement;
-
-    fn deref(&self) -> &Judgement {
-        &self.judgement
-    }
-}
-
 impl Findings {
     pub fn notes(&self) -> Vec<String> {
         self.judgement.notes().into_iter().chain(self.metadata.notes()).collect()

@@ -87,10 +87,11 @@ pub fn gc_locker(case: &Case<'_>) -> Treatment {
         Collector::G1 => "From JDK 22, G1 collects in spite of them.",
         _ => "Shenandoah, and G1 from JDK 22, collect in spite of them.",
     };
-    let rarer =
-        sizes::larger_young(case).map(|it| it.and("That makes the stalls rarer, not shorter."));
-    (rarer.unwrap_or_default())
-        .and(case.beyond_settings("the sections themselves must get shorter"))
+    let mut rarer =
+        sizes::larger_young(case, "often fills while native code runs").unwrap_or_default();
+    rarer.expected.iter_mut().for_each(|it| it.gc_time_ns = None);
+    rarer
+        .and(case.beyond_settings("the stalls get rarer, and only shorter sections shorten them"))
         .and(
             "No collection can start while a thread is in a JNI critical section, as it is in \
              Deflater, Inflater and many native codecs. Pass them smaller arrays, or direct buffers.",

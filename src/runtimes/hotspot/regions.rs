@@ -2,9 +2,10 @@
 
 use bytesize::MIB;
 
-use super::sizes::{heap_of, larger_heap, present_heap};
+use super::sizes::{heap_of, heap_up_to, present_heap};
 use super::{is_from, size};
 use crate::model::{Collection, Size, Trigger};
+use crate::runtimes::case::{MORE_ROOM, round_up};
 use crate::runtimes::{Case, Treatment};
 
 /// G1 needs about this many regions to divide among its generations.
@@ -31,7 +32,7 @@ pub fn humongous_objects(case: &Case<'_>) -> Treatment {
             Size(region),
             Size(largest)
         );
-        Some(larger_heap(case)?.and(why))
+        Some(heap_up_to(case, round_up(heap.saturating_mul(MORE_ROOM)))?.and(why))
     });
     (treatment.unwrap_or_default())
         .and("Splitting or reusing the large arrays removes the cause.")

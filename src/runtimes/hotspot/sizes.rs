@@ -8,7 +8,7 @@ use bytesize::{GIB, MIB};
 use super::{XMN, is_from, size};
 use crate::analysis::findings::Problem;
 use crate::analysis::what_if::Limits;
-use crate::model::{CollectionKind, Collector, Size};
+use crate::model::{CollectionKind, Collector, Nanos, Size};
 use crate::runtimes::case::round_up;
 use crate::runtimes::{Case, Treatment};
 
@@ -17,6 +17,9 @@ const COMPRESSED_HEAP: u64 = 31 * GIB;
 /// The share of the machine's memory that the heap may take.
 const MOST_OF_MEMORY: f64 = 0.8;
 const LEAST_YOUNG: u64 = 2 * MIB;
+const DEFAULT_GOAL: Nanos = Nanos::from_millis(200);
+/// Below this, G1 keeps its young generation so small that it spends more time than it saves.
+const LEAST_GOAL: Nanos = Nanos::from_millis(10);
 const UNKNOWN_LIMIT: &str = "The file does not show the heap's limit: keep yours if it is higher.";
 
 /// How many times the live data the heap should hold. Concurrent collectors also need room for
@@ -46,8 +49,14 @@ fn affordable(case: &Case<'_>, heap: u64, wanted: u64) -> u64 {
 }
 
 pub fn larger_heap(case: &Case<'_>) -> Option<Treatment> {
+    let multiple = live_multiple(case.selection.track.collector);
+    let treatment = heap_up_to(case, case.larger_heap(present_heap(case)?, multiple, heap_of))?;
+    Some(with_its_shortfall(case, with_pause_goal(case, treatment)))
+}
+
+/// A heap of the size `wanted`, or as near as the machine allows.
+pub fn heap_up_to(case: &Case<'_>, wanted: u64) -> Option<Treatment> {
     let (track, heap, live) = (case.selection.track, present_heap(case)?, Size(case.live()?));
-    let wanted = case.larger_heap(heap, live_multiple(track.collector), heap_of);
     let (new, memory) = (affordable(case, heap, wanted), track.settings.memory.map(Size));
     let lacking = memory.filter(|_| new < wanted.min(COMPRESSED_HEAP)).map(|memory| {
         format!("It needs {}, more than fits in this machine's {memory}.", Size(wanted))
@@ -69,30 +78,57 @@ pub fn larger_heap(case: &Case<'_>) -> Option<Treatment> {
     if track.settings.soft_limit.is_some_and(|soft| soft < heap) {
         treatment = treatment.also_set([format!("-XX:SoftMaxHeapSize={}", size(new / 4 * 3))]);
     }
-    let is_routine =
-        !case.selection.words().full_collection_is_failure && track.collector != Collector::Zgc;
-    Some(match case.problem {
-        Problem::FullCollections { .. } if is_routine => {
-            let change = "each full collection that remains takes as long, so keep less alive or \
-                          move to G1";
-            match treatment.leaves_fallbacks() || case.model.is_none() {
-                true => treatment.and(case.beyond_settings(change)),
-                false => treatment.and("A longer run will still have some, each as long."),
-            }
-        }
-        _ if treatment.leaves_fallbacks() => {
+    Some(treatment)
+}
+
+/// The goal for G1's pauses, if a full heap breaks a budget that a goal can keep.
+fn pause_goal(case: &Case<'_>) -> Option<Nanos> {
+    let track = case.selection.track;
+    let goal = Nanos(case.slack?.0 / 2);
+    let applies = track.collector == Collector::G1
+        && case.present().young.is_none()
+        && case.symptoms.iter().any(|it| it.breaks_budget() && it.problem.is_lack_of_room());
+    (applies && (LEAST_GOAL..track.settings.pause_goal.unwrap_or(DEFAULT_GOAL)).contains(&goal))
+        .then_some(goal)
+}
+
+/// In a larger heap G1 would lengthen its young pauses up to the goal.
+fn with_pause_goal(case: &Case<'_>, mut treatment: Treatment) -> Treatment {
+    let Some(goal) = pause_goal(case).filter(|_| !treatment.settings.is_empty()) else {
+        return treatment;
+    };
+    treatment.expected.iter_mut().for_each(|it| it.longest_pause_ns = None);
+    treatment.also_set([goal_flag(goal)]).and("The pause goal aims young pauses below the budget.")
+}
+
+fn goal_flag(goal: Nanos) -> String {
+    format!("-XX:MaxGCPauseMillis={}", (goal.as_millis_f64() as u64).max(1))
+}
+
+fn with_its_shortfall(case: &Case<'_>, treatment: Treatment) -> Treatment {
+    let is_routine = matches!(case.problem, Problem::FullCollections { .. })
+        && !case.selection.words().full_collection_is_failure;
+    match (is_routine, treatment.leaves_fallbacks()) {
+        _ if treatment.settings.is_empty() => treatment,
+        (true, _) => treatment.and(case.beyond_settings(
+            "under this collector every long run has full collections, and each takes as long. \
+             Keep less alive, or move to G1",
+        )),
+        (false, true) => {
             treatment.and(case.beyond_settings("allocate less, or give the collector more CPUs"))
         }
-        _ => case.with_pauses_checked(treatment),
-    })
+        (false, false) => case.with_pauses_checked(treatment),
+    }
 }
 
 pub fn fewer_collections(case: &Case<'_>) -> Option<Treatment> {
     let is_tight = case.has(|it| it.is_lack_of_room() || *it == Problem::BackToBackCycles);
-    if is_tight { larger_heap(case) } else { larger_young(case).or_else(|| larger_heap(case)) }
+    let young = if is_tight { None } else { larger_young(case, "fills too often") };
+    young.or_else(|| larger_heap(case))
 }
 
-pub fn larger_young(case: &Case<'_>) -> Option<Treatment> {
+/// `fault` is what the present one does, as the end of a sentence.
+pub fn larger_young(case: &Case<'_>, fault: &str) -> Option<Treatment> {
     let (heap, live, young) = (present_heap(case)?, case.live()?, case.young_size()?);
     // The old generation keeps its room, unless it has plenty.
     let old = heap.saturating_sub(young).min(live.saturating_mul(3).max(heap / 2));
@@ -104,7 +140,7 @@ pub fn larger_young(case: &Case<'_>) -> Option<Treatment> {
     if new.heap.is_some_and(|wanted| affordable(case, heap, wanted) < wanted) {
         return None;
     }
-    let reason = format!("The young generation of {} fills too often.", Size(young));
+    let reason = format!("The young generation of {} {fault}.", Size(young));
     let is_guessed = new.heap.is_some() && case.present().heap.is_none();
     let treatment = case.prescribe(&new, reason).and(if is_guessed { UNKNOWN_LIMIT } else { "" });
     Some(case.with_pauses_checked(treatment))
@@ -127,14 +163,17 @@ pub fn shorter_pauses(case: &Case<'_>, kind: Option<CollectionKind>) -> Treatmen
             "No size or goal bounds the pauses of marking.",
             "hold fewer weak references, finalizers and class loaders",
         ),
-        _ => smaller_young(case).unwrap_or_else(|| {
-            let reason = "No size of the young generation makes these pauses short enough.";
-            move_to_zgc(
-                case,
-                reason,
-                "hold fewer new objects at a time, and check for CPU throttling",
-            )
-        }),
+        _ => pause_goal(case)
+            .and_then(|_| larger_heap(case))
+            .or_else(|| smaller_young(case))
+            .unwrap_or_else(|| {
+                let reason = "No size of the young generation makes these pauses short enough.";
+                move_to_zgc(
+                    case,
+                    reason,
+                    "hold fewer new objects at a time, and check for CPU throttling",
+                )
+            }),
     }
 }
 
@@ -151,7 +190,7 @@ fn smaller_young(case: &Case<'_>) -> Option<Treatment> {
         // A range, unlike -Xmn, leaves the pause goal in force. It also overrides an earlier -Xmn.
         let goal = track.settings.pause_goal.into_iter().fold(case.pause_target(), Ord::min);
         treatment.settings = vec![
-            format!("-XX:MaxGCPauseMillis={}", (goal.as_millis_f64() as u64).max(1)),
+            goal_flag(goal),
             format!("-XX:NewSize={}", size(young / 2)),
             format!("-XX:MaxNewSize={}", size(young)),
         ];

@@ -1,3 +1,0 @@
-//! Unused: to be deleted with its `mod` line.
-
-pub fn judge() {}
