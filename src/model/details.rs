@@ -58,21 +58,26 @@ pub struct Copying {
 pub struct DetailsTable(pub(super) Vec<u8>);
 
 const FIGURES: usize = 21;
+/// Stands for the same value as the figure before.
+const REPEATED: u64 = 3;
 
 impl DetailsTable {
     /// Gives the value for a collection's `details` field.
     pub fn add(&mut self, details: &Details) -> Option<DetailsId> {
         let figures = details.figures();
         let mask = figures.iter().rfold(0_u64, |mask, it| mask << 1 | u64::from(it.is_some()));
-        let offset = u32::try_from(self.0.len() + 1).ok().filter(|_| mask != 0)? - 1;
-        let scaled = figures.into_iter().flatten().map(|figure| {
-            let power = (figure.trailing_zeros() / 10).min(3);
-            (figure >> (10 * power)).saturating_mul(4) | u64::from(power)
-        });
-        for value in [mask].into_iter().chain(scaled) {
-            postcard::to_io(&value, &mut self.0).ok()?;
+        let offset = Some(self.0.len()).filter(|&offset| mask != 0 && offset < u32::MAX as usize)?;
+        postcard::to_io(&mask, &mut self.0).ok()?;
+        let mut previous = None;
+        for &figure in figures.iter().flatten() {
+            let power = (figure.trailing_zeros() / 10).min(2);
+            let packed = match previous.replace(figure) == Some(figure) {
+                true => REPEATED,
+                false => (figure >> (10 * power)).saturating_mul(4) | u64::from(power),
+            };
+            postcard::to_io(&packed, &mut self.0).ok()?;
         }
-        Some((offset as usize).into())
+        Some(offset.into())
     }
 
     pub(super) fn get(&self, id: DetailsId) -> Details {
@@ -83,9 +88,13 @@ impl DetailsTable {
             Some(value)
         };
         let mask = next().unwrap_or(0);
+        let mut previous = 0;
         Details::from_figures(std::array::from_fn(|index| {
-            let value = (mask >> index & 1 == 1).then(&mut next)??;
-            Some((value >> 2) << (10 * (value & 3)))
+            let packed = (mask >> index & 1 == 1).then(&mut next)??;
+            if packed != REPEATED {
+                previous = (packed >> 2) << (10 * (packed & 3));
+            }
+            Some(previous)
         }))
     }
 }
@@ -93,14 +102,17 @@ impl DetailsTable {
 impl Details {
     fn figures(&self) -> [Option<u64>; FIGURES] {
         let Generations { young, old, large_objects, metadata } = self.generations;
-        let changes = [young, old, large_objects, metadata];
-        let sizes = changes.map(|it| [it.map(|it| it.before), it.map(|it| it.after)]);
-        let mut copying = self.copying.clone().unwrap_or_default();
-        let (counts, times) = copying.fields();
-        let mut all = (sizes.into_iter().flatten())
-            .chain(counts.map(|count| *count))
-            .chain(times.map(|time| time.map(|time| time.0)));
-        std::array::from_fn(|_| all.next().flatten())
+        let mut figures = [None; FIGURES];
+        let (sizes, rest) = figures.split_at_mut(8);
+        for (pair, change) in sizes.chunks_mut(2).zip([young, old, large_objects, metadata]) {
+            pair.copy_from_slice(&[change.map(|it| it.before), change.map(|it| it.after)]);
+        }
+        if let Some(mut copying) = self.copying.clone() {
+            let (counts, times) = copying.fields();
+            rest[..8].copy_from_slice(&counts.map(|count| *count));
+            rest[8..].copy_from_slice(&times.map(|time| time.map(|time| time.0)));
+        }
+        figures
     }
 
     fn from_figures(figures: [Option<u64>; FIGURES]) -> Self {
@@ -163,7 +175,7 @@ mod tests {
 
         #[test]
         fn details_come_back_as_they_were_added(
-            figures in prop::array::uniform21(prop::option::of((0..5000_u64, 0..48_u32))),
+            figures in prop::array::uniform21(prop::option::of((prop_oneof![0..2_u64, 0..5000_u64], 0..48_u32))),
         ) {
             let details = Details::from_figures(figures.map(|it| it.map(|(n, shift)| n << shift)));
             let mut table = DetailsTable(vec![0xff; 3]);

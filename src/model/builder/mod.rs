@@ -140,22 +140,22 @@ impl TrackBuilder {
 
     /// Sorts the collections and updates the ids that point at them.
     fn sort_collections(&mut self) {
-        let mut order: Vec<usize> = (0..self.collections.len()).collect();
-        order.sort_by_key(|&old| self.collections[old].start);
+        let mut order: Vec<u32> = (0..self.collections.len() as u32).collect();
+        order.sort_by_key(|&old| self.collections[old as usize].start);
         let mut new_index = vec![0; order.len()];
         for (new, old) in order.into_iter().enumerate() {
-            new_index[old] = new;
+            new_index[old as usize] = new as u32;
         }
         let in_spans = self.spans.iter_mut().map(|span| &mut span.collection);
         let in_waits = self.waits.iter_mut().map(|wait| &mut wait.collection);
         let in_phases = self.phases.timings.iter_mut().map(|timing| &mut timing.collection);
         for id in in_spans.chain(in_waits).chain(in_phases).flatten() {
-            *id = new_index[id.index()].into();
+            *id = (new_index[id.index()] as usize).into();
         }
         // In place: a copy of a million collections would be the peak of the whole upload.
         for index in 0..new_index.len() {
-            while new_index[index] != index {
-                let target = new_index[index];
+            while new_index[index] as usize != index {
+                let target = new_index[index] as usize;
                 self.collections.swap(index, target);
                 new_index.swap(index, target);
             }

@@ -84,17 +84,22 @@ impl TrackBuilder {
         if waiting.is_empty() {
             return;
         }
-        let pauses: Vec<_> = self.spans_of(Category::Stw).map(|it| (it.start, it.end)).collect();
+        // Indexes, and not a copy: a month of pauses is most of an upload's memory.
+        let is_pause = |&index: &u32| self.spans[index as usize].category == Category::Stw;
+        let pauses: Vec<u32> = (0..self.spans.len() as u32).filter(is_pause).collect();
         let mut cuts_left = MAX_CUTS_PER_PAUSE * pauses.len();
         for (span, total) in waiting {
             let (first, mut start) = (self.spans.len(), span.start);
-            let later = &pauses[pauses.partition_point(|&(_, end)| end <= span.start)..];
-            let cuts = later.partition_point(|&(start, _)| start < span.end).min(cuts_left);
+            let pause = |&index: &u32| &self.spans[index as usize];
+            let later = &pauses[pauses.partition_point(|it| pause(it).end <= span.start)..];
+            let cuts = later.iter().take(cuts_left).take_while(|it| pause(it).start < span.end).count();
             cuts_left -= cuts;
-            for &(end, next_start) in later[..cuts].iter().chain([&(span.end, span.end)]) {
+            for &index in &later[..cuts] {
+                let Span { start: end, end: next_start, .. } = self.spans[index as usize];
                 self.spans.extend((start < end).then_some(Span { start, end, ..span }));
                 start = next_start;
             }
+            self.spans.extend((start < span.end).then_some(Span { start, ..span }));
             if let Some(total) = total {
                 let parts = &mut self.spans[first..];
                 let share = total.share_of(parts.iter().map(Span::length).sum());

@@ -27,11 +27,13 @@ pub struct LineReader<'a> {
     /// The text of the fields that gave `timestamp`.
     times: &'a str,
     timestamp: Timestamp<'a>,
+    /// Where the last line's decorators ended. They are padded to one width.
+    width: usize,
 }
 
 impl Default for LineReader<'_> {
     fn default() -> Self {
-        Self { end_of_decorators: &END_OF_DECORATORS, times: "", timestamp: Timestamp::default() }
+        Self { end_of_decorators: &END_OF_DECORATORS, times: "", timestamp: Timestamp::default(), width: 0 }
     }
 }
 
@@ -42,7 +44,13 @@ impl<'a> LineReader<'a> {
     pub fn read(&mut self, line: &'a str, mut found: impl FnMut(Entry<'a>)) {
         let mut rest = line;
         for _ in 0..MAX_TRIES {
-            let Some(at) = self.end_of_decorators.find(rest.as_bytes()) else { break };
+            let is_as_before = rest.len() == line.len()
+                && line.as_bytes().get(self.width..).is_some_and(|it| it.starts_with(b"] GC("))
+                && !self.times.is_empty()
+                && line.starts_with(self.times);
+            let search = || self.end_of_decorators.find(rest.as_bytes());
+            let Some(at) = is_as_before.then_some(self.width).or_else(search) else { break };
+            self.width = at;
             let decorators = &rest[..=at];
             rest = &rest[at + 2..];
             if self.try_message(line, decorators, rest, &mut found) {
