@@ -66,7 +66,8 @@ impl DetailsTable {
     pub fn add(&mut self, details: &Details) -> Option<DetailsId> {
         let figures = details.figures();
         let mask = figures.iter().rfold(0_u64, |mask, it| mask << 1 | u64::from(it.is_some()));
-        let offset = Some(self.0.len()).filter(|&offset| mask != 0 && offset < u32::MAX as usize)?;
+        let offset =
+            Some(self.0.len()).filter(|&offset| mask != 0 && offset < u32::MAX as usize)?;
         postcard::to_io(&mask, &mut self.0).ok()?;
         let mut previous = None;
         for &figure in figures.iter().flatten() {

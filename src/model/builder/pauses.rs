@@ -92,7 +92,8 @@ impl TrackBuilder {
             let (first, mut start) = (self.spans.len(), span.start);
             let pause = |&index: &u32| &self.spans[index as usize];
             let later = &pauses[pauses.partition_point(|it| pause(it).end <= span.start)..];
-            let cuts = later.iter().take(cuts_left).take_while(|it| pause(it).start < span.end).count();
+            let cuts =
+                later.iter().take(cuts_left).take_while(|it| pause(it).start < span.end).count();
             cuts_left -= cuts;
             for &index in &later[..cuts] {
                 let Span { start: end, end: next_start, .. } = self.spans[index as usize];

@@ -11,6 +11,8 @@ use crate::model::{Interner, NameId, Nanos};
 
 /// More than a cycle of any collector has.
 const MAX_PAUSES: u64 = 8;
+/// More pauses than ever follow each other without a gap.
+const MAX_MOVES: usize = 64;
 
 /// Adds pauses for the collections that have none. Says whether all of those are exact.
 ///
@@ -43,7 +45,9 @@ pub fn add_missing(
             let rest = sum - Nanos(longest.0.saturating_mul(index));
             let length = if index + 1 < count { longest } else { rest };
             let mut at = start + Nanos((end - start - length).0 / (count + 1) * (index + 1));
-            for &(from, to) in &taken[taken.partition_point(|&(_, to)| to <= at)..] {
+            for &(from, to) in
+                taken[taken.partition_point(|&(_, to)| to <= at)..].iter().take(MAX_MOVES)
+            {
                 if from >= at + length {
                     break;
                 }

@@ -21,7 +21,7 @@ pub enum ConcurrentRecord {
     },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ConcurrentThread {
     /// Marking that is aborted gives no duration.
     marking_since: Option<Nanos>,

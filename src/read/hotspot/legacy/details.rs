@@ -8,7 +8,7 @@ use crate::read::hotspot::unified::figures;
 use crate::read::text::{Scanner, find, has};
 
 /// What the lines at the top of a file tell.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Header {
     pub version: String,
     pub flags: String,

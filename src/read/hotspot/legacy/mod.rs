@@ -61,6 +61,7 @@ fn plain<'a>(line: &'a str, words: &str) -> Option<(Timestamp<'a>, &'a str)> {
     Some((timestamp::split(before).1, message))
 }
 
+#[derive(Clone)]
 pub struct Reader {
     translator: Translator,
     record: Option<Record>,

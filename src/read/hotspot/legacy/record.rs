@@ -66,6 +66,7 @@ impl Kind {
     }
 }
 
+#[derive(Clone)]
 pub struct Record {
     pub kind: Kind,
     pub id: u64,

@@ -18,6 +18,7 @@ use crate::read::text::{Scanner, has};
 const NEARBY: Nanos = Nanos::from_millis(50);
 
 /// A pause whose rows may still follow.
+#[derive(Clone)]
 struct Ended {
     id: u64,
     title: String,
@@ -28,6 +29,7 @@ struct Ended {
     workers: u32,
 }
 
+#[derive(Clone)]
 pub struct Translator {
     log: Log,
     /// The latest timestamp. It stands in for one that is missing or that two threads garbled.

@@ -4,7 +4,7 @@ use crate::model::{Warning, WarningCode};
 use crate::read::hotspot::event::{Entry, Event};
 use crate::read::text::UnparsedLines;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Losses {
     pub unparsed: UnparsedLines,
     /// Pauses that began as their run's log ended.

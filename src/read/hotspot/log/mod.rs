@@ -23,6 +23,7 @@ pub enum Format {
     Legacy,
 }
 
+#[derive(Clone)]
 pub struct Log {
     format: Format,
     writers: Writers,

@@ -15,7 +15,7 @@ use crate::read::hotspot::event::{Clock, Entry, Event, Timestamp};
 /// How many lines may come between two copies.
 const RECENT: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Repeats {
     /// The hash of each line's message, and its time.
     recent: VecDeque<(u64, Clock, Nanos)>,

@@ -14,7 +14,7 @@ use crate::read::hotspot::event::{Entry, Event};
 /// How far apart the numbers of collections that run together can be.
 const NEARBY_COLLECTIONS: u64 = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Writers {
     list: Vec<Writer>,
     /// The writer that last had a line, for each host and pid.
@@ -25,7 +25,7 @@ pub struct Writers {
 }
 
 /// One JVM, or several that ran one after another under the same pid.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Writer {
     /// The decorators of its first lines, and of its pauses.
     head: Option<Box<str>>,
@@ -59,7 +59,7 @@ impl Writers {
         } else {
             latest
         };
-        if known.is_none() && (is_head || is_pause || latest.is_none()) {
+        if known.is_none() && (is_head || is_pause || latest.is_none() && entry.id.is_some()) {
             self.list.push(Writer::default());
         } else if known.is_none() {
             return None;
@@ -78,7 +78,9 @@ impl Writers {
         } else {
             return Some(index);
         }
-        self.owners.insert(entry.writer.into(), index);
+        if is_ambiguous {
+            self.owners.insert(entry.writer.into(), index);
+        }
         Some(index)
     }
 

@@ -14,7 +14,7 @@ use crate::read::hotspot::event::{Entry, Generation, Timed};
 /// How far back a phase's subphases are looked for.
 const RECENT_SPANS: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Background {
     /// Only ZGC's old generation uses the second.
     pools: [WorkerPool; 2],
@@ -22,7 +22,7 @@ pub struct Background {
 }
 
 /// GC threads that run one phase at a time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct WorkerPool {
     workers: Option<u32>,
     busy_until: Nanos,

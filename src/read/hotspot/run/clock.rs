@@ -7,6 +7,7 @@ use crate::read::hotspot::event::{Clock, Timestamp};
 /// A JVM describes itself within this long. A nanosecond timestamp above it is not an uptime.
 const LONGEST_STARTUP: Nanos = Nanos::from_secs(10);
 
+#[derive(Clone)]
 pub struct RunClock {
     pub kind: Clock,
     first: Nanos,

@@ -14,7 +14,7 @@ use crate::read::hotspot::log::{Format, Losses};
 /// More parts than any collection has. It bounds the work for a cycle that never ends.
 const MAX_PARTS: usize = 2_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Collections {
     cycles: OpenCycles,
     titles: Titles,

@@ -7,6 +7,7 @@ use crate::model::{Application, CollectionId, Collector, Track, TrackBuilder};
 use crate::read::hotspot::event::Timestamp;
 use crate::read::hotspot::log::Format;
 
+#[derive(Clone)]
 pub struct Context {
     pub format: Format,
     pub track: TrackBuilder,

@@ -15,7 +15,7 @@ use crate::read::hotspot::measures::Change;
 const MAX_OPEN: usize = 8;
 
 /// The lines that share a `GC(n)`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cycle {
     pub id: u64,
     /// Made by the first line that gives it a time.
@@ -104,7 +104,7 @@ impl Cycle {
 }
 
 /// The most recently written last.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[expect(clippy::vec_box, reason = "cycles are large, and change places at every other line")]
 pub struct OpenCycles {
     open: Vec<Box<Cycle>>,

@@ -29,6 +29,7 @@ use crate::model::{
     Category, Collector, LimitExceeded, NameId, Nanos, ProcessorCount, Track, Version,
 };
 
+#[derive(Clone)]
 pub struct Run {
     context: Context,
     collections: Collections,

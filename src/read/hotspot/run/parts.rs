@@ -22,6 +22,7 @@ pub struct Part {
 }
 
 /// A start line whose end has not come.
+#[derive(Clone)]
 struct Start {
     /// A hash of its name, or `None` for a pause.
     name: Option<u64>,
@@ -30,7 +31,7 @@ struct Start {
     preceding: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Parts {
     /// Each with its depth.
     parts: Vec<(usize, Part)>,
@@ -135,6 +136,7 @@ fn hash(name: &str) -> u64 {
 }
 
 /// The rows above the next one that could be its ancestors, each with its indent.
+#[derive(Clone)]
 pub struct Indents<T>(Vec<(usize, T)>);
 
 impl<T> Default for Indents<T> {

@@ -14,6 +14,7 @@ use crate::read::hotspot::event::Timed;
 use crate::read::hotspot::measures::Change;
 
 /// A pause whose result line was read.
+#[derive(Clone)]
 pub struct Pause {
     cycle: Box<Cycle>,
     /// Where its parts begin among those of its cycle.

@@ -55,6 +55,7 @@ impl Interval {
 }
 
 /// A pause, and all that has to move with it. Indexes are into the track.
+#[derive(Clone)]
 pub struct Placed {
     pub span: usize,
     pub timings: Range<usize>,
@@ -63,6 +64,7 @@ pub struct Placed {
 }
 
 /// A safepoint on the running clock.
+#[derive(Clone)]
 struct ClockedSafepoint {
     safepoint: usize,
     /// Its end by that clock.
@@ -72,7 +74,7 @@ struct ClockedSafepoint {
     pauses: Range<usize>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Placer {
     /// The end of the last pause or safepoint, and of the last safepoint, by their timestamps.
     stopped_until: Nanos,

@@ -11,7 +11,7 @@ use crate::read::hotspot::event::{Figure, Generation, Row};
 const MIB: u64 = 1 << 20;
 
 /// The figures of one collection so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sizes {
     copying: Copying,
     generations: Generations,
@@ -27,7 +27,7 @@ pub struct Sizes {
 }
 
 /// What carries over from one collection to the next.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Heap {
     /// For a log whose head, and with it the region size, is missing.
     inferred_region_size: Option<u64>,

@@ -5,7 +5,7 @@ use crate::model::{AssistKind, Collector, Nanos, Span};
 use crate::read::hotspot::event::{Locker, Stall, Timestamp};
 use crate::read::hotspot::vocabulary;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stalls {
     /// The threads that wait for JNI critical sections to end.
     locked_out: Vec<Span>,

@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::read::hotspot::event::{Row, Table};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tables {
     phases: Phases,
     /// The table being read.

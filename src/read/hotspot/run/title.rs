@@ -57,7 +57,7 @@ impl Cause {
 }
 
 /// A log has few titles and repeats them, so each is worked out once. By generation, none first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Titles([FxHashMap<Box<str>, Title>; 4]);
 
 impl Titles {

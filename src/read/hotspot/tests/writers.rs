@@ -57,6 +57,15 @@ fn the_threads_of_one_jvm_are_one_track() {
 }
 
 #[test]
+fn other_tags_are_no_host_names() {
+    let log = format!(
+        "[0.001s][pagesize] Memory: 5M\n[0.002s][os,container] Memory: 6M\n[0.004s][gc] Using G1\n\
+         [0.2s][gc] GC(0) {PAUSE}\n[0.3s][metaspace] Heap\n[0.4s][gc] GC(1) {PAUSE}"
+    );
+    assert_eq!(only_track(&UNIFIED, &log).collections.len(), 2);
+}
+
+#[test]
 fn a_line_that_two_outputs_wrote_counts_once() {
     type Decorators = fn(u64) -> String;
     let uptime: Decorators = |millis| format!("[0.{millis:03}s][info][gc] ");

@@ -33,7 +33,12 @@ pub struct LineReader<'a> {
 
 impl Default for LineReader<'_> {
     fn default() -> Self {
-        Self { end_of_decorators: &END_OF_DECORATORS, times: "", timestamp: Timestamp::default(), width: 0 }
+        Self {
+            end_of_decorators: &END_OF_DECORATORS,
+            times: "",
+            timestamp: Timestamp::default(),
+            width: 0,
+        }
     }
 }
 

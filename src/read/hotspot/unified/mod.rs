@@ -54,6 +54,7 @@ pub fn mark(text: &str) -> Option<Mark> {
     (mark != Mark::default()).then_some(mark)
 }
 
+#[derive(Clone)]
 pub struct Reader {
     log: Log,
     /// Empty, and kept for their memory: one round's pieces, and the next's.
