@@ -146,7 +146,8 @@ pub enum Setting<'a> {
 }
 
 impl Setting<'_> {
-    /// Whether it shows that a JVM is starting. Others come again later, or could be anyone's words.
+    /// Whether it shows that a JVM is starting. Others come again later, or could be anyone's
+    /// words.
     pub fn is_of_startup(self) -> bool {
         match self {
             Self::Flag(name, _) => name == "G1HeapRegionSize",

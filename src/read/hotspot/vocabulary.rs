@@ -32,7 +32,7 @@ pub fn collector(name: &str) -> Option<Collector> {
     }
 }
 
-/// The kind of collection that a name speaks of.
+/// The kind of collection that a name stands for.
 ///
 /// Takes a pause without its cause (`Pause Young (Mixed)`, `GC pause (young)`), a whole cycle
 /// (`Minor Collection`) or a flight recording's collector (`ParallelScavenge`).

@@ -17,7 +17,7 @@ const CHECKPOINT: u64 = 1;
 /// An event that ends this long after its chunk is taken for damage.
 const TOLERANCE: Nanos = Nanos::from_secs(60);
 /// And so is one this long before it. A cycle's phases are all written when the cycle ends.
-const LONGEST_CYCLE: Nanos = Nanos::from_secs(6 * 3600);
+const MAX_CYCLE_DURATION: Nanos = Nanos::from_secs(6 * 3600);
 
 pub struct Chunk<'a> {
     pub header: Header,
@@ -83,7 +83,8 @@ impl<'a> Chunk<'a> {
         outcome
     }
 
-    /// Gives `record` the pools. Returns where the wanted events are, and whether all could be decoded.
+    /// Gives `record` the pools. Returns where the wanted events are, and whether all could be
+    /// decoded.
     fn index_events<'r>(&self, schema: &Schema, record: &mut Record<'r>) -> (Vec<usize>, bool)
     where
         'a: 'r,
@@ -119,6 +120,6 @@ impl<'a> Chunk<'a> {
         // A chunk's length is on the wall clock, from which ticks drift.
         let length = if header.is_finished { header.duration } else { Nanos::from_secs(3600) };
         let latest = header.end() + length + TOLERANCE;
-        (header.start() - LONGEST_CYCLE..=latest).contains(&end).then_some((start, end))
+        (header.start() - MAX_CYCLE_DURATION..=latest).contains(&end).then_some((start, end))
     }
 }

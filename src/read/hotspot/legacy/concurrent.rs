@@ -12,7 +12,7 @@ pub fn is_concurrent(rest: &str) -> bool {
 
 pub enum ConcurrentRecord {
     Nothing,
-    Garbled,
+    Malformed,
     /// A phase has ended. `busy` is the share of its time that the thread worked.
     Phase {
         title: String,
@@ -44,7 +44,7 @@ impl ConcurrentThread {
             // That has a thread of its own, and is no part of a cycle.
             "string-deduplication" => None,
             _ if figures.is_empty() => None,
-            _ if record::duration(figures).is_none() => return ConcurrentRecord::Garbled,
+            _ if record::duration(figures).is_none() => return ConcurrentRecord::Malformed,
             _ => record::duration(figures),
         };
         let Some(duration) = duration else { return ConcurrentRecord::Nothing };

@@ -35,8 +35,9 @@ pub fn recognises(line: &str) -> bool {
         Kind::of(rest).is_some()
             && (timestamp::split(before).1.clock != Clock::None || has(rest, " secs]"))
     };
-    let stamped_stop =
-        || plain(line, STOPPED).is_some_and(|(timestamp, _)| timestamp.clock != Clock::None);
+    let stamped_stop = || {
+        plain_message(line, STOPPED).is_some_and(|(timestamp, _)| timestamp.clock != Clock::None)
+    };
     memchr::memchr_iter(b'[', line.as_bytes()).take(8).any(opens_record)
         || (line.ends_with(" seconds") && stamped_stop())
 }
@@ -46,7 +47,7 @@ pub fn mark(line: &str) -> Option<Mark> {
         Some((before, rest)) if Kind::of(rest).is_some() || is_concurrent(rest) => {
             timestamp::split(before).1
         }
-        _ => plain(line, STOPPED).or_else(|| plain(line, RUNNING))?.0,
+        _ => plain_message(line, STOPPED).or_else(|| plain_message(line, RUNNING))?.0,
     };
     (timestamp.clock != Clock::None).then(|| Mark {
         wall_clock: timestamp.wall_clock(),
@@ -56,7 +57,7 @@ pub fn mark(line: &str) -> Option<Mark> {
 }
 
 /// A message without brackets that begins with `words`, and its timestamp.
-fn plain<'a>(line: &'a str, words: &str) -> Option<(Timestamp<'a>, &'a str)> {
+fn plain_message<'a>(line: &'a str, words: &str) -> Option<(Timestamp<'a>, &'a str)> {
     let (before, message) = line.split_at(find(line, words)?);
     Some((timestamp::split(before).1, message))
 }
@@ -87,7 +88,7 @@ impl Reader {
         }
         let rest = self.brackets(line)?;
         match &mut self.record {
-            Some(record) if record.is_overgrown() => self.abandon_record(),
+            Some(record) if record.is_too_large() => self.abandon_record(),
             Some(record) => {
                 record.push(rest);
                 Ok(())
@@ -108,7 +109,7 @@ impl Reader {
             } else {
                 self.close(before)?;
             }
-            if self.record.as_ref().is_some_and(Record::is_overgrown) {
+            if self.record.as_ref().is_some_and(Record::is_too_large) {
                 self.abandon_record()?;
             }
         }
@@ -127,10 +128,10 @@ impl Reader {
         }
         // These belong to no record, wherever they stand.
         if is_concurrent(rest) || rest.starts_with("G1Ergonomics") {
-            let (aside, rest) = rest.split_once(']').unwrap_or((rest, ""));
-            match is_concurrent(aside) {
-                true => self.translator.concurrent(timestamp, aside)?,
-                false => self.translator.ergonomics(aside, self.record.as_ref())?,
+            let (inner, rest) = rest.split_once(']').unwrap_or((rest, ""));
+            match is_concurrent(inner) {
+                true => self.translator.concurrent(timestamp, inner)?,
+                false => self.translator.ergonomics(inner, self.record.as_ref())?,
             }
             return Ok(rest);
         }
@@ -155,7 +156,9 @@ impl Reader {
             self.in_histogram = false;
             return Ok(());
         }
-        let Some(record) = &mut self.record else { return self.translator.stray_end(before) };
+        let Some(record) = &mut self.record else {
+            return self.translator.unmatched_bracket(before);
+        };
         record.push(before);
         let id = record.id;
         if let Some(result) = record.close_inner(|inner| self.translator.inner_ended(id, &inner)) {
@@ -172,12 +175,13 @@ impl Reader {
         if text.len() < "Heap".len() {
             return Ok(());
         }
-        if let Some((timestamp, message)) = plain(text, STOPPED) {
+        if let Some((timestamp, message)) = plain_message(text, STOPPED) {
             self.translator.stopped(timestamp, message)
-        } else if let Some((timestamp, message)) = plain(text, RUNNING) {
+        } else if let Some((timestamp, message)) = plain_message(text, RUNNING) {
             self.translator.application_time(timestamp, &message[RUNNING.len()..])
         } else if has(text, " locked")
-            && let Some((timestamp, message)) = LOCKER_STARTS.iter().find_map(|it| plain(text, it))
+            && let Some((timestamp, message)) =
+                LOCKER_STARTS.iter().find_map(|it| plain_message(text, it))
         {
             self.translator.locker(timestamp, message)
         } else {

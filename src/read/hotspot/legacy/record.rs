@@ -110,7 +110,7 @@ impl Record {
         &self.text
     }
 
-    pub fn is_overgrown(&self) -> bool {
+    pub fn is_too_large(&self) -> bool {
         self.inner.len() > MAX_DEPTH || self.text.len() > MAX_TEXT
     }
 

@@ -1,7 +1,8 @@
 //! Translates a legacy log's records into the events of a unified one.
 //!
-//! That takes three things which the log lacks: a number for each collection, a timestamp at the end of
-//! a pause rather than at its start, and G1's rows ahead of their pause rather than after it.
+//! That takes three things which the log lacks: a number for each collection, a timestamp at the
+//! end of a pause rather than at its start, and G1's rows ahead of their pause rather than after
+//! it.
 
 use super::concurrent::{ConcurrentRecord, ConcurrentThread};
 use super::details::{self, Header};
@@ -19,7 +20,7 @@ const NEARBY: Nanos = Nanos::from_millis(50);
 
 /// A pause whose rows may still follow.
 #[derive(Clone)]
-struct Ended {
+struct EndedPause {
     id: u64,
     title: String,
     clock: Clock,
@@ -48,7 +49,7 @@ pub struct Translator {
     /// The size of G1's regions, or else how many of them eden is about to have.
     region_size: Option<u64>,
     eden_regions: Option<u64>,
-    ended: Option<Ended>,
+    ended: Option<EndedPause>,
     awaits_stopped_line: bool,
 }
 
@@ -102,7 +103,7 @@ impl Translator {
         if timestamp.clock >= self.clock {
             (self.clock, self.now) = (timestamp.clock, timestamp.time);
         }
-        let is_far = |pause: &Ended| {
+        let is_far = |pause: &EndedPause| {
             self.now > pause.end + NEARBY || self.now + pause.duration + NEARBY < pause.end
         };
         if self.ended.as_ref().is_some_and(is_far) {
@@ -199,7 +200,7 @@ impl Translator {
         }
         self.cycle.take_if(|_| has(&title, "(Concurrent Start)"));
         let clock = record.clock;
-        self.ended = Some(Ended { id, title, clock, end, duration, heap, workers: 1 });
+        self.ended = Some(EndedPause { id, title, clock, end, duration, heap, workers: 1 });
         self.awaits_stopped_line = true;
         if record.kind == Kind::Collection { Ok(()) } else { self.flush_pause() }
     }
@@ -213,7 +214,7 @@ impl Translator {
     }
 
     /// Takes the text before a `]` that closes nothing. With a duration, a record lost its start.
-    pub fn stray_end(&mut self, text: &str) -> Result<(), LimitExceeded> {
+    pub fn unmatched_bracket(&mut self, text: &str) -> Result<(), LimitExceeded> {
         // Brackets that were passed over end so too: [SoftReference, 0 refs, 0.0000124 secs]
         let is_pause = has(text, "->") || text.starts_with(", ");
         if is_pause && text.ends_with(" secs") {
@@ -251,7 +252,8 @@ impl Translator {
 
     /// Emits the pause that ended last, now that it can get no more rows.
     fn flush_pause(&mut self) -> Result<(), LimitExceeded> {
-        let Some(Ended { id, title, clock, end, duration, heap, .. }) = self.ended.take() else {
+        let Some(EndedPause { id, title, clock, end, duration, heap, .. }) = self.ended.take()
+        else {
             return Ok(());
         };
         let timestamp = Timestamp { clock, time: end, wall: "" };
@@ -264,7 +266,7 @@ impl Translator {
         self.advance_to(timestamp)?;
         match self.concurrent.read(text, self.now) {
             ConcurrentRecord::Nothing => Ok(()),
-            ConcurrentRecord::Garbled => self.unparsed(text),
+            ConcurrentRecord::Malformed => self.unparsed(text),
             ConcurrentRecord::Phase { title, duration, busy } => {
                 let (id, phase) = (self.cycle_id(), Timed { title: &title, heap: None, duration });
                 self.emit(Some(id), Event::Concurrent { phase, busy }, text)

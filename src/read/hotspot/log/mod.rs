@@ -165,7 +165,8 @@ fn ends(run: &Run, entry: &Entry, clock: Clock, time: Nanos) -> bool {
     }
 }
 
-/// Threads take a line's timestamp before they queue to write it, so lines can be a little out of order.
+/// Threads take a line's timestamp before they queue to write it, so lines can be a little out of
+/// order.
 fn goes_back(latest: Nanos, time: Nanos) -> bool {
     let back = latest - time;
     back > Nanos::from_secs(10) || (back > Nanos::from_millis(100) && back > time)

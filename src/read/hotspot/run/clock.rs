@@ -5,7 +5,7 @@ use crate::model::Nanos;
 use crate::read::hotspot::event::{Clock, Timestamp};
 
 /// A JVM describes itself within this long. A nanosecond timestamp above it is not an uptime.
-const LONGEST_STARTUP: Nanos = Nanos::from_secs(10);
+const MAX_STARTUP_TIME: Nanos = Nanos::from_secs(10);
 
 #[derive(Clone)]
 pub struct RunClock {
@@ -51,11 +51,12 @@ impl RunClock {
         self.end_of(timestamp, Nanos::ZERO).middle()
     }
 
-    /// The JVM's start, or the first timestamp if the head is missing: nothing is known before that.
+    /// The JVM's start, or the first timestamp if the head is missing: nothing is known before
+    /// that.
     pub fn start(&self, has_head: bool) -> Nanos {
         let is_uptime = match self.kind {
             Clock::Wall => false,
-            Clock::Nanoseconds => self.first < LONGEST_STARTUP,
+            Clock::Nanoseconds => self.first < MAX_STARTUP_TIME,
             _ => true,
         };
         if has_head && is_uptime { Nanos::ZERO } else { self.first }

@@ -1,4 +1,5 @@
-//! The collections that are still being written. Their lines interleave, and `GC(n)` sorts them out.
+//! The collections that are still being written. Their lines interleave, and `GC(n)` sorts them
+//! out.
 
 use super::context::Context;
 use super::parts::Parts;
@@ -78,7 +79,8 @@ impl Cycle {
         track
             .heap
             .extend([HeapSample::new(start, before, goal), HeapSample::new(end, after, goal)]);
-        // Young collections run in the middle of G1's and CMS's cycles, so those have no one change.
+        // Young collections run in the middle of G1's and CMS's cycles, so those have no one
+        // change.
         let interrupted = !matches!(track.collector, Collector::Shenandoah | Collector::Zgc);
         if !(interrupted && collection.kind == CollectionKind::Concurrent) {
             let before = collection.heap.map_or(before, |earlier| earlier.before);

@@ -1,6 +1,7 @@
 //! Builds the track of one run of a JVM from its entries.
 //!
-//! Each kind of entry goes to the part that keeps its state, and all parts write to one [`Context`].
+//! Each kind of entry goes to the part that keeps its state, and all parts write to one
+//! [`Context`].
 
 mod background;
 mod clock;

@@ -2,7 +2,8 @@
 //!
 //! Serial and CMS can finish a young pause with a full collection, and CMS can begin its remark
 //! with a young one. The inner result line comes first, so a pause that could be an inner one is
-//! held until the next line tells. Names and ids decide, since coarse timestamps make neighbours overlap.
+//! held until the next line tells. Names and ids decide, since coarse timestamps make neighbours
+//! overlap.
 
 use super::context::Context;
 use super::cycle::Cycle;

@@ -13,10 +13,10 @@ use crate::read::hotspot::event::{Clock, SafepointLine};
 use crate::read::hotspot::vocabulary;
 
 const MILLISECOND: Nanos = Nanos::from_millis(1);
-/// How late a line may be stamped. A greater disagreement means that lines were lost.
-const LATENESS: i128 = 100_000;
+/// How late a line may be written. A greater disagreement means that lines were lost.
+const MAX_WRITE_DELAY: i128 = 100_000;
 /// More pauses than one safepoint holds.
-const MAX_AWAITING: usize = 8;
+const MAX_PENDING: usize = 8;
 /// Safepoints that wait to be moved. By then their timestamps have narrowed the offset enough.
 const MAX_STRETCH: usize = 20_000;
 
@@ -81,7 +81,7 @@ pub struct Placer {
     last_safepoint_end: Nanos,
     pauses: usize,
     /// The pauses since the last safepoint line.
-    awaiting: Vec<Placed>,
+    pending: Vec<Placed>,
     /// The safepoints since the clock was last anchored, and their pauses.
     stretch: Vec<ClockedSafepoint>,
     stretch_pauses: Vec<Placed>,
@@ -103,14 +103,15 @@ impl Placer {
     }
 
     pub fn add_pause(&mut self, pause: Placed) {
-        if self.awaiting.len() == MAX_AWAITING {
-            self.awaiting.remove(0);
+        if self.pending.len() == MAX_PENDING {
+            self.pending.remove(0);
         }
-        self.awaiting.push(pause);
+        self.pending.push(pause);
         self.pauses += 1;
     }
 
-    /// Adds the safepoint whose line was timestamped in `end`, around the pauses since the last one.
+    /// Adds the safepoint whose line was timestamped in `end`, around the pauses since the last
+    /// one.
     pub fn add_safepoint(
         &mut self,
         track: &mut TrackBuilder,
@@ -121,10 +122,10 @@ impl Placer {
     ) -> Nanos {
         // After lost lines, pauses may be waiting that belong to an earlier safepoint.
         let earliest_start = end.earliest - stop.total - Placement::ROUNDING;
-        self.awaiting.retain(|pause| track.spans[pause.span].end >= earliest_start);
+        self.pending.retain(|pause| track.spans[pause.span].end >= earliest_start);
         let lead = stop.reaching.unwrap_or_default() + stop.cleanup;
         let span = |pause: Option<&Placed>| pause.map(|pause| track.spans[pause.span]);
-        let start = match (span(self.awaiting.first()), span(self.awaiting.last()), clock) {
+        let start = match (span(self.pending.first()), span(self.pending.last()), clock) {
             (Some(first), _, Clock::None) => first.start,
             (None, _, Clock::None) => end.latest,
             (Some(first), Some(last), _) => {
@@ -135,7 +136,7 @@ impl Placer {
             }
             _ => after_previous(end.middle() - stop.total, self.stopped_until),
         };
-        let for_gc = !self.awaiting.is_empty() || vocabulary::is_gc_operation(&track.names[label]);
+        let for_gc = !self.pending.is_empty() || vocabulary::is_gc_operation(&track.names[label]);
         let reaching = stop.reaching;
         let safepoint = Safepoint { start, end: start + stop.total, reaching, label, for_gc };
         track.safepoints.push(safepoint);
@@ -143,7 +144,7 @@ impl Placer {
         self.stopped_until = self.stopped_until.max(safepoint.end);
         match stop.since_last.filter(|_| !matches!(clock, Clock::None | Clock::Nanoseconds)) {
             Some(since_last) => self.advance_clock(track, since_last + stop.total, lead, end),
-            None => self.awaiting.clear(),
+            None => self.pending.clear(),
         }
         safepoint.end
     }
@@ -160,14 +161,16 @@ impl Placer {
         let ahead = |time: Nanos| i128::from(time.0) - i128::from(end.0);
         let (least, most) = (ahead(timestamp.earliest), ahead(timestamp.latest));
         let narrowed = (self.offsets.0.max(least), self.offsets.1.min(most));
-        if self.stretch.len().is_multiple_of(MAX_STRETCH) || narrowed.0 > narrowed.1 + LATENESS {
+        if self.stretch.len().is_multiple_of(MAX_STRETCH)
+            || narrowed.0 > narrowed.1 + MAX_WRITE_DELAY
+        {
             self.anchor(track);
             self.offsets = (least, most);
         } else {
             self.offsets = narrowed;
         }
         let first = self.stretch_pauses.len();
-        self.stretch_pauses.append(&mut self.awaiting);
+        self.stretch_pauses.append(&mut self.pending);
         let pauses = first..self.stretch_pauses.len();
         self.stretch.push(ClockedSafepoint {
             safepoint: track.safepoints.len() - 1,
@@ -202,7 +205,7 @@ impl Placer {
     /// Whether the safepoint clock placed every pause, but for any after its last line.
     pub fn finish(&mut self, track: &mut TrackBuilder) -> bool {
         self.anchor(track);
-        self.clocked_pauses > 0 && self.clocked_pauses + self.awaiting.len().min(2) >= self.pauses
+        self.clocked_pauses > 0 && self.clocked_pauses + self.pending.len().min(2) >= self.pauses
     }
 }
 

@@ -35,7 +35,7 @@ INFO [main] half open [0, 5) and closed]
 }
 
 #[test]
-fn cms_speaks_inside_pauses_and_a_remark_holds_a_young_collection() {
+fn cms_writes_inside_pauses_and_a_remark_holds_a_young_collection() {
     let track = track(
         "0.300: [GC (CMS Initial Mark) [1 CMS-initial-mark: 598K(874K)] 717K(1267K), 0.0020000 secs]
 0.302: [CMS-concurrent-mark-start]

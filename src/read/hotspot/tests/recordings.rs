@@ -1,4 +1,4 @@
-//! Real logs: held to the figures beside them, divided at any line, cut and corrupted.
+//! Real logs: held to their expected figures, divided at any line, cut and corrupted.
 
 use std::io::Read;
 
@@ -62,7 +62,7 @@ impl Recording {
 }
 
 #[test]
-fn pauses_and_phases_match_the_figures_beside_each_log() {
+fn pauses_and_phases_match_the_expected_figures() {
     for recording in RECORDINGS {
         let trace = try_read(recording.format, &recording.text(u64::MAX)).unwrap();
         assert_eq!(trace.warnings, [], "{}", recording.name);

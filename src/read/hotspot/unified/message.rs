@@ -11,7 +11,7 @@ use crate::read::hotspot::vocabulary;
 use crate::read::text::{Scanner, has};
 
 /// Longer than any name that a JVM gives to a pause or phase.
-const LONGEST_TITLE: usize = 200;
+const MAX_TITLE_BYTES: usize = 200;
 
 /// Splits `GC(12) ` off, and ZGC's `Y: ` after it.
 #[inline(always)] // passing its result through memory costs a tenth of the time to read a log
@@ -48,7 +48,7 @@ pub fn in_collection<'a>(text: &'a str, decorators: &str) -> Option<Event<'a>> {
         b'T' if starts("To-space ") => return Some(Event::Figure(Figure::EvacuationFailed)),
         _ => {}
     }
-    figures::read(text).or_else(|| anywhere(text)).or_else(|| step(text))
+    figures::read(text).or_else(|| with_or_without_id(text)).or_else(|| step(text))
 }
 
 /// What a line says that has no `GC(n)`. JDK 8 writes some of these too.
@@ -68,12 +68,12 @@ pub fn outside_collection(text: &str) -> Option<Event<'_>> {
         b'M' if starts("Metaspace: ") => {
             figures::metaspace(Scanner::after(text, ":")?).map(Event::Figure)
         }
-        _ => settings::read(text).map(Event::Setting).or_else(|| anywhere(text)),
+        _ => settings::read(text).map(Event::Setting).or_else(|| with_or_without_id(text)),
     }
 }
 
 /// What has a `GC(n)` in some JDKs, or on some threads, and not in others.
-fn anywhere(text: &str) -> Option<Event<'_>> {
+fn with_or_without_id(text: &str) -> Option<Event<'_>> {
     // 21: Trigger: Free (5964K) is below minimum threshold (13107K)
     // 25: Trigger (Young): Handle Allocation Failure
     if text.starts_with("Trigger:") || text.starts_with("Trigger (") {
@@ -132,7 +132,7 @@ pub fn without_notes(title: &str) -> &str {
 /// Whether this is words and whole parentheses, with no remains of figures or of another line.
 fn is_title(text: &str) -> bool {
     let mut depth = 0_usize;
-    for byte in text.bytes().take(LONGEST_TITLE) {
+    for byte in text.bytes().take(MAX_TITLE_BYTES) {
         match byte {
             b'a'..=b'z' => {}
             b'(' => depth += 1,
@@ -142,7 +142,7 @@ fn is_title(text: &str) -> bool {
             _ => {}
         }
     }
-    depth == 0 && text.len() <= LONGEST_TITLE
+    depth == 0 && text.len() <= MAX_TITLE_BYTES
 }
 
 /// Whether this is one of ZGC's subphases, which are worded like pauses and phases.

@@ -26,10 +26,10 @@ const PIECE: usize = 24 * 1024;
 const ROUND: usize = 6;
 
 pub fn recognises(text: &str) -> bool {
-    let mut surely = false;
+    let mut is_recognised = false;
     LineReader::default().read(text, |entry| {
         let decorated = entry.timestamp.clock != Clock::None;
-        surely |= match entry.event {
+        is_recognised |= match entry.event {
             Event::Setting(Setting::Collector(_) | Setting::Starting) => true,
             Event::Pause(_) | Event::Concurrent { .. } | Event::CycleEnded { .. } => true,
             Event::Safepoint(stop) => decorated || stop.operation.is_some(),
@@ -38,7 +38,7 @@ pub fn recognises(text: &str) -> bool {
             _ => false,
         };
     });
-    surely
+    is_recognised
 }
 
 pub fn mark(text: &str) -> Option<Mark> {

@@ -6,7 +6,7 @@ use crate::read::hotspot::event::{Event, Figure, Row, Table};
 use crate::read::hotspot::measures::PerWorker;
 use crate::read::text::Scanner;
 
-const LONGEST_NAME: usize = 80;
+const MAX_NAME_BYTES: usize = 80;
 
 /// Whether this could name a phase. Sentences with figures in them would each become a new phase.
 pub fn is_name(text: &str) -> bool {
@@ -17,7 +17,7 @@ pub fn is_name(text: &str) -> bool {
     };
     // One digit is allowed: `G1 Complete Cleaning`, `Post Evacuate Cleanup 1`.
     let mut others = words.bytes().filter(|&byte| !is_plain(byte));
-    (1..=LONGEST_NAME).contains(&text.len())
+    (1..=MAX_NAME_BYTES).contains(&text.len())
         && others.next().is_none_or(|byte| byte.is_ascii_digit())
         && others.next().is_none()
 }
@@ -101,7 +101,7 @@ fn cycle_row(indent: usize, row: &str) -> Option<Row<'_>> {
         each_worker(Scanner::after(notes, ":").filter(|_| notes.contains("worker"))?.0, duration)
     };
     let name = name.trim_ascii_end();
-    (name.len() <= LONGEST_NAME).then_some(Row { indent, name, duration, workers })
+    (name.len() <= MAX_NAME_BYTES).then_some(Row { indent, name, duration, workers })
 }
 
 /// `75,  64, ---, ---, `: dashes are workers that took no part.
