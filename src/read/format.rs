@@ -24,7 +24,7 @@ pub struct LogFormat {
 }
 
 /// Turns the lines of one log into a trace.
-pub trait LogReader: Send {
+pub trait LogReader: CloneReader + Send {
     /// Takes the next whole lines, each ending in `\n`, about a megabyte at a time. Where the
     /// text is divided must change no result.
     ///
@@ -33,6 +33,23 @@ pub trait LogReader: Send {
     fn feed(&mut self, lines: &str) -> Result<(), ReadError>;
 
     fn finish(self: Box<Self>) -> Result<Trace, ReadError>;
+}
+
+/// Lets a log that is still growing be finished in a copy.
+pub trait CloneReader {
+    fn boxed_clone(&self) -> Box<dyn LogReader>;
+}
+
+impl<Reader: LogReader + Clone + 'static> CloneReader for Reader {
+    fn boxed_clone(&self) -> Box<dyn LogReader> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn LogReader> {
+    fn clone(&self) -> Self {
+        (**self).boxed_clone()
+    }
 }
 
 /// What a line tells of its place in a run.

@@ -31,6 +31,7 @@ pub use error::ReadError;
 use format::{FileFormat, LogFormat};
 pub use limits::Limits;
 pub use manifest::Manifest;
+pub use text::GrowingLog;
 pub use unpack::ReadWith;
 use unpack::Unpacked;
 use unsupported::UnsupportedFormat;

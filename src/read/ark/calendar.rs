@@ -49,7 +49,7 @@ impl Timestamp {
 }
 
 /// Puts a series of timestamps on one clock, whose origin is arbitrary.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Calendar {
     /// The last timestamp's day of the year, and that day on the clock.
     last: Option<(i64, i64)>,

@@ -1,15 +1,13 @@
 //! Turns text as it was saved into blocks of lines as the runtime wrote them.
-//!
-//! The first GC lines show whether a log is plain. If so it is only cleaned, at the speed of a
-//! copy. Anything else is [`collected`].
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
+use tempfile::SpooledTempFile;
 
 use super::chunks::Chunks;
-use super::clean::Cleaner;
-use super::collected::{self, Layout, Probe};
+use super::collected::{Collected, Layout};
+use super::lines::LineStream;
 use crate::model::{Nanos, Warning};
 use crate::read::format::LogFormat;
 use crate::read::unpack::peek;
@@ -17,17 +15,28 @@ use crate::read::{HEAD, ReadError};
 
 pub const BLOCK_SIZE: usize = 1 << 20;
 
-/// How far past the first GC line the search for more of them goes.
-const PROBE_SIZE: usize = 2 << 20;
+/// A log that has to wait stays in memory up to this size.
+const IN_MEMORY: usize = 16 << 20;
 
-/// About a megabyte of a log, by writer.
-pub type Block = Vec<Lines>;
+/// About a megabyte of a log.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Block {
+    pub writers: Vec<Lines>,
+    /// Whether the next block is older than this one.
+    pub newest_first: bool,
+}
+
+impl Block {
+    pub fn into_spare(mut self) -> String {
+        self.writers.pop().unwrap_or_default().text
+    }
+}
 
 /// Takes a block, and gives back memory to use for another.
 pub type Sink<'a> = &'a mut dyn FnMut(Block) -> Result<String, ReadError>;
 
 /// Clean lines of one writer, oldest first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Lines {
     /// The values of the fields that tell writers apart; empty if none does.
     pub writer: String,
@@ -56,8 +65,34 @@ pub struct Summary {
     pub warnings: Vec<Warning>,
 }
 
-/// Reads decoded text to its end, `chunk_size` bytes at a time.
+/// Reads decoded text to its end, `chunk_size` bytes at a time. Blocks come oldest first.
 pub fn read(
+    text: impl Read + Send,
+    formats: &[LogFormat],
+    chunk_size: usize,
+    sink: Sink,
+) -> Result<Summary, ReadError> {
+    let (mut waiting, mut lengths) = (SpooledTempFile::new(IN_MEMORY), Vec::new());
+    let summary = read_as_saved(text, formats, chunk_size, &mut |block| {
+        if !block.newest_first {
+            return sink(block);
+        }
+        let bytes = postcard::to_stdvec(&block).map_err(io::Error::other)?;
+        waiting.write_all(&bytes)?;
+        lengths.push(bytes.len());
+        Ok(block.into_spare())
+    })?;
+    let mut position = waiting.stream_position()?;
+    for length in lengths.into_iter().rev() {
+        let mut bytes = vec![0; length];
+        position = waiting.seek(SeekFrom::Start(position - length as u64))?;
+        waiting.read_exact(&mut bytes)?;
+        sink(postcard::from_bytes(&bytes).map_err(io::Error::other)?)?;
+    }
+    Ok(summary)
+}
+
+fn read_as_saved(
     text: impl Read + Send,
     formats: &[LogFormat],
     chunk_size: usize,
@@ -65,43 +100,12 @@ pub fn read(
 ) -> Result<Summary, ReadError> {
     let (head, mut text) = peek(text, HEAD)?;
     if let Some(layout) = Layout::of(&head) {
-        return collected::read(&mut text, layout, formats, sink);
+        return Collected::new(formats).read(&mut text, layout, sink);
     }
-    let mut chunks = Chunks::new(&mut text, chunk_size);
-    let (first, is_plain) = probe(&mut chunks, formats)?;
-    if !is_plain {
-        let mut text = io::Cursor::new(first).chain(chunks.into_rest());
-        return collected::read(&mut text, Layout::Lines, formats, sink);
+    let (mut chunks, mut stream) = (Chunks::default(), LineStream::new(formats));
+    let mut spare = String::new();
+    while let Some(chunk) = chunks.read(&mut text, chunk_size, spare)? {
+        spare = stream.add(chunk, sink)?;
     }
-    let (mut cleaner, mut chunk) = (Cleaner::default(), Some(first));
-    while let Some(lines) = chunk {
-        let spare = sink(vec![Lines { text: cleaner.clean(lines), ..Lines::default() }])?;
-        chunk = chunks.next(spare)?;
-    }
-    Ok(Summary { warnings: cleaner.warning().into_iter().collect(), ..Summary::default() })
-}
-
-/// The text around the first GC lines, and whether they are plain. What lies far before them is
-/// dropped; what lies just before may be the log's header.
-fn probe(
-    chunks: &mut Chunks<impl Read>,
-    formats: &[LogFormat],
-) -> Result<(String, bool), ReadError> {
-    let (mut probe, mut text) = (Probe::new(formats), String::new());
-    while text.len() < BLOCK_SIZE + PROBE_SIZE
-        && !probe.is_full()
-        && let Some(chunk) = chunks.next(String::new())?
-    {
-        probe.add(&chunk)?;
-        if probe.is_empty() && text.len() + chunk.len() > BLOCK_SIZE {
-            let from = text.len().saturating_sub(BLOCK_SIZE / 2);
-            let cut = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[from..]);
-            text.drain(..cut.map_or(0, |at| from + at + 1));
-        }
-        // One long line must not end the search.
-        if !probe.is_empty() || chunk.len() < PROBE_SIZE {
-            text.push_str(&chunk);
-        }
-    }
-    Ok((text, probe.is_plain()))
+    stream.finish(chunks.last_line(), sink)
 }

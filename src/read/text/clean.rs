@@ -16,7 +16,7 @@ pub const BYTE_ORDER_MARK: char = '\u{feff}';
 /// What a log's spaces become in a ticket, mail or web page.
 const NO_BREAK_SPACE: &str = "\u{a0}";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cleaner {
     spare: String,
     long_lines: u64,

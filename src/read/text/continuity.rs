@@ -25,7 +25,7 @@ const TURNS: u32 = 4;
 const LINES_PER_TURN: u64 = 64;
 const LAGGING_CYCLES: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Continuity {
     lines: u64,
     time: Option<Nanos>,

@@ -18,7 +18,7 @@ const SECOND: u64 = Nanos::from_secs(1).0;
 /// A line's uptime and the collector's timestamp.
 type TimedLine = (Nanos, Nanos);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dates {
     /// The first lines of each run.
     runs: Vec<Vec<TimedLine>>,

@@ -8,7 +8,7 @@ use std::mem;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::blocks::{Block, Lines};
+use super::blocks::{Block, Lines, Summary};
 use super::collected::writer_names;
 use super::feed::{Feed, sample};
 use super::merge::merge;
@@ -28,6 +28,7 @@ pub fn format_of(line: &str, formats: &[LogFormat]) -> Option<usize> {
     formats.iter().position(|format| (format.recognises)(line))
 }
 
+#[derive(Clone)]
 pub struct Dispatch<'a> {
     formats: &'a [LogFormat],
     /// Kept because a log's header may lie just before the first line that gives it away.
@@ -38,6 +39,7 @@ pub struct Dispatch<'a> {
 }
 
 /// A container or process that wrote GC lines.
+#[derive(Clone)]
 struct Writer<'a> {
     label: String,
     /// Each with the index of its format.
@@ -52,15 +54,20 @@ impl<'a> Dispatch<'a> {
 
     /// Takes the next block, and gives back one that is done with.
     pub fn feed(&mut self, block: Block) -> Result<Block, ReadError> {
-        block.iter().try_for_each(|lines| self.feed_writer(lines))?;
+        block.writers.iter().try_for_each(|lines| self.feed_writer(lines))?;
         Ok(mem::replace(&mut self.previous, block))
     }
 
-    pub fn finish(self, zone_assumed: bool) -> Result<Option<Trace>, ReadError> {
+    pub fn finish(self, summary: Summary) -> Result<Option<Trace>, ReadError> {
         let names = writer_names(&self.writers.iter().map(|it| &*it.label).collect::<Vec<_>>());
-        merge(self.writers.into_iter().zip(names).flat_map(|(writer, name)| {
+        let Summary { zone_assumed, warnings, .. } = summary;
+        let mut trace = merge(self.writers.into_iter().zip(names).flat_map(|(writer, name)| {
             writer.feeds.into_iter().map(move |(_, feed)| (name.clone(), feed.finish(zone_assumed)))
-        }))
+        }))?;
+        if let Some(trace) = &mut trace {
+            trace.warnings.extend(warnings);
+        }
+        Ok(trace)
     }
 
     fn feed_writer(&mut self, lines: &Lines) -> Result<(), ReadError> {
@@ -79,7 +86,8 @@ impl<'a> Dispatch<'a> {
         let feeds = &mut self.writers[index].feeds;
         for format in found {
             let mut feed = Feed::new(&self.formats[format]);
-            let earlier = self.previous.iter().find(|earlier| earlier.writer == lines.writer);
+            let earlier =
+                self.previous.writers.iter().find(|earlier| earlier.writer == lines.writer);
             earlier.map_or(Ok(()), |earlier| feed.add(earlier))?;
             feeds.push((format, feed));
         }

@@ -17,6 +17,7 @@ use crate::read::format::{LogFormat, LogReader};
 const FIRST_SAMPLE: usize = 256 << 10;
 const SAMPLE: usize = 4 << 10;
 
+#[derive(Clone)]
 pub struct Feed<'a> {
     format: &'a LogFormat,
     reader: Box<dyn LogReader>,

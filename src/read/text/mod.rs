@@ -14,6 +14,8 @@ mod dates;
 mod decimal;
 mod dispatch;
 mod feed;
+mod growing;
+mod lines;
 mod merge;
 mod repeats;
 mod scanner;
@@ -25,12 +27,13 @@ use std::io::{self, Read};
 use std::sync::mpsc;
 use std::thread;
 
+use blocks::BLOCK_SIZE;
 pub use blocks::Summary;
-use blocks::{BLOCK_SIZE, Block};
 pub use collected::Layout;
 pub use decimal::{Decimal, take_integer};
 use dispatch::Dispatch;
 pub use dispatch::format_of;
+pub use growing::GrowingLog;
 pub use merge::merge;
 pub use scanner::{Scanner, find, has};
 pub use unparsed::UnparsedLines;
@@ -56,8 +59,8 @@ pub fn scan(
     mut each: impl FnMut(&str),
 ) -> Result<Summary, ReadError> {
     blocks::read(text, formats, BLOCK_SIZE, &mut |block| {
-        block.iter().for_each(|lines| each(&lines.text));
-        Ok(spare_memory(block))
+        block.writers.iter().for_each(|lines| each(&lines.text));
+        Ok(block.into_spare())
     })
 }
 
@@ -82,17 +85,9 @@ fn read_in_chunks(
                 })
             })?;
         for block in full {
-            _ = send_spare.try_send(spare_memory(dispatch.feed(block)?));
+            _ = send_spare.try_send(dispatch.feed(block)?.into_spare());
         }
         cleaning.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
-    let mut trace = dispatch.finish(summary.zone_assumed)?;
-    if let Some(trace) = &mut trace {
-        trace.warnings.extend(summary.warnings);
-    }
-    Ok(trace)
-}
-
-fn spare_memory(mut block: Block) -> String {
-    block.pop().unwrap_or_default().text
+    dispatch.finish(summary)
 }

@@ -17,7 +17,7 @@ use crate::read::format::{LogFormat, Mark};
 /// A copy is found if it comes within this many lines.
 const WINDOW: usize = 8192;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Repeats {
     watched: RecentLines,
     /// How many lines with a duration were watched, how many of them were copies, and how many of
@@ -70,7 +70,7 @@ impl Repeats {
 }
 
 /// Hashes of the latest lines of a run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct RecentLines {
     newer: FxHashSet<u64>,
     older: FxHashSet<u64>,

@@ -9,6 +9,7 @@ use crate::read::format::LogReader;
 use crate::read::limits::MAX_LINE;
 use crate::read::testing::codes;
 
+#[derive(Clone)]
 struct Echo(Runtime, String);
 
 impl LogReader for Echo {
@@ -169,8 +170,8 @@ fn the_hole_that_copytruncate_leaves_is_no_line() {
 
 fn cleaned(text: &[u8], size: usize) -> String {
     let mut clean = String::new();
-    let mut sink = |block: Block| {
-        clean.extend(block.iter().map(|lines| &*lines.text));
+    let mut sink = |block: blocks::Block| {
+        clean.extend(block.writers.iter().map(|lines| &*lines.text));
         Ok(String::new())
     };
     blocks::read(text, FORMATS, size, &mut sink).unwrap();

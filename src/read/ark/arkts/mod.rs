@@ -30,7 +30,7 @@ pub fn mark(line: &str) -> Option<Mark> {
     Some(Mark { wall_clock, process, ..Mark::default() }).filter(|mark| *mark != Mark::default())
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reader {
     calendar: Calendar,
     threads: Vec<Thread>,

@@ -16,6 +16,7 @@ use crate::read::ark::{CLOCK_SET_BACK, COARSE, close};
 const TOTAL: &str = "TotalGC";
 const MARKING_STOP: &str = "ConcurrentMark pause";
 
+#[derive(Clone)]
 pub struct Thread {
     track: TrackBuilder,
     /// While the latest collection's rows may still come.

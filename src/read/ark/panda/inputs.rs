@@ -7,7 +7,7 @@ use crate::model::{Copying, Nanos};
 
 const REGION: u64 = 256 << 10;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Inputs {
     copying: Copying,
     live_objects_per_region: Option<f64>,

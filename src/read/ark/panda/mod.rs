@@ -33,7 +33,7 @@ pub fn mark(line: &str) -> Option<Mark> {
     })
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reader {
     calendar: Calendar,
     /// By process id, which only hilog gives. The thread that collects may vary.
@@ -43,7 +43,7 @@ pub struct Reader {
     unparsed: UnparsedLines,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Process {
     /// The index of its latest run.
     run: Option<usize>,

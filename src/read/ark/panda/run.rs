@@ -15,12 +15,14 @@ use crate::read::ark::{CLOCK_SET_BACK, COARSE, close};
 
 const REMARK: &str = "REMARK_PAUSE";
 
+#[derive(Clone)]
 pub struct Run {
     track: TrackBuilder,
     /// The latest cycle, while its details may still come.
     cycle: Option<Cycle>,
 }
 
+#[derive(Clone)]
 struct Cycle {
     id: CollectionId,
     inputs: Inputs,

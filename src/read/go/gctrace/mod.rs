@@ -35,7 +35,7 @@ pub fn reader() -> Box<dyn LogReader> {
     Box::<Log>::default()
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Log {
     /// Each run's cycles, with rising numbers.
     runs: Vec<Vec<Line>>,

@@ -5,7 +5,6 @@
 //! Each prefix ends in exactly one space, so the indentation of phase tables survives.
 
 use std::borrow::Cow;
-use std::io::Read;
 use std::mem;
 
 use serde::Deserialize;
@@ -15,26 +14,13 @@ use super::record::{LINE, TIME, WRITER};
 use super::{logfmt, prefix};
 use crate::read::ReadError;
 use crate::read::limits::MAX_RECORD;
-use crate::read::text::blocks::BLOCK_SIZE;
-use crate::read::text::chunks::Chunks;
-use crate::read::text::clean::{BYTE_ORDER_MARK, lines, without_codes};
+use crate::read::text::clean::{BYTE_ORDER_MARK, without_codes};
 use crate::read::text::find;
 
 /// Docker divides a line into records of this many bytes.
 const DOCKER_RECORD: usize = 16 << 10;
 
-pub fn read(text: impl Read, walker: &mut Walker) -> Result<(), ReadError> {
-    let (mut chunks, mut unwrapper) = (Chunks::new(text, BLOCK_SIZE), Unwrapper::default());
-    let mut spare = String::new();
-    while let Some(chunk) = chunks.next(spare)? {
-        lines(&chunk).try_for_each(|line| unwrapper.add(line, walker))?;
-        spare = chunk;
-    }
-    // The last piece of these never came.
-    unwrapper.unfinished.iter().try_for_each(|pieces| Envelope::around(pieces).emit(walker))
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unwrapper {
     /// The pieces so far of a line that came in several records, on standard output and error.
     unfinished: [String; 2],
@@ -62,6 +48,11 @@ impl Unwrapper {
 
     pub fn has_pieces(&self) -> bool {
         self.unfinished.iter().any(|pieces| !pieces.is_empty())
+    }
+
+    /// Adds the lines whose last piece never came.
+    pub fn finish(self, walker: &mut Walker) -> Result<(), ReadError> {
+        self.unfinished.iter().try_for_each(|pieces| Envelope::around(pieces).emit(walker))
     }
 
     fn add_piece(&mut self, envelope: Envelope, walker: &mut Walker) -> Result<(), ReadError> {

@@ -4,16 +4,14 @@
 //! and it inherits the fields that came before it in the objects around it. So do the strings of
 //! a list of lines. A string that holds JSON is flattened in its place.
 
-use std::cell::Cell;
 use std::fmt::{self, Write};
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::record::{Field, Record};
+use super::record::{Each, Field, Record};
 use crate::model::{Warning, WarningCode};
-use crate::read::limits::MAX_RECORD;
-use crate::read::{ReadError, ReadWith};
+use crate::read::ReadError;
 
 /// Values at a longer path are skipped, which also limits how deep the walk goes.
 const MAX_PATH: usize = 200;
@@ -50,19 +48,9 @@ fn skip_title(text: &mut impl BufRead) -> io::Result<()> {
 }
 
 /// Reads one document after another. Warns if one is cut off or damaged.
-pub fn read(text: &mut impl BufRead, walker: &mut Walker) -> Result<Option<Warning>, ReadError> {
-    skip_title(text)?;
-    let since_record = Cell::new(0);
-    let mut each = |record: &Record| {
-        since_record.set(0);
-        (walker.each)(record)
-    };
-    let mut walker = Walker::new(&mut each);
-    let mut text = BufReader::new(ReadWith(|buffer| {
-        let length = text.read(buffer)?;
-        since_record.set(since_record.get() + length);
-        Ok(if since_record.get() > MAX_RECORD { 0 } else { length })
-    }));
+pub fn read(text: &mut dyn Read, each: Each) -> Result<Option<Warning>, ReadError> {
+    let (mut text, mut walker) = (BufReader::new(text), Walker::new(each));
+    skip_title(&mut text)?;
     let mut result = Ok(());
     while result.is_ok() && has_next_value(&mut text)? {
         let mut document = serde_json::Deserializer::from_reader(&mut text);
@@ -70,7 +58,6 @@ pub fn read(text: &mut impl BufRead, walker: &mut Walker) -> Result<Option<Warni
     }
     let (code, message) = match (walker.failure, result) {
         (Some(failure), _) => return Err(failure),
-        _ if since_record.get() > MAX_RECORD => return Err(super::table::record_too_long()),
         (_, Ok(())) => return Ok(None),
         (_, Err(error)) if error.is_io() => return Err(ReadError::Io(error.into())),
         (_, Err(error)) if error.is_eof() => {
@@ -97,12 +84,12 @@ pub struct Walker<'a> {
     path: String,
     /// The numbers of the current list. The journal writes a line with control codes as bytes.
     bytes: Vec<u8>,
-    each: &'a mut dyn FnMut(&Record) -> Result<(), ReadError>,
+    each: Each<'a>,
     failure: Option<ReadError>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(each: &'a mut dyn FnMut(&Record) -> Result<(), ReadError>) -> Self {
+    pub fn new(each: Each<'a>) -> Self {
         let (record, path, bytes) = Default::default();
         Self { record, path, bytes, each, failure: None }
     }

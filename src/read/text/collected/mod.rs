@@ -20,12 +20,12 @@ mod timestamp;
 mod writers;
 
 use std::collections::VecDeque;
-use std::io::{BufReader, Read};
+use std::io::Read;
 
 use envelope::Unwrapper;
 use json::Walker;
 use output::Output;
-use record::Record;
+use record::{Each, Record, within_limit};
 use schema::Schema;
 pub use writers::writer_names;
 
@@ -59,29 +59,52 @@ impl Layout {
     }
 }
 
-pub fn read(
-    text: &mut dyn Read,
-    layout: Layout,
-    formats: &[LogFormat],
-    sink: Sink,
-) -> Result<Summary, ReadError> {
-    let mut sampler =
-        Sampler { formats, sample: VecDeque::new(), size: 0, has_gc: false, output: None };
-    let mut each = |record: &Record| sampler.add(record, sink);
-    let (mut text, mut walker) = (BufReader::new(text), Walker::new(&mut each));
-    let mut damage = None;
-    match layout {
-        Layout::Lines => envelope::read(text, &mut walker)?,
-        Layout::Table { delimiter } => table::read(&mut text, delimiter, &mut walker)?,
-        Layout::Document => damage = json::read(&mut text, &mut walker)?,
+#[derive(Clone)]
+pub struct Collected<'a> {
+    unwrapper: Unwrapper,
+    sampler: Sampler<'a>,
+}
+
+impl<'a> Collected<'a> {
+    pub fn new(formats: &'a [LogFormat]) -> Self {
+        let sampler =
+            Sampler { formats, sample: VecDeque::new(), size: 0, has_gc: false, output: None };
+        Self { unwrapper: Unwrapper::default(), sampler }
     }
-    let output = sampler.output.take().unwrap_or_else(|| sampler.learn());
-    let mut summary = output.finish(sink)?;
-    summary.warnings.extend(damage);
-    Ok(Summary { layout: Some(layout), ..summary })
+
+    /// Reads a table or a document to its end.
+    pub fn read(
+        mut self,
+        text: &mut dyn Read,
+        layout: Layout,
+        sink: Sink,
+    ) -> Result<Summary, ReadError> {
+        let parse = |text: &mut dyn Read, each: Each| match layout {
+            Layout::Table { delimiter } => table::read(text, delimiter, each).map(|()| None),
+            _ => json::read(text, each),
+        };
+        let damage = within_limit(text, &mut |record| self.sampler.add(record, sink), parse)??;
+        let mut summary = self.finish(layout, sink)?;
+        summary.warnings.extend(damage);
+        Ok(summary)
+    }
+
+    pub fn add_lines(&mut self, chunk: &str, sink: Sink) -> Result<(), ReadError> {
+        let mut each = |record: &Record| self.sampler.add(record, sink);
+        let mut walker = Walker::new(&mut each);
+        lines(chunk).try_for_each(|line| self.unwrapper.add(line, &mut walker))
+    }
+
+    pub fn finish(self, layout: Layout, sink: Sink) -> Result<Summary, ReadError> {
+        let Self { unwrapper, mut sampler } = self;
+        unwrapper.finish(&mut Walker::new(&mut |record| sampler.add(record, sink)))?;
+        let output = sampler.output.take().unwrap_or_else(|| sampler.learn());
+        Ok(Summary { layout: Some(layout), ..output.finish(sink)? })
+    }
 }
 
 /// Holds records back until there are enough to learn from.
+#[derive(Clone)]
 struct Sampler<'a> {
     formats: &'a [LogFormat],
     sample: VecDeque<Record>,
@@ -118,6 +141,7 @@ impl Sampler<'_> {
 }
 
 /// Tells from its first GC lines whether a log of lines is as the runtime wrote it.
+#[derive(Clone)]
 pub struct Probe<'a> {
     formats: &'a [LogFormat],
     unwrapper: Unwrapper,
@@ -151,8 +175,11 @@ impl<'a> Probe<'a> {
         self.records.len() >= PROBE_LINES
     }
 
-    pub fn is_plain(&self) -> bool {
+    /// What reads the log, unless it is plain.
+    pub fn collected(&self) -> Option<Collected<'a>> {
         let schema = Schema::learn(&self.records, self.formats);
-        !(schema.is_wrapped || schema.order.newest_first || self.unwrapper.has_pieces())
+        let is_collected =
+            schema.is_wrapped || schema.order.newest_first || self.unwrapper.has_pieces();
+        is_collected.then(|| Collected::new(self.formats))
     }
 }

@@ -1,10 +1,8 @@
-//! Sorts the lines of records by writer, and hands them on in blocks, oldest first.
+//! Sorts the lines of records by writer, and hands them on in blocks.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::mem;
 
 use rustc_hash::FxHashMap;
-use tempfile::SpooledTempFile;
 
 use super::record::Record;
 use super::schema::{Line, Schema};
@@ -14,30 +12,24 @@ use crate::read::ReadError;
 use crate::read::text::blocks::{BLOCK_SIZE, Block, Lines, Sink, Summary};
 use crate::read::text::clean::Cleaner;
 
-/// A log that has to wait stays in memory up to this size.
-const IN_MEMORY: usize = 16 << 20;
 /// Bytes of a value that go into a writer's label.
 const MAX_VALUE: usize = 200;
 
+#[derive(Clone, Default)]
 pub struct Output {
     schema: Schema,
     cleaner: Cleaner,
-    block: Block,
+    block: Vec<Lines>,
     size: usize,
     indexes: FxHashMap<String, usize>,
     /// Of the latest line. One that has no writer or time of its own continues it.
     writer: String,
     time: Option<Nanos>,
-    /// Where the newest line comes first, blocks wait here until the oldest has come.
-    waiting: SpooledTempFile,
-    waiting_lengths: Vec<usize>,
 }
 
 impl Output {
     pub fn new(schema: Schema) -> Self {
-        let (cleaner, block, size, indexes, writer, time, waiting_lengths) = Default::default();
-        let waiting = SpooledTempFile::new(IN_MEMORY);
-        Self { schema, cleaner, block, size, indexes, writer, time, waiting, waiting_lengths }
+        Self { schema, ..Self::default() }
     }
 
     pub fn add(&mut self, record: &Record) {
@@ -65,27 +57,11 @@ impl Output {
     }
 
     pub fn flush_if_full(&mut self, sink: Sink) -> Result<(), ReadError> {
-        if self.size < BLOCK_SIZE {
-            return Ok(());
-        }
-        let block = self.take_block();
-        if !self.schema.order.newest_first {
-            return sink(block).map(drop);
-        }
-        let bytes = postcard::to_stdvec(&block).map_err(io::Error::other)?;
-        self.waiting_lengths.push(bytes.len());
-        Ok(self.waiting.write_all(&bytes)?)
+        if self.size < BLOCK_SIZE { Ok(()) } else { sink(self.take_block()).map(drop) }
     }
 
     pub fn finish(mut self, sink: Sink) -> Result<Summary, ReadError> {
         sink(self.take_block())?;
-        let mut position = self.waiting.stream_position()?;
-        for length in self.waiting_lengths.into_iter().rev() {
-            let mut bytes = vec![0; length];
-            position = self.waiting.seek(SeekFrom::Start(position - length as u64))?;
-            self.waiting.read_exact(&mut bytes)?;
-            sink(postcard::from_bytes(&bytes).map_err(io::Error::other)?)?;
-        }
         let Schema { order, zone_assumed, .. } = self.schema;
         let warnings = self.cleaner.warning().into_iter().collect();
         Ok(Summary { layout: None, newest_first: order.newest_first, zone_assumed, warnings })
@@ -106,7 +82,7 @@ impl Output {
             lines.records = records.into_iter().map(append).collect();
             lines.text = text;
         }
-        block
+        Block { writers: block, newest_first: order.newest_first }
     }
 }
 

@@ -18,7 +18,7 @@ const KEYS: [&str; 12] =
 type Shape = Vec<[u8; 2]>;
 
 /// The usual shapes, longest first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Prefixes(Vec<Shape>);
 
 impl Prefixes {

@@ -1,8 +1,13 @@
 //! One entry of a collected log: a line or a few, with whatever the collector says of them.
 
+use std::cell::Cell;
+use std::io::Read;
+
 use crate::read::format::LogFormat;
+use crate::read::limits::MAX_RECORD;
 use crate::read::text::clean::{lines, without_codes};
 use crate::read::text::format_of;
+use crate::read::{ReadError, ReadWith};
 
 // Keys from JSON and CSV start with a full stop. These are for what lines are made of.
 pub const LINE: &str = "";
@@ -13,6 +18,34 @@ const MAX_FIELDS: usize = 1024;
 
 /// A key, and its value.
 pub type Field<'a> = (&'a str, &'a str);
+
+/// What is done with each record.
+pub type Each<'a> = &'a mut dyn FnMut(&Record) -> Result<(), ReadError>;
+
+/// Runs `parse` on `text` so that no record can fill the memory: where one grows too long, the
+/// text seems to end, and is then refused.
+pub fn within_limit<T>(
+    mut text: impl Read,
+    each: Each,
+    parse: impl FnOnce(&mut dyn Read, Each) -> T,
+) -> Result<T, ReadError> {
+    let length = Cell::new(0);
+    let mut limited = ReadWith(|buffer| {
+        let read = if length.get() > MAX_RECORD { 0 } else { text.read(buffer)? };
+        length.set(length.get() + read);
+        Ok(read)
+    });
+    let result = parse(&mut limited, &mut |record| match length.get() {
+        ..=MAX_RECORD => each(record).inspect(|()| length.set(0)),
+        _ => Ok(()),
+    });
+    (length.get() <= MAX_RECORD).then_some(result).ok_or_else(|| {
+        ReadError::PastLimit(format!(
+            "a record of the export is longer than {} MiB; export the log as plain lines",
+            MAX_RECORD >> 20
+        ))
+    })
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Record {

@@ -15,7 +15,7 @@ use crate::read::text::clean::lines;
 const FEW_LINES: usize = 200;
 const MAX_TEXT_KEYS: usize = 8;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Schema {
     /// The commonest first. A record's text is under the first of them that it has.
     text_keys: Vec<String>,

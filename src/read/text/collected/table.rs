@@ -1,13 +1,12 @@
 //! CSV, with commas, semicolons or tabs.
 
-use std::cell::Cell;
 use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
 use super::json::Walker;
-use crate::read::limits::MAX_RECORD;
-use crate::read::{HEAD, ReadError, ReadWith};
+use super::record::Each;
+use crate::read::{HEAD, ReadError};
 
 /// Rows that may differ from the rest: a title, or the last one, cut short.
 const ODD_ROWS: usize = 4;
@@ -60,18 +59,10 @@ fn is_header(row: &ByteRecord) -> bool {
     row.iter().all(is_name) && row.iter().filter(|cell| !cell.is_empty()).count() > row.len() / 2
 }
 
-pub fn read(text: &mut impl Read, delimiter: u8, walker: &mut Walker) -> Result<(), ReadError> {
-    let since_row = Cell::new(0);
-    let limited = ReadWith(|buffer| {
-        let length = text.read(buffer)?;
-        since_row.set(since_row.get() + length);
-        Ok(if since_row.get() > MAX_RECORD { 0 } else { length })
-    });
-    let (mut rows, mut row, mut keys) = (reader(limited, delimiter), ByteRecord::new(), Vec::new());
+pub fn read(text: &mut dyn Read, delimiter: u8, each: Each) -> Result<(), ReadError> {
+    let (mut rows, mut row, mut keys) = (reader(text, delimiter), ByteRecord::new(), Vec::new());
+    let mut walker = Walker::new(each);
     while rows.read_byte_record(&mut row).map_err(io::Error::from)? {
-        if since_row.replace(0) > MAX_RECORD {
-            return Err(record_too_long());
-        }
         let is_first = rows.position().record() <= ODD_ROWS as u64 && row.len() > keys.len();
         if is_first && is_header(&row) {
             keys = row.iter().map(|name| format!(".{}", String::from_utf8_lossy(name))).collect();
@@ -83,11 +74,4 @@ pub fn read(text: &mut impl Read, delimiter: u8, walker: &mut Walker) -> Result<
         walker.end_record()?;
     }
     Ok(())
-}
-
-pub fn record_too_long() -> ReadError {
-    ReadError::PastLimit(format!(
-        "a record of the export is longer than {} MiB; export the log as plain lines",
-        MAX_RECORD >> 20
-    ))
 }

@@ -19,7 +19,7 @@ pub enum Arrival {
     Restart,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct History {
     recent: VecDeque<(Nanos, Nanos, Option<HeapChange>)>,
     /// The latest timestamp outside a crash block.

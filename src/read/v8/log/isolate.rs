@@ -21,6 +21,7 @@ const APPROXIMATE_BELOW: Nanos = Nanos::from_millis(100);
 /// An isolate that does any work collects for the first time within this.
 const START_UP: Nanos = Nanos::from_secs(1);
 
+#[derive(Clone)]
 pub struct Isolate {
     /// Counts the runs that have had this pid and address, from 1.
     pub run: u64,

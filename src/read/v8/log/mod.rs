@@ -63,7 +63,7 @@ enum Crash {
     AmongRecords,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reader {
     isolates: Vec<Isolate>,
     /// The latest run of each `pid:address`.
