@@ -1,7 +1,5 @@
 //! How much one upload may hold.
 
-pub use crate::model::MAX_TRACKS;
-
 /// Files and folders in an upload's archives, all levels together.
 pub const MAX_ENTRIES: usize = 10_000;
 

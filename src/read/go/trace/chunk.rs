@@ -59,10 +59,15 @@ impl Chunk {
     /// Becomes the chunk after `previous`.
     pub fn follow(&mut self, previous: &Self, source: &mut Source) -> io::Result<()> {
         self.offset = previous.offset + previous.used as u64;
-        self.bytes.clear();
-        self.bytes.extend_from_slice(&previous.bytes[previous.used..]);
-        let has_backlog = previous.records.len() == MAX_RECORDS;
-        let more_to_come = has_backlog || source.append_to(&mut self.bytes)?;
+        let (rest, has_backlog) =
+            (&previous.bytes[previous.used..], previous.records.len() == MAX_RECORDS);
+        let more_to_come = if has_backlog {
+            self.bytes.resize(rest.len(), 0);
+            true
+        } else {
+            source.read_after(rest.len(), &mut self.bytes)?
+        };
+        self.bytes[..rest.len()].copy_from_slice(rest);
         self.find_records(more_to_come);
         Ok(())
     }

@@ -118,7 +118,12 @@ impl EventFilter {
     #[inline(always)]
     fn keep_run(&mut self) {
         if let Some(Run { ticks, goroutine, place }) = self.pending_run.take() {
-            self.events.insert(place, Event { ticks, kind: Kind::Run { goroutine } });
+            let run = Event { ticks, kind: Kind::Run { goroutine } };
+            if place == self.events.len() {
+                self.events.push(run);
+            } else {
+                self.events.insert(place, run);
+            }
         }
     }
 

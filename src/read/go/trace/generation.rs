@@ -68,23 +68,28 @@ impl Generation {
 pub struct Threads(BTreeMap<u64, Vec<Box<[Event]>>>);
 
 impl Threads {
-    /// Every event with its thread. Each thread keeps its order, and the clock decides the rest.
-    pub fn merge(&self) -> impl Iterator<Item = (u64, &Event)> {
-        let mut threads: Vec<_> = (self.0.iter())
-            .map(|(&thread, batches)| (thread, batches.iter().flatten().peekable()))
-            .collect();
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.0.keys().copied()
+    }
+
+    /// Every event with its thread's place among the [`ids`](Self::ids). Each thread keeps its
+    /// order, and the clock decides the rest.
+    pub fn merge(&self) -> impl Iterator<Item = (usize, &Event)> {
+        let mut threads: Vec<_> =
+            self.0.values().map(|it| it.iter().flatten().peekable()).collect();
         let mut earliest: BinaryHeap<_> = (threads.iter_mut().enumerate())
-            .filter_map(|(index, (_, events))| Some(Reverse((events.peek()?.ticks, index))))
+            .filter_map(|(index, events)| Some(Reverse((events.peek()?.ticks, index))))
             .collect();
         std::iter::from_fn(move || {
             let mut top = earliest.peek_mut()?;
-            let (thread, events) = &mut threads[top.0.1];
+            let thread = top.0.1;
+            let events = &mut threads[thread];
             let event = events.next()?;
             match events.peek() {
                 Some(next) => top.0.0 = next.ticks,
                 None => _ = PeekMut::pop(top),
             }
-            Some((*thread, event))
+            Some((thread, event))
         })
     }
 }

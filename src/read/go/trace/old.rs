@@ -124,7 +124,7 @@ impl Decoder {
     fn decode_all(&mut self, source: &mut Source) -> Result<Option<Damage>, ReadError> {
         let (mut bytes, mut offset) = (Vec::new(), HEADER_LENGTH as u64);
         loop {
-            let more_to_come = source.append_to(&mut bytes)?;
+            let more_to_come = source.read_after(bytes.len(), &mut bytes)?;
             let mut cursor = Cursor(&bytes);
             let mut error = None;
             while error.is_none() && !cursor.is_empty() {

@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use memchr::memmem;
-use serde::Deserialize;
+use serde::de::Visitor;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::model::Nanos;
@@ -45,11 +46,39 @@ impl<'a> Event<'a> {
 }
 
 /// A process or a thread.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(untagged)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Id {
     Number(i64),
     Text(Box<str>),
+}
+
+// An untagged enum would buffer each value first.
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_any(IdVisitor)
+    }
+}
+
+struct IdVisitor;
+
+impl Visitor<'_> for IdVisitor {
+    type Value = Id;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number or a string")
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Id, E> {
+        Ok(Id::Number(number))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Id, E> {
+        Ok(Id::Number(number.cast_signed()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Id, E> {
+        Ok(Id::Text(text.into()))
+    }
 }
 
 impl Default for Id {
@@ -73,7 +102,8 @@ pub struct Micros(f64);
 impl Micros {
     pub fn nanos(self) -> Nanos {
         // The whole part is exact even for times since 1970, which the product would not be.
-        Nanos::from_micros(self.0 as u64) + Nanos::from_f64(self.0.fract() * 1e3)
+        let whole = self.0 as u64;
+        Nanos::from_micros(whole) + Nanos(((self.0 - whole as f64) * 1e3 + 0.5) as u64)
     }
 }
 

@@ -16,10 +16,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::Read;
 
+use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
 use self::event::Id;
 use self::pauses::Pauses;
+use self::scope::Scope;
 use self::threads::{Thread, Threads};
 use self::work::Work;
 use super::{RECORD_EVENTS, isolate_track};
@@ -129,9 +131,11 @@ impl Process {
         let Some((start, end)) = thread.lifetime else { return };
         let (first, last) = self.lifetime.unwrap_or((start, end));
         self.lifetime = Some((first.min(start), last.max(end)));
-        thread.scopes.sort_by_key(|scope| {
-            (scope.start, Reverse(scope.end), !file.names.kind(scope.name).is_wrapper())
-        });
+        let nesting =
+            |scope: &Scope| (Reverse(scope.end), !file.names.kind(scope.name).is_wrapper());
+        thread
+            .scopes
+            .par_sort_by(|a, b| a.start.cmp(&b.start).then_with(|| nesting(a).cmp(&nesting(b))));
         let pauses = Pauses::find(&thread.scopes, &file.names);
         if !pauses.is_empty() {
             self.isolates.push((thread, pauses));
@@ -154,7 +158,7 @@ impl Process {
         for (index, (thread, pauses)) in self.isolates.into_iter().enumerate() {
             let mut track = new_track(&thread, file);
             pauses.add_to(&mut track, thread.annotations, &file.names);
-            let mut work = Work { track: &mut track, pauses: &pauses, names: &file.names };
+            let mut work = Work::new(&mut track, &pauses, &file.names);
             work.add_own(&thread.scopes)?;
             if Some(index) == busiest {
                 self.helpers.iter().try_for_each(|helper| work.add_helper_phases(helper))?;

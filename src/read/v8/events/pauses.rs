@@ -1,5 +1,7 @@
 //! Finds a thread's pauses among its scopes, and makes a collection of each.
 
+use std::cell::Cell;
+
 use super::scope::{Names, Scope, ScopeKind};
 use super::threads::{Annotation, HeapStatistics};
 use crate::model::{
@@ -14,6 +16,8 @@ pub struct Pauses {
     list: Vec<Pause>,
     /// The indexes of those that are not young.
     full: Vec<usize>,
+    /// The latest result of `begun_by`. Scopes are looked up in order, so it mostly holds again.
+    begun: Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,7 +98,12 @@ impl Pauses {
     }
 
     fn begun_by(&self, at: Nanos) -> usize {
-        self.list.partition_point(|pause| pause.scope.start <= at)
+        let has_begun = |pause: &Pause| pause.scope.start <= at;
+        let (before, after) = self.list.split_at(self.begun.get());
+        if !before.last().is_none_or(has_begun) || after.first().is_some_and(has_begun) {
+            self.begun.set(self.list.partition_point(has_begun));
+        }
+        self.begun.get()
     }
 }
 

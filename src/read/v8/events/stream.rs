@@ -40,7 +40,10 @@ impl Outcome {
 }
 
 /// Calls `each` with every readable event and the number of breaks before it.
-pub fn read(input: impl Read, mut each: impl FnMut(&Event, u64)) -> Result<Outcome, ReadError> {
+pub fn read(
+    input: impl Read,
+    mut each: impl FnMut(&Event, u64) + Send,
+) -> Result<Outcome, ReadError> {
     let mut stream = Stream {
         input,
         buffer: Vec::new(),

@@ -15,6 +15,8 @@ const UNCLOSED_TOLERATED: usize = 16;
 pub struct Threads {
     pub threads: Vec<Thread>,
     indexes: FxHashMap<(Id, Id), usize>,
+    /// The thread of the latest event, which is mostly that of the next.
+    latest: usize,
     pub names: Names,
     pub process_names: FxHashMap<Id, String>,
     pub node_version: Option<String>,
@@ -159,12 +161,19 @@ impl Threads {
     }
 
     fn thread(&mut self, event: &Event) -> &mut Thread {
+        if self
+            .threads
+            .get(self.latest)
+            .is_some_and(|it| it.tid == event.tid && it.pid == event.pid)
+        {
+            return &mut self.threads[self.latest];
+        }
         let key = (event.pid.clone(), event.tid.clone());
-        let index = *self.indexes.entry(key).or_insert_with_key(|(pid, tid)| {
+        self.latest = *self.indexes.entry(key).or_insert_with_key(|(pid, tid)| {
             self.threads.push(Thread { pid: pid.clone(), tid: tid.clone(), ..Thread::default() });
             self.threads.len() - 1
         });
-        &mut self.threads[index]
+        &mut self.threads[self.latest]
     }
 }
 

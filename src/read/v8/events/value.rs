@@ -24,7 +24,7 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Option<Parsed<T>> {
         Parsed::Whole(_, length) | Parsed::Broken(length) => &text[..length],
         Parsed::Unfinished => text,
     };
-    (looked_at.len() <= MAX_NESTING || !nests_too_deep(looked_at)).then_some(parsed)
+    (!nests_too_deep(looked_at)).then_some(parsed)
 }
 
 fn offset_of(error: &serde_json::Error, text: &[u8]) -> usize {
@@ -32,8 +32,11 @@ fn offset_of(error: &serde_json::Error, text: &[u8]) -> usize {
     (newline.map_or(0, |at| at + 1) + error.column()).min(text.len())
 }
 
-fn nests_too_deep(json: &[u8]) -> bool {
-    if memchr::memchr2_iter(b'{', b'[', json).nth(MAX_NESTING).is_none() {
+#[inline]
+pub fn nests_too_deep(json: &[u8]) -> bool {
+    if json.len() <= MAX_NESTING
+        || memchr::memchr2_iter(b'{', b'[', json).nth(MAX_NESTING).is_none()
+    {
         return false;
     }
     let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);

@@ -3,12 +3,16 @@
 //! Nothing counts twice: time inside a pause is the pause's, and elsewhere the outermost scope that
 //! means something decides the category.
 
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
 use super::pauses::Pauses;
 use super::scope::{Names, Scope, ScopeKind};
 use super::threads::Thread;
 use crate::model::{
-    Affects, Category, CollectionId, CollectionKind, IncrementalMarking, Nanos, PhaseId, PhaseRole,
-    PhaseTiming, Span, TrackBuilder,
+    Affects, Category, CollectionId, CollectionKind, IncrementalMarking, NameId, Nanos, PhaseId,
+    PhaseRole, PhaseTiming, Span, TrackBuilder,
 };
 use crate::read::ReadError;
 use crate::read::v8::own_work;
@@ -18,9 +22,11 @@ const WRAPPED_STEP: &str = "MajorGC (marking step)";
 
 /// Adds threads' work to one isolate's track.
 pub struct Work<'a> {
-    pub track: &'a mut TrackBuilder,
-    pub pauses: &'a Pauses,
-    pub names: &'a Names,
+    track: &'a mut TrackBuilder,
+    pauses: &'a Pauses,
+    names: &'a Names,
+    /// The phase of a scope's name and role under a parent, which saves interning the name again.
+    phases: FxHashMap<(Option<PhaseId>, NameId, bool), PhaseId>,
 }
 
 /// A scope that encloses the one at hand.
@@ -32,7 +38,11 @@ struct Open {
     collection: Option<CollectionId>,
 }
 
-impl Work<'_> {
+impl<'a> Work<'a> {
+    pub fn new(track: &'a mut TrackBuilder, pauses: &'a Pauses, names: &'a Names) -> Self {
+        Self { track, pauses, names, phases: FxHashMap::default() }
+    }
+
     /// The phases, marking steps and sweeping of the isolate's own thread.
     pub fn add_own(&mut self, scopes: &[Scope]) -> Result<(), ReadError> {
         let mut open = Vec::new();
@@ -116,8 +126,13 @@ impl Work<'_> {
         open.retain(|outer| outer.end > scope.start);
         // A pause is a root, even if a marking step set it off.
         let outer = open.last().copied().filter(|it| it.role == role || role != PhaseRole::Pause);
-        let name = self.track.names.intern(name);
-        let phase = self.track.phases.node(outer.map(|outer| outer.phase), name, role)?;
+        let parent = outer.map(|outer| outer.phase);
+        let phase = match self.phases.entry((parent, scope.name, role == PhaseRole::Pause)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                *new.insert(self.track.phases.node(parent, self.track.names.intern(name), role)?)
+            }
+        };
         let collection = collection.or(outer.and_then(|outer| outer.collection));
         let timing = PhaseTiming { phase, collection, at: scope.start, duration: scope.length() };
         self.track.phases.record(timing, None);

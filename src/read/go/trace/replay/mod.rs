@@ -12,8 +12,6 @@ mod symbols;
 mod tasks;
 mod work;
 
-use std::mem;
-
 use assists::{Assists, Origin, Suspension};
 use heap::Heap;
 use recorder::{OpenWork, Recorder};
@@ -75,15 +73,16 @@ pub struct Replay {
 impl Replay {
     pub fn play(&mut self, generation: Generation, clock: Clock) -> Result<(), ReadError> {
         let mut symbols = Symbols::new(generation.tables);
-        let mut threads = mem::take(&mut self.threads);
+        let resume = |id| self.threads.remove(&id).unwrap_or_default();
+        let mut threads: Vec<Thread> = generation.threads.ids().map(resume).collect();
         for (index, (thread, event)) in generation.threads.merge().enumerate() {
             if index % EVENTS_BETWEEN_CHECKS == 0 {
                 self.check_size()?;
             }
             let now = self.recorder.read_clocks(clock.time(event.ticks));
-            self.apply(event.kind, threads.entry(thread).or_default(), &mut symbols, now)?;
+            self.apply(event.kind, &mut threads[thread], &mut symbols, now)?;
         }
-        self.threads = threads;
+        self.threads.extend(generation.threads.ids().zip(threads));
         self.end = self.end.max(Some(clock.time(generation.last_ticks)));
         let wall_clock = generation.wall_clock.map(|(ticks, wall)| (clock.time(ticks), wall));
         self.wall_clock = self.wall_clock.or(wall_clock);
@@ -192,7 +191,8 @@ impl Replay {
 
     fn stop(&mut self, thread: &mut Thread, reason: Suspension, now: ClockReading) {
         self.recorder.end_work(thread.worker.take(), now);
-        let Some((goroutine, assist)) = thread.goroutine.take().zip(thread.assist.take()) else {
+        let (Some(goroutine), Some(assist)) = (thread.goroutine.take(), thread.assist.take())
+        else {
             return;
         };
         if self.assists.set_state(goroutine, Some(reason), now.unpaused).is_some() {
