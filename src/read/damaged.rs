@@ -137,6 +137,11 @@ fn v8() {
 }
 
 #[test]
+fn dotnet() {
+    survives_damage("dotnet");
+}
+
+#[test]
 fn ark() {
     survives_damage("ark");
 }

@@ -48,7 +48,7 @@ fn parse(body: &str) -> Option<Report<'_>> {
     }
 }
 
-/// Tells a damaged collection from the other messages that V8 timestamps.
+/// Tells a damaged collection from the other messages that V8 prints with a timestamp.
 fn looks_like_a_collection(body: &str) -> bool {
     OPENINGS.iter().any(|opening| body.starts_with(opening) || opening.starts_with(body))
         || body.contains(") -> ") && body.contains(" / ")
