@@ -34,7 +34,7 @@ impl Output {
 
     pub fn add(&mut self, record: &Record) {
         for (index, line) in self.schema.lines(record).enumerate() {
-            if line.is_wrapped() {
+            if line.is_wrapped() && (index == 0 || !line.prefix.is_empty()) {
                 set_label(&mut self.writer, &self.schema.writer_keys, &line);
                 self.time = self.schema.time(&line).or(self.time);
             }

@@ -14,7 +14,8 @@ pub const LINE: &str = "";
 pub const WRITER: &str = "#writer";
 pub const TIME: &str = "#time";
 
-const MAX_FIELDS: usize = 1024;
+/// Any more are dropped.
+const MAX_FIELDS: usize = 512;
 
 /// A key, and its value.
 pub type Field<'a> = (&'a str, &'a str);
@@ -81,13 +82,15 @@ impl Record {
     }
 
     pub fn fields(&self) -> impl DoubleEndedIterator<Item = Field<'_>> {
-        self.fields
-            .iter()
-            .map(|&[key, value, end]| (&self.buffer[key..value], &self.buffer[value..end]))
+        self.fields.iter().map(|bounds| self.field(bounds))
     }
 
     pub fn own_fields(&self) -> impl Iterator<Item = Field<'_>> {
-        self.fields().skip(self.inherited)
+        self.fields[self.inherited..].iter().map(|bounds| self.field(bounds))
+    }
+
+    fn field(&self, &[key, value, end]: &[usize; 3]) -> Field<'_> {
+        (&self.buffer[key..value], &self.buffer[value..end])
     }
 
     /// Its first GC line, with the key of the innermost field that holds one.

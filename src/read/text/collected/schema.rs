@@ -13,6 +13,8 @@ use crate::read::text::clean::lines;
 
 /// The GC lines that the prefix and the time are learnt from.
 const FEW_LINES: usize = 200;
+/// The GC lines that the writer and the order are learnt from.
+const MAX_LINES: usize = 100_000;
 const MAX_TEXT_KEYS: usize = 8;
 
 #[derive(Clone, Debug, Default)]
@@ -33,7 +35,7 @@ pub struct Line<'a> {
     pub text: &'a str,
     record: &'a Record,
     text_key: &'a str,
-    prefix: Vec<Field<'a>>,
+    pub prefix: Vec<Field<'a>>,
 }
 
 impl<'a> Line<'a> {
@@ -70,7 +72,8 @@ impl Schema {
         schema.text_keys = keys.chain([LINE]).map(str::to_owned).collect();
 
         let lines = sample.iter().flat_map(|record| schema.lines(record));
-        let mut lines: Vec<GcLine> = lines.filter_map(|line| GcLine::new(line, formats)).collect();
+        let mut lines: Vec<GcLine> =
+            lines.filter_map(|line| GcLine::new(line, formats)).take(MAX_LINES).collect();
         schema.is_wrapped =
             lines.iter().filter(|it| it.line.is_wrapped()).count() * 2 > lines.len();
         if let Some((key, has_zone)) = time_key(&lines[..lines.len().min(FEW_LINES)]) {

@@ -52,9 +52,10 @@ pub fn delimiter(head: &[u8]) -> Option<u8> {
 
 /// Whether the cells are names. The first may be empty, above the numbers of the rows.
 fn is_header(row: &ByteRecord) -> bool {
-    let is_name = |cell: &[u8]| match cell.first() {
-        Some(first) => cell.len() <= LONGEST_HEADING && !b" [0123456789".contains(first),
-        None => true,
+    let is_name = |cell: &[u8]| {
+        cell.len() <= LONGEST_HEADING
+            && !matches!(cell, [b' ' | b'0'..=b'9', ..])
+            && !cell.iter().any(|byte| b"[]{}=".contains(byte))
     };
     row.iter().all(is_name) && row.iter().filter(|cell| !cell.is_empty()).count() > row.len() / 2
 }

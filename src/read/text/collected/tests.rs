@@ -321,6 +321,12 @@ fn a_log_longer_than_the_sample_is_reversed_whole() {
 }
 
 #[test]
+fn a_comma_in_every_line_makes_no_table() {
+    let log = log("jvm/parallel-25").split_inclusive('\n').take(30).collect::<String>();
+    assert_reads_as(each(&entries(&log, 0), |it| format!("web {}", it.text)), &[log], "prefixed");
+}
+
+#[test]
 fn a_document_that_is_cut_or_damaged_says_so() {
     let document = export("document")(&entries(&log("jvm/g1-17-healthy"), 0));
     let (start, end) = document.split_at(document.len() / 2);
