@@ -49,7 +49,11 @@ impl WhatIf {
             tried.map(|at| Series::new(self.set.join(" "), Colour::Green, Shape::Dots(vec![at]))),
         );
         let (x, y) = (Axis::linear("Peak heap", Unit::Bytes), Axis::linear("GC time", Unit::Time));
+        let mark =
+            |(x, y): (f64, f64), name: String| Reading { y: Some(y), ..Reading::new(x, [name]) };
+        let now = mark((peak as f64, time.as_f64()), "This run".to_owned());
         Some(Chart {
+            marks: [now].into_iter().chain(tried.map(|at| mark(at, self.set.join(" ")))).collect(),
             readings: curve.into_iter().filter_map(reading).collect(),
             ..Chart::new(x, y, series)
         })

@@ -31,6 +31,8 @@ pub struct WhatIf {
     pub live_bytes: Option<u64>,
     #[serde(flatten)]
     pub figures: WhatIfFigures,
+    /// For a collector that can stall the program, the least heap that should keep it from that.
+    pub without_stalls: Option<String>,
     /// Why there are no figures.
     pub reason: Option<String>,
     /// Other values of the setting that matters most, smallest first.
@@ -104,12 +106,14 @@ impl Answer for WhatIf {
             };
         }
         let (model, used) = (model.ok(), [Category::Stw, Category::Background, Category::Assist]);
+        let least_heap = model.as_ref().and_then(HeapModel::least_heap_without_stalls);
         let now = model.as_ref().map(HeapModel::now);
         Ok(Self {
             set: profile.spell(&limits),
             present: super::settings(selection),
             live_bytes: model.as_ref().map(HeapModel::live),
             figures: figures.unwrap_or_default(),
+            without_stalls: least_heap.map(|heap| profile.spell(&Limit::Heap.at(heap)).join(" ")),
             reason,
             curve: model.map(|model| curve(profile, &model, &limits)).unwrap_or_default(),
             metadata: AnswerMetadata::of_totals(selection, used),
@@ -184,10 +188,13 @@ impl WhatIf {
             format!("{count} collections, {time} of GC time and a peak heap of {peak}")
         };
         let now = costs(|it| it.now);
-        match self.set.join(" ") {
+        let lead = match self.set.join(" ") {
             set if set.is_empty() => format!("This run had {now}."),
             set => format!("With {set}, expect {}. This run had {now}.", costs(|it| it.predicted)),
-        }
+        };
+        let safe =
+            self.without_stalls.as_ref().map(|it| format!(" From {it} up, expect no stalls."));
+        lead + &safe.unwrap_or_default()
     }
 
     pub fn notes(&self) -> Vec<String> {

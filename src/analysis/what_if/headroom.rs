@@ -17,6 +17,8 @@ use crate::model::{Category, Collection, CollectionKind, Nanos, Span, Trigger};
 const USABLE: f64 = 0.92;
 /// Warm-up cycles begin when about this share of the heap is in use.
 const WARM_UP_OCCUPANCY: f64 = 0.3;
+/// The share of the headroom allocated between cycles, where no recorded cycle waited that long.
+const USUALLY_USED: f64 = 0.7;
 const LEAST_ROOM: f64 = 0.1;
 
 /// A recorded cycle. Sizes are bytes.
@@ -51,20 +53,29 @@ struct Headroom {
 pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, Inapplicable> {
     let track = selection.track;
     let intervals = intervals(selection, |_| true)?;
+    let is_explicit =
+        |it: &&Interval<'_>| matches!(it.collection.trigger, Trigger::Explicit | Trigger::Tool);
+    if intervals.iter().filter(is_explicit).count() * 4 > intervals.len() * 3 {
+        return Err(Inapplicable::NotTriggeredByHeap);
+    }
     let present = Limits { heap: track.settings.max_heap, ..Limits::default() };
     let heap = present.heap.ok_or(Inapplicable::UnknownLimit)? as f64;
     let cycles = AllocationProfile::new(&intervals, |interval| Cycle::of(selection, interval));
     let live = live_size(selection).bytes;
-    let room = (USABLE * heap - live).max(LEAST_ROOM * live).max(1.0);
+    let room = headroom(heap, live);
 
     let warm_up = intervals.iter().take_while(|it| it.collection.number < warm_up_cycles.into());
     let warm_up = warm_up.count();
     let paced = cycles.values().skip(warm_up).filter(|cycle| !cycle.early);
-    let used = mean(paced.map(|cycle| cycle.allocated)).ok_or(Inapplicable::NotTriggeredByHeap)?;
+    let used = mean(paced.map(|cycle| cycle.allocated / room)).unwrap_or(USUALLY_USED);
     let stalled = mean(cycles.values().map(|cycle| f64::from(cycle.stalled))).unwrap_or(0.0);
     // The multiple is set so that as many cycles stall in the model as did.
     let fitting = quantile(cycles.values().map(|it| it.demand), 1.0 - stalled).unwrap_or(0.0);
-    let need = if stalled > 0.0 { room / fitting.max(1.0) } else { (room / fitting).min(2.0) };
+    let need = if stalled > 0.0 {
+        1.001 * room / fitting.max(1.0)
+    } else {
+        (0.999 * room / fitting).min(2.0)
+    };
 
     let fell_behind =
         |pause: &Span| pause.collection.is_some_and(|id| is_late(track.collection(id)));
@@ -79,7 +90,7 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
         warm_up,
         heap,
         live,
-        used: used / room,
+        used,
         need,
         recorded,
         stall_time: stalls.chain(late.clone()).sum(),
@@ -95,6 +106,10 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
         inferred: Limits::default(),
         live: live as u64,
     })
+}
+
+fn headroom(heap: f64, live: f64) -> f64 {
+    (USABLE * heap - live).max(LEAST_ROOM * live).max(1.0)
 }
 
 /// Whether the program's allocation overtook the cycle, which then stopped the world.
@@ -127,32 +142,33 @@ impl Cycle {
 }
 
 impl Headroom {
-    /// The cycles in a heap of this size, and those of them that stall.
-    fn replay(&self, heap: f64, bias: f64) -> (f64, f64) {
-        let room = (USABLE * heap - self.live).max(LEAST_ROOM * self.live).max(1.0);
+    /// The cycles in a heap of this size.
+    fn replay(&self, heap: f64, bias: f64) -> f64 {
+        let room = headroom(heap, self.live);
         let paced = self.used * room * (heap / self.heap).powf(-0.15 * bias);
-        let (mut steps, mut count, mut stalls) = (self.cycles.steps(), 0.0, 0.0);
+        let warm_up: f64 = self.cycles.values().take(self.warm_up).map(|it| it.allocated).sum();
+        let (mut steps, mut count) = (self.cycles.steps(), 0.0);
         while steps.remain() {
             let cycle = self.cycles.at(steps.position);
             let during = cycle.demand.min(room / 2.0);
-            let allocated = match cycle.early {
-                _ if count < self.warm_up as f64 => {
-                    (WARM_UP_OCCUPANCY * heap - self.live).max(0.0) + during
-                }
-                true if steps.position > self.warm_up_bytes() => cycle.allocated,
-                _ => paced,
+            let allocated = if count < self.warm_up as f64 {
+                (WARM_UP_OCCUPANCY * heap - self.live).max(0.0) + during
+            } else if cycle.early && steps.position > warm_up {
+                cycle.allocated
+            } else {
+                paced
             };
-            let cycles = steps.advance(allocated.min(paced).max(during));
-            count += cycles;
-            // A smaller heap than the recording's is in more doubt than the same one.
-            let doubt = (1.0 + (heap / self.heap).ln().abs().min(0.5)).powf(bias);
-            stalls += cycles * f64::from(self.need * doubt * cycle.demand > room);
+            count += steps.advance(allocated.min(paced).max(during));
         }
-        (count, stalls)
+        count
     }
 
-    fn warm_up_bytes(&self) -> f64 {
-        self.cycles.values().take(self.warm_up).map(|cycle| cycle.allocated).sum()
+    /// The share of them that stall.
+    fn stalling(&self, heap: f64, bias: f64) -> f64 {
+        // Another heap than the recording's is in more doubt than the same one.
+        let need = self.need * (1.0 + (heap / self.heap).ln().abs().min(0.5)).powf(bias);
+        let stalls = |cycle: &Cycle| f64::from(need * cycle.demand > headroom(heap, self.live));
+        mean(self.cycles.values().map(stalls)).unwrap_or(0.0)
     }
 }
 
@@ -162,11 +178,12 @@ impl Replay for Headroom {
         if heap < self.heap && USABLE * heap < self.live * (1.0 + LEAST_ROOM) {
             return Err(Inapplicable::BelowLiveSize(self.live as u64));
         }
-        let ((now, stalls_now), (new, stalls)) =
-            (self.replay(self.heap, bias), self.replay(heap, bias));
         let recorded = &self.recorded;
-        let collections = scaled(recorded.collections, now, new);
-        let stalls = scaled(recorded.stalls.unwrap_or(0.0), stalls_now, stalls).min(collections);
+        let collections =
+            scaled(recorded.collections, self.replay(self.heap, bias), self.replay(heap, bias));
+        let share = recorded.stalls.unwrap_or(0.0) / recorded.collections;
+        let share = scaled(share, self.stalling(self.heap, bias), self.stalling(heap, bias));
+        let stalls = collections * share.min(1.0);
         let cycle_time = (recorded.gc_time - self.stall_time) / recorded.collections;
         let stall_time = match recorded.stalls.filter(|&stalls| stalls > 0.0) {
             Some(stalls) => self.stall_time / stalls,

@@ -134,6 +134,16 @@ impl HeapModel {
         Outcome::exactly(&self.recorded)
     }
 
+    /// The smallest heap in which not even the high end of the range has a stall.
+    pub fn least_heap_without_stalls(&self) -> Option<u64> {
+        self.recorded.stalls?;
+        let sizes =
+            std::iter::successors(Some(self.live.max(1 << 20)), |size| size.checked_add(size / 16));
+        let stalls =
+            |heap| self.predict(&Limits { heap: Some(heap), ..Limits::default() }).ok()?.stalls;
+        sizes.take(128).find(|&heap| stalls(heap).is_some_and(|stalls| stalls.high == 0.0))
+    }
+
     pub fn predict(&self, limits: &Limits) -> Result<Outcome, Inapplicable> {
         let best = self.replay.predict(limits, 0.0)?;
         let ends = [-1.0, 1.0].map(|bias| self.replay.predict(limits, bias).unwrap_or(best));

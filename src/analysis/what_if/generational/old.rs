@@ -1,7 +1,8 @@
 //! How full the heap gets before the old generation is collected.
 
+use super::groups::Group;
 use super::young::YoungGeneration;
-use super::{Group, Layout, Stretch, is_requested, is_young};
+use super::{Layout, Stretch, is_requested, is_young};
 use crate::analysis::Selection;
 use crate::analysis::what_if::Limits;
 use crate::analysis::what_if::allocation::{AllocationProfile, Interval};

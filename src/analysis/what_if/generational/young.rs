@@ -1,6 +1,6 @@
-//! How large eden is, under each layout's own rules.
+//! The young generation's present size, and what decided it.
 
-use super::{Layout, PauseFit, Stretch, is_requested, is_young};
+use super::{Layout, Stretch, is_requested, is_young};
 use crate::analysis::Selection;
 use crate::analysis::what_if::allocation::{AllocationProfile, Interval, live_size};
 use crate::analysis::what_if::statistics::{median, quantile};
@@ -9,10 +9,10 @@ use crate::model::{Category, Nanos, Track};
 
 const MIB: f64 = (1 << 20) as f64;
 /// The default share of the heap for a young generation of one piece, and eden's share of that.
-const YOUNG_SHARE: f64 = 1.0 / 3.0;
-const EDEN_SHARE: f64 = 0.8;
+pub const YOUNG_SHARE: f64 = 1.0 / 3.0;
+pub const EDEN_SHARE: f64 = 0.8;
 /// In a heap of regions: the young generation's least and greatest shares, and what is kept free.
-const LEAST_REGIONS: f64 = 0.05;
+pub const LEAST_REGIONS: f64 = 0.05;
 const MOST_REGIONS: f64 = 0.6;
 const RESERVE: f64 = 0.1;
 const DEFAULT_PAUSE_GOAL: Nanos = Nanos::from_millis(200);
@@ -26,21 +26,22 @@ pub struct YoungGeneration {
     pub layout: Layout,
     /// Its usual size.
     pub size: f64,
-    sizing: Sizing,
+    pub sizing: Sizing,
     /// Infinite where the file does not give it.
-    max_heap: f64,
-    initial_heap: f64,
+    pub max_heap: f64,
+    pub initial_heap: f64,
     /// The most that the initial heap becomes when only the heap's limit is raised.
     most_initial: f64,
-    grows: bool,
-    pause_goal: f64,
+    /// Whether pauses take enough of the time for a collector to grow its heap.
+    pub grows: bool,
+    pub pause_goal: f64,
     from_start: bool,
-    first: Stretch,
+    pub(super) first: Stretch,
 }
 
 /// What decided its size.
 #[derive(Clone, Copy, PartialEq)]
-enum Sizing {
+pub enum Sizing {
     /// A limit of its own.
     Fixed,
     /// The heap's size.
@@ -59,12 +60,12 @@ pub fn semi_space(track: &Track, intervals: &[Interval<'_>]) -> f64 {
     power_of_two(quantile(held, 0.98).unwrap_or(0.0) / 1.1)
 }
 
-fn power_of_two(bytes: f64) -> f64 {
+pub fn power_of_two(bytes: f64) -> f64 {
     bytes.max(MIB).log2().ceil().exp2()
 }
 
 /// The largest eden in a heap of regions.
-fn free_regions(heap: f64, occupancy: f64) -> f64 {
+pub fn free_regions(heap: f64, occupancy: f64) -> f64 {
     (MOST_REGIONS * heap).min((1.0 - RESERVE) * heap - occupancy).max(LEAST_REGIONS * heap)
 }
 
@@ -113,7 +114,9 @@ impl YoungGeneration {
             _ if settings.young_is_fixed && stated.is_some() => {
                 (stated.unwrap_or(0.0), Sizing::Fixed)
             }
-            Layout::FixedSurvivors | Layout::AdaptiveSurvivors => young.infer_generation(stretches),
+            Layout::FixedSurvivors | Layout::AdaptiveSurvivors => {
+                young.infer_generation(stretches, stated)
+            }
             Layout::Regions => young.infer_regions(intervals, stretches),
             Layout::SemiSpaces => {
                 infer_semi_space(semi_space(selection.track, intervals), stretches)
@@ -125,9 +128,15 @@ impl YoungGeneration {
         young
     }
 
-    fn infer_generation(&self, stretches: &AllocationProfile<Stretch>) -> (f64, Sizing) {
+    fn infer_generation(
+        &self,
+        stretches: &AllocationProfile<Stretch>,
+        stated: Option<f64>,
+    ) -> (f64, Sizing) {
         let all = stretches.values();
-        let size = if self.layout == Layout::FixedSurvivors {
+        let size = if let Some(size) = stated.filter(|_| self.initial_heap >= self.max_heap) {
+            size
+        } else if self.layout == Layout::FixedSurvivors {
             median(all.map(|it| it.eden / EDEN_SHARE)).unwrap_or(0.0)
         } else {
             let at_start = if self.from_start { self.first.eden / 0.75 } else { 0.0 };
@@ -175,7 +184,7 @@ impl YoungGeneration {
         }
     }
 
-    fn committed(&self, stretch: &Stretch) -> f64 {
+    pub(super) fn committed(&self, stretch: &Stretch) -> f64 {
         stretch.committed.unwrap_or(self.max_heap).min(f64::MAX)
     }
 
@@ -228,143 +237,4 @@ fn infer_semi_space(capacity: f64, stretches: &AllocationProfile<Stretch>) -> (f
         stretches.values().rev().take(stretches.values().len() / 2).filter(|it| !is_full_size(it));
     let shrank = shrank.count() * 4 > stretches.values().len();
     (capacity, if survived > capacity && !shrank { Sizing::Fixed } else { Sizing::Adaptive })
-}
-
-/// Eden during one replay.
-pub struct Eden<'a> {
-    young: &'a YoungGeneration,
-    limits: &'a Limits,
-    /// The young generation's size, unless the collector chooses it as it goes.
-    fixed: Option<f64>,
-    /// The young generation's size at the latest collection.
-    latest: f64,
-    /// What the latest collection left in it.
-    survivors: f64,
-    survivor_space: f64,
-    /// What has survived since a semi-space last grew.
-    survived: f64,
-    history: PaddedAverage,
-}
-
-impl<'a> Eden<'a> {
-    pub fn new(young: &'a YoungGeneration, limits: &'a Limits) -> Self {
-        let (heap, initial) = (young.max_heap(limits), young.initial_heap(limits));
-        let fixed = match (limits.young, young.sizing, young.layout) {
-            (Some(size), _, Layout::SemiSpaces) => Some(power_of_two(size as f64)),
-            (Some(size), ..) => Some(size as f64),
-            (None, Sizing::Fixed, _) => Some(young.size),
-            (None, Sizing::Heap, Layout::AdaptiveSurvivors) if young.grows => {
-                Some(YOUNG_SHARE * heap)
-            }
-            (None, Sizing::Heap, Layout::AdaptiveSurvivors) => {
-                Some(young.size.max(YOUNG_SHARE * initial).min(YOUNG_SHARE * heap))
-            }
-            _ => None,
-        };
-        let latest = match young.layout {
-            Layout::SemiSpaces => {
-                power_of_two(young.first.eden / 1.1).min(fixed.unwrap_or(f64::MAX))
-            }
-            Layout::Regions => fixed.unwrap_or(LEAST_REGIONS * heap),
-            _ => fixed.unwrap_or(young.size.max(YOUNG_SHARE * initial).min(YOUNG_SHARE * heap)),
-        };
-        let history = PaddedAverage::default();
-        Self {
-            young,
-            limits,
-            fixed,
-            latest,
-            survivors: 0.0,
-            survivor_space: latest / 8.0,
-            survived: 0.0,
-            history,
-        }
-    }
-
-    pub fn young_size(&self) -> f64 {
-        self.latest
-    }
-
-    /// What is allocated before the next collection.
-    pub(super) fn size(&mut self, stretch: &Stretch, occupancy: f64, pauses: &PauseFit) -> f64 {
-        let young = self.young;
-        let (heap, initial) = (young.max_heap(self.limits), young.initial_heap(self.limits));
-        let size = match (young.layout, self.fixed) {
-            (Layout::Budget, fixed) => fixed.unwrap_or(stretch.eden),
-            (Layout::FixedSurvivors, Some(size)) => EDEN_SHARE * size,
-            (Layout::AdaptiveSurvivors, Some(size)) => size - 2.0 * self.survivor_space,
-            (Layout::FixedSurvivors | Layout::AdaptiveSurvivors, None) => {
-                let is_raised = initial > young.initial_heap;
-                let least = if is_raised { EDEN_SHARE * YOUNG_SHARE * initial } else { 0.0 };
-                let size = stretch.eden.max(least).min(EDEN_SHARE * YOUNG_SHARE * heap);
-                self.latest = size / EDEN_SHARE;
-                size
-            }
-            (Layout::Regions, Some(size)) => (size - self.survivors).min(0.95 * heap - occupancy),
-            (Layout::Regions, None) => {
-                let was = young.committed(stretch);
-                let wants_more = young.grows && was >= 0.95 * young.max_heap;
-                let committed = if wants_more { heap } else { was.max(initial).min(heap) };
-                let room = free_regions(committed, occupancy);
-                let size = match young.sizing {
-                    Sizing::Heap if committed < was => stretch.eden.min(room - self.survivors),
-                    Sizing::Heap => stretch.eden * room / free_regions(was, stretch.occupancy),
-                    _ => stretch.eden.max(LEAST_REGIONS * (committed - was)),
-                };
-                let size = size.min(room).min(pauses.eden_for(young.pause_goal).max(stretch.eden));
-                self.latest = size + self.survivors;
-                size
-            }
-            (Layout::SemiSpaces, fixed) if young.sizing == Sizing::Fixed => {
-                if self.survived > self.latest {
-                    (self.latest, self.survived) =
-                        ((2.0 * self.latest).min(fixed.unwrap_or(0.0)), 0.0);
-                }
-                self.latest - self.survivors
-            }
-            (Layout::SemiSpaces, fixed) => {
-                self.latest = power_of_two(stretch.eden / 1.1).min(fixed.unwrap_or(f64::MAX));
-                stretch.eden.min(self.latest - self.survivors)
-            }
-        };
-        size.max(0.1 * self.latest).max(1.0)
-    }
-
-    pub fn survivor_space(&self) -> f64 {
-        match self.young.layout {
-            Layout::FixedSurvivors => self.latest * (1.0 - EDEN_SHARE) / 2.0,
-            Layout::AdaptiveSurvivors if self.fixed.is_some() => self.survivor_space,
-            Layout::AdaptiveSurvivors | Layout::Budget => self.latest,
-            Layout::Regions => self.latest / 8.0,
-            Layout::SemiSpaces => self.latest / 2.0,
-        }
-    }
-
-    /// Notes `count` collections, and gives what each promotes for want of survivor space.
-    pub fn collect(&mut self, survivors: f64, promoted: f64, count: f64) -> f64 {
-        self.survivors = survivors.min(self.survivor_space());
-        self.survived += count * (survivors + promoted);
-        // Where little is promoted, it is by age; where much is, the survivor space overflowed.
-        let demand = if promoted > self.survivors { survivors + promoted } else { survivors };
-        self.survivor_space = self.history.add(demand, count).min(self.latest / 3.0);
-        survivors - self.survivors
-    }
-}
-
-/// A decaying average and three deviations more, by which survivor spaces are sized.
-#[derive(Default)]
-struct PaddedAverage {
-    count: f64,
-    average: f64,
-    deviation: f64,
-}
-
-impl PaddedAverage {
-    fn add(&mut self, sample: f64, times: f64) -> f64 {
-        self.count += 1.0;
-        let weight = (1.0 - 0.9_f64.powf(times)).max(1.0 / self.count);
-        self.average += weight * (sample - self.average);
-        self.deviation += weight * ((sample - self.average).abs() - self.deviation);
-        self.average + 3.0 * self.deviation
-    }
 }
