@@ -28,6 +28,7 @@ pub struct WhatIf {
     pub set: Vec<String>,
     /// Those that the program ran with.
     pub present: Vec<Setting>,
+    /// What the model takes to be alive, without what was allocated during a cycle.
     pub live_bytes: Option<u64>,
     #[serde(flatten)]
     pub figures: WhatIfFigures,
@@ -98,9 +99,14 @@ impl Answer for WhatIf {
         };
         let figures = model.clone().and_then(|model| WhatIfFigures::of(&model, &limits));
         let mut reason = figures.as_ref().err().map(Inapplicable::to_string);
-        if let (Some(reason), Err(Inapplicable::TooFewCollections(_))) = (&mut reason, &figures) {
+        if let (
+            Some(reason),
+            Err(Inapplicable::TooFewCollections(_) | Inapplicable::UnknownLimit),
+        ) = (&mut reason, &figures)
+        {
             *reason += " ";
-            *reason += match selection.collections().iter().any(|it| it.heap.is_none()) {
+            let lacks_sizes = selection.collections().iter().any(|it| it.heap.is_none());
+            *reason += match lacks_sizes || matches!(figures, Err(Inapplicable::UnknownLimit)) {
                 true => selection.words().record_heap_sizes,
                 false => "Record for longer, or widen the range.",
             };

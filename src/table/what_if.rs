@@ -37,7 +37,6 @@ impl Tabulate for WhatIf {
         };
         let changes = FIGURES.into_iter().filter_map(change);
         let columns = ["setting"].into_iter().chain(FIGURES.map(|figure| figure.1));
-        let live = self.live_bytes.map(|bytes| ("Live data".to_owned(), Cell::Bytes(bytes)));
         let present = self.present.iter().map(|it| {
             let label =
                 if it.inferred { format!("{}, inferred", it.label) } else { it.label.to_owned() };
@@ -45,7 +44,7 @@ impl Tabulate for WhatIf {
         });
         Sheet {
             lead: Some(self.lead()),
-            figures: present.chain(live).collect(),
+            figures: present.collect(),
             tables: vec![
                 Table::new("", ["figure", "now", "predicted", "low", "high"], changes),
                 Table::new("Other values", columns, self.curve.iter().map(point))

@@ -113,3 +113,14 @@ fn the_eden_for_a_goal_gives_that_pause_in_what_if() {
     let young = (goal["eden_bytes"].as_u64().unwrap() >> 20) + 9;
     assert_within(&what_if("g1-xmn128", &format!("-Xmn{young}m"))["young_pause_ns"], 0.15, 2e6);
 }
+
+#[test]
+fn a_trace_that_starts_in_mid_run_implies_no_memory_limit() {
+    let shell = Shell::new();
+    for name in ["go1.21-memstats", "go1.22-steady", "go1.23-burst"] {
+        let answer = shell.copy(&format!("go/{name}.trace.gz"), "trace").json("what-if trace");
+        let is_inferred = |setting: &&Value| setting["inferred"] == true;
+        let inferred = answer["present"].as_array().unwrap().iter().filter(is_inferred);
+        assert_eq!(inferred.map(|it| &it["value"]).collect::<Vec<_>>(), ["GOGC=100"], "{name}");
+    }
+}

@@ -1,10 +1,10 @@
 //! A run laid out by bytes allocated and not by time, since that is what other limits keep.
 
-use super::statistics::quantile;
 use super::{Inapplicable, LEAST_COLLECTIONS};
-use crate::analysis::Selection;
 use crate::analysis::rates::allocated_between;
-use crate::model::{Collection, CollectionKind, HeapChange};
+use crate::analysis::{Selection, TimeRange, heap};
+use crate::model::CollectionKind::{ConcurrentYoung, Young};
+use crate::model::{Collection, HeapChange};
 
 /// A longer run is sampled, so that a prediction takes a fixed time.
 const MOST_SAMPLES: usize = 4096;
@@ -50,7 +50,12 @@ pub fn intervals<'a>(
         let (heap, previous) = (collection.heap?, all[..index].iter().rev().find(is_sized));
         let allocated = match previous {
             Some(previous) => allocated_between(selection.track, previous, collection)?,
-            None => Some(heap.before).filter(|_| collection.number <= 1)?,
+            None => {
+                // A recording that began with much of that in use began after the program did.
+                let first = selection.track.heap.first().filter(|it| it.at < collection.start);
+                let began_empty = first.is_none_or(|first| first.used < heap.before / 4);
+                Some(heap.before).filter(|_| collection.number <= 1 && began_empty)?
+            }
         };
         Some(Interval { collection, heap, previous, allocated: allocated as f64, weight })
     };
@@ -139,19 +144,18 @@ pub struct LiveSize {
 }
 
 pub fn live_size(selection: &Selection<'_>) -> LiveSize {
-    use CollectionKind::{ConcurrentYoung, Young};
     let collections = selection.collections();
-    let left = |it: &Collection| it.live.or(it.heap.map(|heap| heap.after)).map(|it| it as f64);
-    // A marking cycle in a heap of regions leaves the freeing to the mixed collections after it.
-    let frees_old = |it: &&Collection| match it.kind {
-        Young | ConcurrentYoung | CollectionKind::Mixed => false,
-        CollectionKind::Concurrent => it.live.is_some() || it.marking.is_some(),
-        CollectionKind::Degenerated | CollectionKind::Full => true,
+    let until = |quarters: usize| {
+        let to = collections
+            .get(collections.len() * quarters / 4)
+            .map_or(selection.range.to, |it| it.end);
+        let part = Selection { range: TimeRange { to, ..selection.range }, ..*selection };
+        heap::live_size(&part).map_or(0.0, |point| point.bytes as f64)
     };
-    let shown = quantile(collections.iter().filter(frees_old).filter_map(left), 0.75);
-    let later = collections[collections.len() / 2..].iter().filter_map(|it| it.heap);
-    let lowest = later.map(|heap| heap.after as f64).reduce(f64::min);
-    let is_shown =
-        shown.is_some() || collections.iter().any(|it| !matches!(it.kind, Young | ConcurrentYoung));
-    LiveSize { bytes: shown.or(lowest).unwrap_or(0.0), is_upper_bound: !is_shown }
+    match collections.iter().all(|it| matches!(it.kind, Young | ConcurrentYoung)) {
+        // Garbage has piled up all along, so the middle is nearer to the truth than the end.
+        true => LiveSize { bytes: until(2), is_upper_bound: true },
+        // A program may drop its data as it exits.
+        false => LiveSize { bytes: until(3).max(until(4)), is_upper_bound: false },
+    }
 }

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use super::allocation::{AllocationProfile, Interval, intervals, live_size};
 use super::outcome::{Costs, Margins, ShortPauses, is_full, scaled};
-use super::statistics::{largest, mean, quantile};
+use super::statistics::{largest, mean, median, quantile};
 use super::{HeapModel, Inapplicable, Limits, Replay};
 use crate::analysis::Selection;
-use crate::model::{Category, Collection, CollectionKind, Nanos, Span, Trigger};
+use crate::model::{Affects, Category, Collection, CollectionKind, Nanos, Span, Trigger};
 
 /// The rest of the heap is kept for moving objects.
 const USABLE: f64 = 0.92;
@@ -19,6 +19,8 @@ const USABLE: f64 = 0.92;
 const WARM_UP_OCCUPANCY: f64 = 0.3;
 /// The share of the headroom allocated between cycles, where no recorded cycle waited that long.
 const USUALLY_USED: f64 = 0.7;
+/// The headroom needed for each byte that is allocated during a cycle.
+const USUAL_NEED: f64 = 2.0;
 const LEAST_ROOM: f64 = 0.1;
 
 /// A recorded cycle. Sizes are bytes.
@@ -61,7 +63,14 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
     let present = Limits { heap: track.settings.max_heap, ..Limits::default() };
     let heap = present.heap.ok_or(Inapplicable::UnknownLimit)? as f64;
     let cycles = AllocationProfile::new(&intervals, |interval| Cycle::of(selection, interval));
-    let live = live_size(selection).bytes;
+    let live = if intervals.iter().any(|it| it.collection.live.is_some()) {
+        live_size(selection).bytes
+    } else {
+        // What a cycle leaves includes what was allocated during it.
+        let later = intervals.iter().zip(cycles.values()).skip(intervals.len() / 2);
+        let left = later.map(|(it, cycle)| (it.heap.after as f64, cycle.demand));
+        median(left.map(|(after, demand)| after - demand.min(after / 2.0))).unwrap_or(0.0)
+    };
     let room = headroom(heap, live);
 
     let warm_up = intervals.iter().take_while(|it| it.collection.number < warm_up_cycles.into());
@@ -71,10 +80,9 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
     let stalled = mean(cycles.values().map(|cycle| f64::from(cycle.stalled))).unwrap_or(0.0);
     // The multiple is set so that as many cycles stall in the model as did.
     let fitting = quantile(cycles.values().map(|it| it.demand), 1.0 - stalled).unwrap_or(0.0);
-    let need = if stalled > 0.0 {
-        1.001 * room / fitting.max(1.0)
-    } else {
-        (0.999 * room / fitting).min(2.0)
+    let need = match room / fitting.max(1.0) {
+        need if stalled > 0.0 => (1.001 * need).min(1.5 * USUAL_NEED),
+        need => (0.999 * need).min(USUAL_NEED),
     };
 
     let fell_behind =
@@ -100,7 +108,7 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
     Ok(HeapModel {
         replay: Arc::new(model),
         recorded,
-        margins: Margins { collections: 1.35, peak_heap: 1.25 },
+        margins: Margins { collections: 1.45, peak_heap: 1.4 },
         young_size: None,
         present,
         inferred: Limits::default(),
@@ -124,18 +132,21 @@ impl Cycle {
         let since = previous.map_or(Nanos::ZERO, |previous| previous.end.min(collection.start));
         let spans = &selection.track.spans;
         let spans = &spans[spans.partition_point(|span| span.start < since)..];
-        let (mut waited, mut until) = (Nanos::ZERO, since);
+        let (mut waited, mut until, mut blocked) = (Nanos::ZERO, since, is_late(collection));
         let waits = spans.iter().take_while(|span| span.start < collection.end);
         for wait in waits.filter(|span| span.category == Category::Assist) {
-            waited += wait.end.min(collection.end) - wait.start.max(until);
+            let time = wait.end.min(collection.end) - wait.start.max(until);
+            waited += Nanos::from_f64(time.as_f64() * f64::from(wait.intensity.min(1.0)));
             until = until.max(wait.end);
+            // A total for all threads is pacing, which is a stall only when there is much of it.
+            blocked |= wait.affects != Affects::Spread;
         }
         let (time, length) = (collection.end - since, collection.end - collection.start);
         let running = (time - waited).as_f64().max(time.as_f64() / 4.0).max(1.0);
         Self {
             allocated,
             demand: allocated * length.as_f64() / running,
-            stalled: is_late(collection) || waited.0 > length.0 / 100,
+            stalled: blocked || waited.0 > length.0 / 4,
             early: !matches!(collection.trigger, Trigger::Ordinary | Trigger::Humongous),
         }
     }

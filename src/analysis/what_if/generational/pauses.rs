@@ -15,6 +15,8 @@ const EXPONENTS: [f64; 2] = [0.15, 0.85];
 const GUESS_DEVIATION: f64 = 0.22;
 /// A collector that sizes eden by its own pauses biases a regression, however many there are.
 const LEAST_DEVIATION: f64 = 0.08;
+/// While a program builds its data up, more than this survives at any size.
+const MOST_SURVIVAL: f64 = 0.8;
 /// Deviations either way that hold 8 in 10.
 const DEVIATIONS: f64 = 1.28;
 /// The factor by which the mean pause differs between two runs with the same eden.
@@ -53,24 +55,29 @@ impl PauseFit {
             if let Some((all, old)) = copying.copied.zip(copying.promoted) {
                 (copied, promoted) = (copied + all as f64, promoted + old as f64);
             }
-            Some((eden as f64, (young.end - young.start).as_f64().max(1e3))).filter(|_| eden > 0)
+            let pause = (young.end - young.start).as_f64().max(1e3);
+            let is_typical =
+                copying.copied.is_none_or(|copied| (copied as f64) < MOST_SURVIVAL * eden as f64);
+            (eden > 0).then_some(((eden as f64, pause), is_typical))
         };
-        let points: Vec<(f64, f64)> = sample(selection).0.filter_map(point).collect();
+        let (points, is_typical): (Vec<_>, Vec<_>) = sample(selection).0.filter_map(point).unzip();
+        let typical: Vec<_> =
+            points.iter().zip(is_typical).filter(|it| it.1).map(|it| *it.0).collect();
         // What is promoted was copied at least once before.
         let lasting = if copied > 0.0 { (2.0 * promoted / copied).min(1.0) } else { 0.5 };
-        Self::through(&points, EXPONENTS[0] + lasting * (EXPONENTS[1] - EXPONENTS[0]))
+        let regressed = if typical.len() * 2 > points.len() { &typical } else { &points };
+        Self::through(&points, regressed, EXPONENTS[0] + lasting * (EXPONENTS[1] - EXPONENTS[0]))
     }
 
-    fn through(points: &[(f64, f64)], guess: f64) -> Option<Self> {
-        let logs = || points.iter().map(|(eden, pause)| (eden.ln(), pause.ln()));
+    fn through(points: &[(f64, f64)], regressed: &[(f64, f64)], guess: f64) -> Option<Self> {
+        let logs = || regressed.iter().map(|(eden, pause)| (eden.ln(), pause.ln()));
         let (x, y) = (mean(logs().map(|it| it.0))?, mean(logs().map(|it| it.1))?);
         let moment = |term: fn(f64, f64) -> f64| mean(logs().map(|it| term(it.0 - x, it.1 - y)));
         let (xx, xy, yy) = (moment(|x, _| x * x)?, moment(|x, y| x * y)?, moment(|_, y| y * y)?);
-        let count = points.len() as f64;
-        let edens =
-            [0.0, 0.25, 0.9, 1.0].map(|share| quantile(points.iter().map(|it| it.0), share));
+        let count = regressed.len() as f64;
+        let eden = |share| quantile(regressed.iter().map(|it| it.0), share);
         // A few small edens, such as those of the start, say little about size and much else.
-        let has_varied = edens[2]? >= INDEPENDENT.0 * edens[1]? && count >= INDEPENDENT.1;
+        let has_varied = eden(0.9)? >= INDEPENDENT.0 * eden(0.25)? && count >= INDEPENDENT.1;
 
         let (mut exponent, mut precision) = (guess, GUESS_DEVIATION.powi(-2));
         if has_varied {
@@ -86,8 +93,8 @@ impl PauseFit {
             usual_eden,
             usual_pause: mean(points.iter().map(|it| it.1))?,
             tail: 1.0,
-            smallest_eden: edens[0]?,
-            largest_eden: edens[3]?,
+            smallest_eden: points.iter().map(|it| it.0).reduce(f64::min)?,
+            largest_eden: points.iter().map(|it| it.0).reduce(f64::max)?,
             is_independent: has_varied && (xy <= 0.0 || xy * xy < INDEPENDENT.2 * xx * yy),
         };
         fit.tail =

@@ -36,6 +36,14 @@ pub fn limits(cycles: &[&Cycle], roots: f64) -> Limits {
     }
 }
 
+/// The stacks and globals that count toward a goal, where the file has no figure for them: what
+/// the default percentage leaves unexplained, if that is little.
+pub fn roots(cycles: &[&Cycle]) -> f64 {
+    let rest = median(cycles.iter().map(|cycle| cycle.goal - 2.0 * cycle.base));
+    let base = median(cycles.iter().map(|cycle| cycle.base)).unwrap_or(0.0);
+    rest.filter(|rest| (0.0..0.2 * base).contains(rest)).unwrap_or(0.0)
+}
+
 struct Goals {
     roots: f64,
     /// How much the file may have cut from a size.

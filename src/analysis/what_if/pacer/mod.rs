@@ -73,7 +73,7 @@ pub fn fit(selection: &Selection<'_>) -> Result<HeapModel, Inapplicable> {
         return Err(Inapplicable::NotTriggeredByHeap);
     }
     let (settings, recorded) = (&track.settings, Costs::recorded(selection));
-    let roots = settings.root_bytes.unwrap_or(0) as f64;
+    let roots = settings.root_bytes.map_or_else(|| inference::roots(&paced), |bytes| bytes as f64);
     let implied = inference::limits(&paced, roots);
     let stated = Limits {
         growth: settings.growth_percent.map(Growth::Percent),
@@ -89,7 +89,7 @@ pub fn fit(selection: &Selection<'_>) -> Result<HeapModel, Inapplicable> {
         live: pacer.live() as u64,
         replay: Arc::new(pacer),
         recorded,
-        margins: Margins { collections: 1.08, peak_heap: 1.12 },
+        margins: Margins { collections: 1.1, peak_heap: 1.12 },
         young_size: None,
         present,
         inferred: present.without(stated),
@@ -190,6 +190,12 @@ impl Replay for Pacer {
         } else if by_memory < live * (1.0 + LEAST_ROOM) && limits.memory != self.present.memory {
             return Err(Inapplicable::BelowLiveSize(live as u64));
         }
+        // The runtime's other memory is known only where a limit shows it.
+        let is_new =
+            |&limit: &u64| limit != Limits::NO_MEMORY_LIMIT && limits.memory != self.present.memory;
+        let doubted =
+            limits.memory.filter(is_new).map(|it| (it as f64 * (1.0 - 0.04 * bias)) as u64);
+        let limits = Limits { memory: doubted.or(limits.memory), ..limits };
         let (now, new) = (self.replay(&self.present, bias), self.replay(&limits, bias));
         let recorded = &self.recorded;
         let other_work = scaled(recorded.gc_time - self.assist_time, now.marked, new.marked);
