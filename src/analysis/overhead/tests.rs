@@ -3,9 +3,15 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::analysis::testing::{self, ask, assert_close, ms};
-use crate::model::{Affects, CollectionKind, Collector, Coverage, ProcessorCount, Span, Track};
+use crate::model::{Affects, CollectionKind, Collector, Coverage, ProcessorCount, Span, TestTrack};
 
-fn add_work(track: &mut Track, group: &str, thread: &str, (start, end): (u64, u64), weight: f32) {
+fn add_work(
+    track: &mut TestTrack,
+    group: &str,
+    thread: &str,
+    (start, end): (u64, u64),
+    weight: f32,
+) {
     let label = track.names.intern(group);
     track.spans.push(Span {
         lane: Some(track.lanes.intern(thread)),
@@ -15,7 +21,7 @@ fn add_work(track: &mut Track, group: &str, thread: &str, (start, end): (u64, u6
 }
 
 /// 400 ms with one pause, two marking threads and a sweeping one.
-fn example() -> Track {
+fn example() -> TestTrack {
     let mut track = testing::track(Collector::G1);
     testing::collect(&mut track, CollectionKind::Young, ms(150), ms(50));
     add_work(&mut track, "marking", "a", (0, 300), 1.0);
@@ -24,7 +30,7 @@ fn example() -> Track {
     track
 }
 
-fn overhead(track: Track, scope: &str) -> Overhead {
+fn overhead(track: TestTrack, scope: &str) -> Overhead {
     ask(&testing::source(track, ms(400)), scope, "").unwrap()
 }
 

@@ -1,14 +1,14 @@
 use super::*;
-use crate::analysis::testing::{self, ask, assert_close, ms};
+use crate::analysis::testing::{self, TestTrack, ask, assert_close, ms};
 use crate::model::{CollectionKind, Collector, PhaseId, PhaseTotal, Workers};
 
-fn node(track: &mut Track, parent: Option<PhaseId>, name: &str, role: PhaseRole) -> PhaseId {
+fn node(track: &mut TestTrack, parent: Option<PhaseId>, name: &str, role: PhaseRole) -> PhaseId {
     let name = track.names.intern(name);
     track.phases.node(parent, name, role).unwrap()
 }
 
 /// Two collections, at 0 and 100 ms. Roots appears late, and only in the second.
-fn example() -> Track {
+fn example() -> TestTrack {
     let mut track = testing::track(Collector::Shenandoah);
     let gross = node(&mut track, None, "Gross", PhaseRole::GrossPause);
     let net = node(&mut track, None, "Net", PhaseRole::Pause);
@@ -41,7 +41,7 @@ fn example() -> Track {
     track
 }
 
-fn tree(track: Track, scope: &str, own: &str) -> Result<PhaseTree, AnswerError> {
+fn tree(track: TestTrack, scope: &str, own: &str) -> Result<PhaseTree, AnswerError> {
     ask(&testing::source(track, ms(200)), scope, own)
 }
 

@@ -1,8 +1,8 @@
 use super::components::{Components, DecayingSequence, Sample};
 use super::*;
 use crate::analysis::Source;
-use crate::analysis::testing::{self, ask, assert_close, ms};
-use crate::model::{CollectionKind, Collector, Copying, HeapChange, Track};
+use crate::analysis::testing::{self, TestTrack, ask, assert_close, ms};
+use crate::model::{CollectionKind, Collector, Copying, Details, EvacuationFailure, HeapChange};
 
 const REGION: u64 = 256 * 1024;
 
@@ -53,25 +53,34 @@ fn the_worked_example() {
     assert!(model.pause(53.0) <= 10_000.0 && model.pause(54.0) > 10_000.0);
 }
 
+fn set_copying(track: &mut TestTrack, index: usize, copying: Copying) {
+    let details = Details { copying: Some(copying), ..Details::default() };
+    track.collections[index].details = track.details.add(&details);
+}
+
 fn example() -> Source {
     let (mut track, mut now) = (testing::track(Collector::Panda), Nanos::ZERO);
-    for row in EXAMPLE {
+    for (index, row) in EXAMPLE.into_iter().enumerate() {
         let [between, _, _, _, _, scan, marking, evacuation, update, pause] =
             row.map(Nanos::from_micros);
         let young = testing::collect(&mut track, CollectionKind::Young, now + between, pause);
         now = young.end;
-        young.copying = Some(Box::new(Copying {
-            region_size: Some(REGION),
-            eden: Some(row[1] * REGION),
-            regions_promoted: Some(row[2]),
-            live_objects: Some(row[3]),
-            copied: Some(row[4]),
-            scan_time: Some(scan),
-            marking_time: Some(marking),
-            evacuation_time: Some(evacuation),
-            update_time: Some(update),
-            ..Copying::default()
-        }));
+        set_copying(
+            &mut track,
+            index,
+            Copying {
+                region_size: Some(REGION),
+                eden: Some(row[1] * REGION),
+                regions_promoted: Some(row[2]),
+                live_objects: Some(row[3]),
+                copied: Some(row[4]),
+                scan_time: Some(scan),
+                marking_time: Some(marking),
+                evacuation_time: Some(evacuation),
+                update_time: Some(update),
+                ..Copying::default()
+            },
+        );
     }
     testing::source(track, now)
 }
@@ -85,7 +94,7 @@ fn the_next_pause_of_the_worked_example() {
     assert_close(next.interval_ns.unwrap().as_millis_f64(), interval);
 }
 
-fn goal(track: Track, scope: &str, goal: &str) -> GoalEstimate {
+fn goal(track: TestTrack, scope: &str, goal: &str) -> GoalEstimate {
     let source = testing::source(track, Nanos::from_secs(1_000));
     ask::<Prediction>(&source, scope, &format!("goal={goal}")).unwrap().goal.unwrap()
 }
@@ -134,7 +143,7 @@ fn sizes_are_decimal_or_binary_as_written() {
 }
 
 /// Young pauses a second apart, of 1 ms for each region of a varying eden, give or take a fifth.
-fn varying_eden(collector: Collector, count: u64) -> Track {
+fn varying_eden(collector: Collector, count: u64) -> TestTrack {
     let mut state = 1_u64;
     let mut below = |limit: u64| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -146,13 +155,17 @@ fn varying_eden(collector: Collector, count: u64) -> Track {
         let pause = Nanos::from_micros(regions * (800 + below(400)));
         let young = testing::collect(&mut track, CollectionKind::Young, ms(1_000 * index), pause);
         young.heap = Some(HeapChange { before: (100 + regions) * REGION, after: 100 * REGION });
-        young.copying = Some(Box::new(Copying {
-            eden: Some(regions * REGION),
-            young_before: Some(regions * REGION),
-            copied: Some(regions * REGION / 2),
-            evacuation_time: Some(pause),
-            ..Copying::default()
-        }));
+        set_copying(
+            &mut track,
+            index as usize,
+            Copying {
+                eden: Some(regions * REGION),
+                young_before: Some(regions * REGION),
+                copied: Some(regions * REGION / 2),
+                evacuation_time: Some(pause),
+                ..Copying::default()
+            },
+        );
     }
     track
 }
@@ -161,7 +174,7 @@ fn points(answer: &Prediction) -> Vec<ForecastPoint<'_>> {
     answer.points.iter().collect()
 }
 
-fn predict(track: Track, scope: &str) -> Prediction {
+fn predict(track: TestTrack, scope: &str) -> Prediction {
     ask(&testing::source(track, Nanos::from_secs(1_000)), scope, "").unwrap()
 }
 
@@ -180,10 +193,15 @@ fn what_a_pause_goes_on_to_do_does_not_reach_its_own_forecast() {
     let mut changed = track.clone();
     changed.spans[30].end += ms(500);
     let collection = &mut changed.collections[30];
-    (collection.end, collection.evacuation_failed) = (collection.end + ms(500), true);
+    collection.end += ms(500);
+    collection.evacuation_failure = Some(EvacuationFailure::OutOfSpace);
     collection.heap.as_mut().unwrap().after = 1;
-    let copying = collection.copying.as_mut().unwrap();
-    (copying.copied, copying.evacuation_time) = (Some(1), Some(ms(400)));
+    let copying = changed.details(&changed.collections[30]).copying.unwrap();
+    set_copying(
+        &mut changed,
+        30,
+        Copying { copied: Some(1), evacuation_time: Some(ms(400)), ..copying },
+    );
 
     let (before, after) = (predict(track, ""), predict(changed, ""));
     let (before, after) = (points(&before), points(&after));
@@ -225,8 +243,9 @@ fn too_little_history_gives_a_message_and_no_forecast() {
 #[test]
 fn phases_of_no_length_give_a_message_and_no_model() {
     let mut track = varying_eden(Collector::G1, 20);
-    for collection in &mut track.collections {
-        collection.copying.as_mut().unwrap().evacuation_time = Some(Nanos::ZERO);
+    for index in 0..20 {
+        let copying = track.details(&track.collections[index]).copying.unwrap();
+        set_copying(&mut track, index, Copying { evacuation_time: Some(Nanos::ZERO), ..copying });
     }
     let answer = predict(track, "");
     assert!(answer.model.is_none() && answer.backtest.component_model.is_none());

@@ -1,11 +1,13 @@
 use super::speeds::{SpeedKind, combined, current};
 use super::*;
-use crate::analysis::testing::{self, ask, assert_close, ms};
-use crate::model::{CollectionKind, Collector, Copying, HeapChange, IncrementalMarking, Track};
+use crate::analysis::testing::{self, TestTrack, ask, assert_close, ms};
+use crate::model::{
+    CollectionKind, Collector, Copying, Details, DetailsId, HeapChange, IncrementalMarking,
+};
 
 const MB: u64 = 1_000_000;
 
-fn rates(track: Track, scope: &str) -> Rates {
+fn rates(track: TestTrack, scope: &str) -> Rates {
     ask(&testing::source(track, ms(2_000)), scope, "").unwrap()
 }
 
@@ -13,15 +15,20 @@ fn speed(rates: &Rates, kind: SpeedKind) -> SpeedFigures {
     *rates.speeds.iter().find(|figures| figures.speed == kind).unwrap()
 }
 
+fn details(track: &mut TestTrack, copying: Copying) -> Option<DetailsId> {
+    track.details.add(&Details { copying: Some(copying), ..Details::default() })
+}
+
 /// Pauses of 10 ms that end every 100 ms, with the heap before and after and the bytes promoted.
-fn young_pauses(sizes: &[(u64, u64, Option<u64>)]) -> Track {
+fn young_pauses(sizes: &[(u64, u64, Option<u64>)]) -> TestTrack {
     let mut track = testing::track(Collector::G1);
     for (index, &(before, after, promoted)) in (0..).zip(sizes) {
+        let promoted = promoted.map(|mb| mb * MB);
+        let details = details(&mut track, Copying { promoted, ..Copying::default() });
         let young =
             testing::collect(&mut track, CollectionKind::Young, ms(90 + 100 * index), ms(10));
-        young.heap = Some(HeapChange { before: before * MB, after: after * MB });
-        young.copying =
-            Some(Box::new(Copying { promoted: promoted.map(|mb| mb * MB), ..Copying::default() }));
+        (young.heap, young.details) =
+            (Some(HeapChange { before: before * MB, after: after * MB }), details);
     }
     track
 }
@@ -30,8 +37,10 @@ fn young_pauses(sizes: &[(u64, u64, Option<u64>)]) -> Track {
 fn a_speed_is_the_last_ten_sizes_over_their_time() {
     let mut track = testing::track(Collector::V8);
     for k in 1..=12 {
-        testing::collect(&mut track, CollectionKind::Young, ms(100 * k), ms(k + 1)).copying =
-            Some(Box::new(Copying { young_before: Some(k * MB), ..Copying::default() }));
+        let details =
+            details(&mut track, Copying { young_before: Some(k * MB), ..Copying::default() });
+        testing::collect(&mut track, CollectionKind::Young, ms(100 * k), ms(k + 1)).details =
+            details;
     }
     let scavenge = speed(&rates(track, ""), SpeedKind::Young);
     assert_close(scavenge.recent_bytes_per_ms, 882_352.94);
@@ -97,4 +106,17 @@ fn marking_adds_up_over_the_cycles() {
     let total = rates(track, "").incremental_marking.unwrap().total;
     assert_eq!((total.steps, total.duration_ns), (Some(10), ms(15)));
     assert_eq!((total.longest_step_ns, total.wall_time_ns), (Some(ms(5)), None));
+}
+
+#[test]
+fn speeds_have_the_runtimes_own_names_and_none_is_zero() {
+    let labels = |collector| {
+        let mut track = testing::track(collector);
+        let copying = Copying { young_before: Some(MB), copied: Some(0), ..Copying::default() };
+        let details = details(&mut track, copying);
+        testing::collect(&mut track, CollectionKind::Young, ms(100), ms(1)).details = details;
+        rates(track, "").labelled_speeds().map(|speed| speed.0).collect::<Vec<_>>()
+    };
+    assert_eq!(labels(Collector::V8), ["Scavenge, by young bytes"]);
+    assert_eq!(labels(Collector::G1), ["Young collection, by young bytes"]);
 }
