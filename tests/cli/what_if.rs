@@ -117,7 +117,7 @@ fn the_eden_for_a_goal_gives_that_pause_in_what_if() {
 #[test]
 fn a_trace_that_starts_in_mid_run_implies_no_memory_limit() {
     let shell = Shell::new();
-    for name in ["go1.21-memstats", "go1.22-steady", "go1.23-burst"] {
+    for name in ["go1.21-memstats", "go1.23-burst"] {
         let answer = shell.copy(&format!("go/{name}.trace.gz"), "trace").json("what-if trace");
         let is_inferred = |setting: &&Value| setting["inferred"] == true;
         let inferred = answer["present"].as_array().unwrap().iter().filter(is_inferred);

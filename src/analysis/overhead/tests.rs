@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::analysis::testing::{self, ask, assert_close, ms};
-use crate::model::{Affects, CollectionKind, Collector, Coverage, ProcessorCount, Span, TestTrack};
+use crate::analysis::testing::{self, TestTrack, ask, assert_close, ms};
+use crate::model::{Affects, CollectionKind, Collector, Coverage, ProcessorCount, Span};
 
 fn add_work(
     track: &mut TestTrack,

@@ -39,7 +39,10 @@ pub enum HeapKind {
 pub enum Inapplicable {
     #[error("There is no model of this collector's heap.")]
     NoModel,
-    #[error("The model needs {LEAST_COLLECTIONS} collections with the heap's sizes, and has {0}.")]
+    #[error(
+        "The model needs {LEAST_COLLECTIONS} intervals between collections with the heap's sizes, \
+         and has {0}."
+    )]
     TooFewCollections(usize),
     #[error("The file does not show the heap's limit, which the model starts from.")]
     UnknownLimit,

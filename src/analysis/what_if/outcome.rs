@@ -60,12 +60,11 @@ impl Costs {
     }
 }
 
-/// The processor time of the spans whose collection, if they have one, is `wanted`.
-pub fn gc_time(selection: &Selection<'_>, wanted: impl Fn(Option<&Collection>) -> bool) -> f64 {
-    let track = selection.track;
-    let spans = selection.within(&track.spans, |span| span.start).iter().filter(|span| {
+/// The processor time of the spans that are `wanted`.
+pub fn gc_time(selection: &Selection<'_>, wanted: impl Fn(&Span) -> bool) -> f64 {
+    let spans = selection.within(&selection.track.spans, |span| span.start).iter().filter(|span| {
         matches!(span.category, Category::Stw | Category::Background | Category::Assist)
-            && wanted(span.collection.map(|id| track.collection(id)))
+            && wanted(span)
     });
     spans.fold(0.0, |sum, span| sum + span.processor_time().as_f64())
 }

@@ -4,13 +4,15 @@ use super::{Layout, is_requested, is_young};
 use crate::analysis::Selection;
 use crate::analysis::what_if::outcome::{gc_time, is_full};
 use crate::analysis::what_if::statistics::largest;
-use crate::model::{Category, Collection};
+use crate::model::{AssistKind, Category, Collection, Span};
 
 pub struct Groups {
     pub young: Group,
     /// Marking cycles, during which young collections go on.
     pub cycles: Group,
     pub full: Group,
+    /// The time spent waiting for native code to let a young collection begin.
+    pub wait_time: f64,
 }
 
 /// The collections of one kind, as recorded.
@@ -21,6 +23,10 @@ pub struct Group {
     pub requested: f64,
     pub time: f64,
     pub longest_pause: f64,
+}
+
+fn is_wait(span: &Span) -> bool {
+    span.assist == Some(AssistKind::CriticalSectionStall)
 }
 
 pub fn is_cycle(collection: &Collection, layout: Layout) -> bool {
@@ -37,6 +43,7 @@ impl Groups {
             young: Group::of(selection, |it| it.is_some_and(is_young)),
             cycles: Group::of(selection, in_cycle),
             full: Group::of(selection, |it| !it.is_some_and(is_young) && !in_cycle(it)),
+            wait_time: gc_time(selection, is_wait),
         }
     }
 
@@ -48,14 +55,13 @@ impl Groups {
 impl Group {
     fn of(selection: &Selection<'_>, is_member: impl Fn(Option<&Collection>) -> bool) -> Self {
         let members = || selection.collections().iter().filter(|it| is_member(Some(it)));
-        let pauses = selection
-            .spans(Category::Stw)
-            .filter(|pause| is_member(pause.collection.map(|id| selection.track.collection(id))));
+        let has = |span: &Span| is_member(span.collection.map(|id| selection.track.collection(id)));
+        let pauses = selection.spans(Category::Stw).filter(|pause| has(pause));
         Self {
             count: members().count() as f64,
             requested: members().filter(|it| is_requested(it)).count() as f64,
             longest_pause: largest(pauses.map(|pause| pause.length().as_f64())),
-            time: gc_time(selection, &is_member),
+            time: gc_time(selection, |span| has(span) && !is_wait(span)),
         }
     }
 

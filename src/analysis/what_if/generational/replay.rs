@@ -83,7 +83,7 @@ impl Replay for Generational {
     fn predict(&self, limits: &Limits, bias: f64) -> Result<Costs, Inapplicable> {
         self.check(limits)?;
         let (now, new) = (self.replay(&Limits::default(), bias), self.replay(limits, bias));
-        let Groups { young, cycles, full } = &self.groups;
+        let Groups { young, cycles, full, wait_time } = &self.groups;
         let old = |group: &Group| match group.natural() {
             _ if new.old == 0.0 && now.old > 0.0 => 0.0,
             many @ 3.0.. => scaled(many, now.fillings, new.fillings),
@@ -117,7 +117,9 @@ impl Replay for Generational {
             collections: young_count + cycles.count + full.count,
             full_collections: Some(full.count),
             stalls: None,
-            gc_time: young_count * young_pause + cycles.time + full.time,
+            gc_time: young_count * (young_pause + wait_time / young.count)
+                + cycles.time
+                + full.time,
             longest_pause: largest([longest_young, cycles.longest_pause, full.longest_pause]),
             young_pause: Some(young_pause),
             peak_heap: peak.min(self.young.max_heap(limits)),
