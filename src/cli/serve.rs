@@ -130,7 +130,7 @@ async fn listen(flags: &Flags, mode: Mode) -> anyhow::Result<TcpListener> {
 async fn add_files(app: &App, inputs: &Inputs) -> anyhow::Result<Vec<Arc<Record>>> {
     let mut records = Vec::new();
     for input in inputs.all() {
-        let added = app.add(&input.name(), spool(app, &input).await?).await;
+        let added = app.add(&input.name(), Vec::new(), spool(app, &input).await?).await;
         records.push(added.with_context(|| input.name())?.record);
     }
     Ok(records)

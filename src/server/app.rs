@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::response::Redirect;
 use tokio::sync::Semaphore;
 
 use super::cache::{Cache, Key};
@@ -13,7 +14,7 @@ use super::upload::MAX_UPLOADS;
 use super::{Access, Problem};
 use crate::read::Limits;
 use crate::scheduler::{Capacity, Scheduler};
-use crate::store::{Added, Location, Record, Spooled, Store, StoredTrace, TraceId};
+use crate::store::{Added, Label, Location, Record, Spooled, Store, StoredTrace, TraceId};
 
 /// What an operator decides.
 pub struct Settings {
@@ -67,14 +68,26 @@ impl App {
         format!("{}/traces/{}", self.prefix(), record.id)
     }
 
+    /// To a trace's page, with the query string that it had.
+    pub fn back_to(&self, id: TraceId, query: &str) -> Redirect {
+        let pairs = form_urlencoded::parse(query.trim_start_matches('?').as_bytes());
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
+        Redirect::to(format!("{}/traces/{id}?{query}", self.prefix()).trim_end_matches('?'))
+    }
+
     /// The trace whose id a URL gives.
     pub async fn trace(&self, id: &str) -> Result<Arc<StoredTrace>, Problem> {
         Ok(self.store.trace(trace_id(id)?).await?)
     }
 
     /// Stores an upload, and caches its model for the questions that will follow.
-    pub async fn add(&self, name: &str, content: Spooled) -> Result<Added, Problem> {
-        let added = self.store.add(name, content).await?;
+    pub async fn add(
+        &self,
+        name: &str,
+        labels: Vec<Label>,
+        content: Spooled,
+    ) -> Result<Added, Problem> {
+        let added = self.store.add(name, labels, content).await?;
         if let Some(trace) = added.trace.clone() {
             self.cache.insert(Key::of([&*added.record.upload]), trace).await;
         }

@@ -9,6 +9,7 @@ mod compare;
 mod connections;
 mod error_pages;
 mod go_tool;
+mod labels;
 mod monitor;
 mod openapi;
 mod problem;
@@ -21,6 +22,7 @@ mod sign_in;
 mod site;
 mod stream;
 mod traces;
+mod trend;
 mod upload;
 
 use std::sync::Arc;

@@ -19,9 +19,11 @@ use utoipa::{PartialSchema, Path, ToSchema};
 use super::answers::{FORMS, Form};
 use super::compare::SidesQuery;
 use super::problem::{Document, PROBLEM_JSON};
-use super::{App, Problem, Reply, answers, go_tool, monitor, request_log, site, traces};
+use super::trend::LabelledQuery;
+use super::{App, Problem, Reply, answers, go_tool, labels, monitor, request_log, site, traces};
 use crate::analysis::Scope;
 use crate::analysis::compare::Comparison;
+use crate::analysis::trend::Trend;
 use crate::answers::{Format, Schemas, query};
 use crate::pages;
 
@@ -35,6 +37,7 @@ const CONVENTIONS: &str = "Times are whole nanoseconds, and unknown values are n
         traces::upload,
         traces::list,
         traces::summary,
+        labels::patch,
         traces::delete,
         traces::raw,
         request_log::put,
@@ -83,7 +86,9 @@ fn document() -> OpenApi {
         .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     for (path, item) in &mut api.paths.paths {
         for operation in
-            [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete]
+                .into_iter()
+                .flatten()
         {
             let parameters = operation.parameters.get_or_insert_default();
             parameters.splice(..0, path.contains("{id}").then(|| trace_id().into()));
@@ -95,7 +100,11 @@ fn document() -> OpenApi {
 }
 
 fn add_answers(api: &mut OpenApi) -> Schemas {
-    let mut schemas = vec![(Comparison::name().into_owned(), Comparison::schema())];
+    let mut schemas = vec![
+        (Comparison::name().into_owned(), Comparison::schema()),
+        (Trend::name().into_owned(), Trend::schema()),
+    ];
+    Trend::schemas(&mut schemas);
     Comparison::schemas(&mut schemas);
     let mut add = |path: String, about: &str, arguments, form: Form, schema: &str| {
         let schema = Some(schema).filter(|_| form.format == Format::Json);
@@ -114,6 +123,14 @@ fn add_answers(api: &mut OpenApi) -> Schemas {
         let path = format!("/api/compare{}", form.ending);
         let about = "Curves and key figures side by side, with differences from the first side";
         add(path, about, SidesQuery::augment_args, form, &Comparison::name());
+        let about = "Key figures over the traces of a label, and where one changed for good";
+        add(
+            format!("/api/trend{}", form.ending),
+            about,
+            LabelledQuery::augment_args,
+            form,
+            &Trend::name(),
+        );
     }
     schemas
 }

@@ -84,6 +84,7 @@ impl IntoResponse for Problem {
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         let status = match error {
+            StoreError::Invalid(_) => StatusCode::BAD_REQUEST,
             StoreError::NoSuchTrace(_) => StatusCode::NOT_FOUND,
             StoreError::Unusable(_) => StatusCode::UNPROCESSABLE_ENTITY,
             StoreError::PastLimit(_) => StatusCode::PAYLOAD_TOO_LARGE,

@@ -37,28 +37,34 @@ pub struct Question {
     pub text: String,
 }
 
-/// Computes an answer from the sources of a question's traces. It may be called more than once.
-pub trait Work: Fn(&[Source]) -> Result<Output, Problem> + Send + Sync + 'static {}
+impl Question {
+    /// Of its answer in the cache.
+    pub fn key(&self) -> Key {
+        let traces = self.traces.iter().flat_map(|trace| {
+            let [upload, log] = input_keys(trace);
+            [upload, log, &trace.record.name]
+        });
+        Key::of([self.kind, &self.text].into_iter().chain(traces))
+    }
+}
 
-impl<W: Fn(&[Source]) -> Result<Output, Problem> + Send + Sync + 'static> Work for W {}
+/// Computes a result from the sources of a question's traces. It may be called more than once.
+pub trait Work<T>: Fn(&[Source]) -> Result<T, Problem> + Send + Sync + 'static {}
+
+impl<T, W: Fn(&[Source]) -> Result<T, Problem> + Send + Sync + 'static> Work<T> for W {}
 
 impl App {
     /// `prepare` checks the query and returns the work.
-    pub async fn answer<W: Work>(
+    pub async fn answer<W: Work<Output>>(
         self: &Arc<Self>,
         question: Question,
         prepare: impl FnOnce() -> Result<W, Problem>,
     ) -> Result<Response, Problem> {
-        let traces = question.traces.iter().flat_map(|trace| {
-            let [upload, log] = input_keys(trace);
-            [upload, log, &trace.record.name]
-        });
-        let key = Key::of([question.kind, &question.text].into_iter().chain(traces));
-        if let Some(response) = self.cached_response(key).await {
-            return Ok(response);
+        let key = question.key();
+        match self.cached_response(key).await {
+            Some(response) => Ok(response),
+            None => Box::pin(self.answer_once(key, question, Arc::new(prepare()?))).await,
         }
-        let work: Arc<dyn Work> = Arc::new(prepare()?);
-        Box::pin(self.compute_once(key, Arc::new(question), work)).await
     }
 
     async fn cached_response(&self, key: Key) -> Option<Response> {
@@ -66,30 +72,17 @@ impl App {
     }
 
     /// Of those who ask the same at once, one computes and the rest find its response in the cache.
-    async fn compute_once(
+    async fn answer_once(
         self: &Arc<Self>,
         key: Key,
-        question: Arc<Question>,
-        work: Arc<dyn Work>,
+        question: Question,
+        work: Arc<dyn Work<Output>>,
     ) -> Result<Response, Problem> {
         let _lock = self.scheduler.within_timeout(self.cache.computing.lock(key)).await?;
         if let Some(response) = self.cached_response(key).await {
             return Ok(response);
         }
-        let mut extra = 0;
-        let (output, permit) = loop {
-            let permit = Arc::new(self.admit(&question, extra).await?);
-            let allowance = Arc::new(Allowance::new(extra + BASE_SCRATCH / 2));
-            let _cancel = CancelOnDrop(allowance.token.clone());
-            // In a task of its own, which holds the permit until the work has really stopped.
-            let job =
-                self.clone().run(question.clone(), work.clone(), permit.clone(), allowance.clone());
-            match tokio::spawn(job).await.map_err(Problem::internal)?? {
-                Some(output) => break (output, permit),
-                None => extra += allowance.shortfall().max(extra),
-            }
-        };
-        self.metrics.answers_computed.inc();
+        let (output, permit) = self.compute(question, work).await?;
         Ok(match stream::write(output, permit, key).await? {
             Written::Whole(reply) => {
                 self.cache.insert(key, Arc::new(reply.clone())).await;
@@ -97,6 +90,28 @@ impl App {
             }
             Written::Streaming(response) => response,
         })
+    }
+
+    /// Does the work as a job, whose permit covers the result. Dropping the future cancels it.
+    pub async fn compute<T: Send + 'static>(
+        self: &Arc<Self>,
+        question: Question,
+        work: Arc<dyn Work<T>>,
+    ) -> Result<(T, Arc<Permit>), Problem> {
+        let (question, mut extra) = (Arc::new(question), 0);
+        loop {
+            let permit = Arc::new(self.admit(&question, extra).await?);
+            let allowance = Arc::new(Allowance::new(extra + BASE_SCRATCH / 2));
+            let _cancel = CancelOnDrop(allowance.token.clone());
+            // In a task of its own, which holds the permit until the work has really stopped.
+            let job =
+                self.clone().run(question.clone(), work.clone(), permit.clone(), allowance.clone());
+            if let Some(result) = tokio::spawn(job).await.map_err(Problem::internal)?? {
+                self.metrics.answers_computed.inc();
+                return Ok((result, permit));
+            }
+            extra += allowance.shortfall().max(extra);
+        }
     }
 
     /// A question takes its inputs, as much again to decode them and work on them, and `extra`.
@@ -138,13 +153,13 @@ impl App {
     }
 
     /// `None` if the work was cancelled.
-    async fn run(
+    async fn run<T: Send + 'static>(
         self: Arc<Self>,
         question: Arc<Question>,
-        work: Arc<dyn Work>,
+        work: Arc<dyn Work<T>>,
         permit: Arc<Permit>,
         allowance: Arc<Allowance>,
-    ) -> Result<Option<Output>, Problem> {
+    ) -> Result<Option<T>, Problem> {
         let token = allowance.token.clone();
         let mut sources = Vec::new();
         for traces in question.traces.chunks(CONCURRENT_LOADS) {

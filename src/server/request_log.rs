@@ -99,13 +99,6 @@ impl App {
         let (stored, notes) = self.attach(id, options, content).await?;
         Ok((AcceptedLog { log: (&stored).into(), notes }, back))
     }
-
-    /// To a trace's page, with the query string that it had.
-    fn back_to(&self, id: TraceId, query: &str) -> Redirect {
-        let pairs = form_urlencoded::parse(query.trim_start_matches('?').as_bytes());
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-        Redirect::to(format!("{}/traces/{id}?{query}", self.prefix()).trim_end_matches('?'))
-    }
 }
 
 /// Attach the requests that were measured during the recording

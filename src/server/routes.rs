@@ -14,15 +14,15 @@ use tower_http::compression::predicate::{NotForContentType, SizeAbove};
 use tower_http::compression::{CompressionLayer, Predicate};
 
 use super::{
-    App, Problem, access, answers, body, compare, error_pages, go_tool, monitor, openapi, reply,
-    request_log, sign_in, site, traces,
+    App, Problem, access, answers, body, compare, error_pages, go_tool, labels, monitor, openapi,
+    reply, request_log, sign_in, site, traces, trend,
 };
 use crate::answers::ANSWERS;
 
 pub fn router(app: &Arc<App>) -> Router {
     let guarded = Router::new()
         .route("/api/traces", get(traces::list).post(traces::upload))
-        .route("/api/traces/{id}", get(traces::summary).delete(traces::delete))
+        .route("/api/traces/{id}", get(traces::summary).patch(labels::patch).delete(traces::delete))
         .route("/api/traces/{id}/raw", get(traces::raw))
         .route(
             "/api/traces/{id}/request-log",
@@ -33,6 +33,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/metrics", get(monitor::metrics))
         .merge(answers::routes())
         .merge(compare::routes())
+        .merge(trend::routes())
         .merge(site::routes())
         .route_layer(from_fn(access::require_role));
     let open = Router::new()

@@ -14,7 +14,10 @@ use clap::Args;
 use super::compare::SidesQuery;
 use super::reply::HTML;
 use super::traces::ListQuery;
-use super::{App, Output, Problem, Question, Reply, Role, attachment, request_log, trace_id};
+use super::upload::TRACE_FIELDS;
+use super::{
+    App, Output, Problem, Question, Reply, Role, attachment, labels, request_log, trace_id,
+};
 use crate::analysis::Source;
 use crate::analysis::compare::Side;
 use crate::answers::query;
@@ -33,6 +36,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/traces", post(upload))
         .route("/traces/{id}", get(trace))
         .route("/traces/{id}/delete", post(delete))
+        .route("/traces/{id}/edit", post(labels::edit_form))
         .route("/traces/{id}/request-log", post(request_log::attach_form))
         .route("/traces/{id}/request-log/delete", post(request_log::remove_form))
         .route("/api/traces/{id}/report.html", get(report))
@@ -59,8 +63,7 @@ impl App {
     /// The page of the list that a query string asks for.
     pub async fn listing(&self, query: &str) -> Result<Listing, Problem> {
         let query: ListQuery = query::parse_ignoring_unknown(query)?;
-        let search = query.q.unwrap_or_default();
-        let page = self.store.list(&search, query.cursor, query.limit).await?;
+        let page = query.page(self).await?;
         let listed = |record: &Arc<Record>| {
             Some(Listed {
                 id: record.id.to_string(),
@@ -74,7 +77,7 @@ impl App {
         };
         Ok(Listing {
             traces: page.records.iter().filter_map(listed).collect(),
-            search,
+            search: query.q.unwrap_or_default(),
             next: page.next.map(|cursor| cursor.to_string()),
         })
     }
@@ -186,17 +189,22 @@ async fn pick(site: Site, RawQuery(query): RawQuery) -> Result<Redirect, Problem
 
 /// Opens a single trace, or else the list.
 async fn upload(State(app): State<Arc<App>>, request: Request) -> Result<Redirect, Problem> {
-    let mut upload = app.receive(request, &["name", "join"]).await?;
-    let files = std::mem::take(&mut upload.files);
+    let mut upload = app.receive(request, TRACE_FIELDS).await?;
+    let (files, labels) = (std::mem::take(&mut upload.files), upload.labels()?);
     if upload.take_field("join").is_some() || files.len() == 1 {
-        let added = app.add_files(upload.take_field("name").as_deref(), files).await?;
+        let added = app.add_files(upload.take_field("name").as_deref(), labels, files).await?;
         return Ok(Redirect::to(&app.page_path(&added.record)));
     }
     // One bad file must not keep the others out.
     let (count, mut refused) = (files.len(), Vec::new());
     for file in files {
         let name = clean_name(&file.name);
-        refused.extend(app.add_files(None, vec![file]).await.err().map(|problem| (name, problem)));
+        refused.extend(
+            app.add_files(None, labels.clone(), vec![file])
+                .await
+                .err()
+                .map(|problem| (name, problem)),
+        );
     }
     let Some((_, first)) = refused.first() else { return Ok(to_home(&app, "")) };
     let mut detail = format!("Added {} of {count} files.", count - refused.len());
@@ -208,7 +216,7 @@ async fn upload(State(app): State<Arc<App>>, request: Request) -> Result<Redirec
 
 async fn sample(State(app): State<Arc<App>>) -> Result<Redirect, Problem> {
     let content = app.store.spool(|file| file.write_all(SAMPLE)).await?;
-    Ok(Redirect::to(&app.page_path(&app.add("sample.trace.gz", content).await?.record)))
+    Ok(Redirect::to(&app.page_path(&app.add("sample.trace.gz", Vec::new(), content).await?.record)))
 }
 
 async fn delete(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Redirect, Problem> {

@@ -15,11 +15,15 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::request_log::AttachedLog;
+use super::upload::TRACE_FIELDS;
 use super::{App, Output, Problem, Question, Reply, Role, attachment, trace_id};
+use crate::analysis::tracks::KeyFigures;
 use crate::analysis::{Scope, Source, Summary};
 use crate::answers::query;
 use crate::model::{Nanos, Runtime};
-use crate::store::{Content, Cursor, Record, StoreError, StoredRuntime, StoredTrace};
+use crate::store::{
+    Content, Cursor, Filter, Label, Labels, Page, Record, StoreError, StoredRuntime, StoredTrace,
+};
 
 pub(super) const RAW: &str = "application/octet-stream";
 
@@ -28,6 +32,9 @@ pub struct UploadQuery {
     /// What to call the trace [default: the file's name, in a form]
     #[arg(long)]
     pub name: Option<String>,
+    /// A label to set; repeat it for several
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub label: Vec<Label>,
 }
 
 #[derive(Args)]
@@ -35,6 +42,9 @@ pub struct ListQuery {
     /// Only the traces whose names hold this, in either case
     #[arg(long)]
     pub q: Option<String>,
+    /// Only the traces with this label; repeat it to require several
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub label: Vec<Label>,
     /// The most traces on a page, up to 1000
     #[arg(long, value_name = "COUNT", default_value_t = 50)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
@@ -42,6 +52,14 @@ pub struct ListQuery {
     /// The `next` of the page before
     #[arg(long)]
     pub cursor: Option<Cursor>,
+}
+
+impl ListQuery {
+    pub async fn page(&self, app: &App) -> Result<Page, Problem> {
+        let filter =
+            Filter { search: self.q.clone().unwrap_or_default(), labels: self.label.clone() };
+        Ok(app.store.list(&filter, self.cursor, self.limit).await?)
+    }
 }
 
 #[derive(Args)]
@@ -53,16 +71,20 @@ struct Stored {
     /// A hash of the upload's content.
     id: String,
     name: String,
+    #[schema(value_type = std::collections::BTreeMap<String, String>)]
+    labels: Labels,
     /// The path of its page.
     url: String,
     /// When it was first uploaded, in RFC 3339 form.
     uploaded_at: String,
+    /// When its earliest track starts, where the file gives dates and a release after 0.1.0 stored it.
+    recorded_at: Option<String>,
     size_bytes: u64,
 }
 
 /// A trace, and what it holds.
 #[derive(Serialize, ToSchema)]
-struct TraceSummary {
+pub struct TraceSummary {
     #[serde(flatten)]
     stored: Stored,
     #[serde(flatten)]
@@ -82,6 +104,8 @@ struct ListedTrace {
     track_count: usize,
     /// The length of its longest track.
     duration_ns: Nanos,
+    /// Of its default track, as they were found at its upload.
+    figures: KeyFigures,
 }
 
 /// A page of the list.
@@ -109,6 +133,8 @@ impl Stored {
             name: record.name.clone(),
             url: app.page_path(record),
             uploaded_at: record.uploaded_at.to_string(),
+            labels: record.labels.clone(),
+            recorded_at: record.recorded_at.map(|date| date.to_string()),
             size_bytes: record.size,
         }
     }
@@ -131,9 +157,10 @@ pub async fn upload(
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
     let query: UploadQuery = query::parse(request.uri().query().unwrap_or_default())?;
-    let mut upload = app.receive(request, &["name", "join"]).await?;
+    let mut upload = app.receive(request, TRACE_FIELDS).await?;
     let name = query.name.or(upload.take_field("name"));
-    let added = app.add_files(name.as_deref(), std::mem::take(&mut upload.files)).await?;
+    let labels = [query.label, upload.labels()?].concat();
+    let added = app.add_files(name.as_deref(), labels, std::mem::take(&mut upload.files)).await?;
     let status = if added.created { StatusCode::CREATED } else { StatusCode::OK };
     let location = format!("{}/api/traces/{}", app.prefix(), added.record.id);
     let trace = app.store.trace_of(added.record).await?;
@@ -159,13 +186,14 @@ pub async fn list(
     RawQuery(query): RawQuery,
 ) -> Result<Reply, Problem> {
     let query: ListQuery = query::parse(&query.unwrap_or_default())?;
-    let page = app.store.list(&query.q.unwrap_or_default(), query.cursor, query.limit).await?;
+    let page = query.page(&app).await?;
     let listed = |record: &Arc<Record>| ListedTrace {
         stored: Stored::new(&app, record),
         runtime: record.runtime.clone(),
         format: record.format.clone(),
         track_count: record.track_count,
         duration_ns: record.duration,
+        figures: record.key_figures(),
     };
     Reply::json(&TraceList {
         traces: page.records.iter().map(listed).collect(),
@@ -186,13 +214,16 @@ pub async fn summary(
     summarise(&app, app.trace(&id).await?, scope.cpus).await
 }
 
-async fn summarise(
+pub async fn summarise(
     app: &Arc<App>,
     trace: Arc<StoredTrace>,
     cpus: Option<u32>,
 ) -> Result<Response, Problem> {
-    let question =
-        Question { traces: vec![trace.clone()], kind: "summary", text: format!("{cpus:?}") };
+    let question = Question {
+        traces: vec![trace.clone()],
+        kind: "summary",
+        text: format!("{cpus:?} {:?}", trace.record.labels),
+    };
     app.answer(question, || {
         let app = app.clone();
         Ok(move |sources: &[Source]| {

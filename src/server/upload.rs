@@ -14,11 +14,13 @@ use bytesize::ByteSize;
 use futures::{Stream, StreamExt, TryStreamExt};
 use tokio::sync::SemaphorePermit;
 
-use super::{App, Problem};
-use crate::store::{Added, Spooled};
+use super::{App, Problem, labels};
+use crate::store::{Added, Label, Spooled};
 
 /// Uploads that one server receives, or has waiting for their parse, at a time.
 pub const MAX_UPLOADS: usize = 128;
+/// What a form that brings a recording may have beside its files.
+pub const TRACE_FIELDS: &[&str] = &["name", "join", "label"];
 const MAX_PARTS: usize = 256;
 const MAX_FIELD_BYTES: u64 = 4_096;
 
@@ -38,6 +40,12 @@ pub struct Upload<'a> {
 }
 
 impl Upload<'_> {
+    /// Those of its `label` fields, each of which may hold several.
+    pub fn labels(&self) -> Result<Vec<Label>, Problem> {
+        let fields = self.fields.iter().filter(|(field, _)| field == "label");
+        labels::parse_list(&fields.map(|(_, list)| &**list).collect::<Vec<_>>().join(","))
+    }
+
     pub fn take_field(&mut self, name: &str) -> Option<String> {
         self.fields.extract_if(.., |(field, _)| field == name).last().map(|(_, value)| value)
     }
@@ -78,10 +86,12 @@ impl App {
     pub async fn add_files(
         &self,
         name: Option<&str>,
+        labels: Vec<Label>,
         files: Vec<Received>,
     ) -> Result<Added, Problem> {
         let (own_name, content) = self.bundle(files).await?;
-        self.add(name.filter(|name| !name.trim().is_empty()).unwrap_or(&own_name), content).await
+        self.add(name.filter(|name| !name.trim().is_empty()).unwrap_or(&own_name), labels, content)
+            .await
     }
 
     /// Several files are one rotated log, which is named after the first that is not empty.
@@ -117,7 +127,6 @@ impl App {
                 (None, Some(field)) if fields.contains(&field) => {
                     let field = field.to_owned();
                     let value = text(&field, part.map_err(refusal)).await?;
-                    upload.take_field(&field);
                     upload.fields.push((field, value));
                 }
                 (name, field) => {
@@ -134,9 +143,10 @@ impl App {
                     }
                 }
             }
-            if upload.files.len() > MAX_PARTS {
-                let detail =
-                    format!("the form has over {MAX_PARTS} files; send them as one archive");
+            if upload.files.len().max(upload.fields.len()) > MAX_PARTS {
+                let detail = format!(
+                    "the form has over {MAX_PARTS} files or fields; send files as one archive"
+                );
                 return Err(Problem::too_large(detail));
             }
         }

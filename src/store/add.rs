@@ -7,17 +7,17 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::backend::{self, Durability};
+use super::edits::valid_name;
 use super::keys::{SNAPSHOTS, UPLOADS};
 use super::model::Input;
-use super::record::StoredRuntime;
-use super::{Record, Spooled, Store, StoreError, TraceId, sweep};
-use crate::model::{Trace, clean_name};
+use super::record::{StoredFigures, StoredRuntime};
+use super::{Edit, Label, Labels, Record, Spooled, Store, StoreError, TraceId, sweep};
+use crate::analysis::Scope;
+use crate::model::Trace;
 use crate::read;
 
 /// How often to try for the record while another server's write of it is under way.
 const COMMIT_ATTEMPTS: u32 = 8;
-
-const MAX_NAME_CHARS: usize = 255;
 
 /// What became of an upload.
 pub struct Added {
@@ -29,23 +29,36 @@ pub struct Added {
 }
 
 impl Store {
-    /// Keeps the upload if it can be read. When this returns a trace, the trace is durable.
-    pub async fn add(self: &Arc<Self>, name: &str, upload: Spooled) -> Result<Added, StoreError> {
+    /// Keeps the upload if it can be read. When this returns a trace, the trace is durable. One
+    /// that was there already keeps its name, and gains the labels.
+    pub async fn add(
+        self: &Arc<Self>,
+        name: &str,
+        labels: Vec<Label>,
+        upload: Spooled,
+    ) -> Result<Added, StoreError> {
         // In a task of its own, so that a client that hangs up cannot stop it half-way.
         let (store, name, id) = (self.clone(), valid_name(name), upload.id);
+        let edit = Edit { set: labels, ..Edit::default() };
+        let labels = edit.apply_to(&Labels::new())?;
         tokio::spawn(async move {
             let _lock = store.locks.lock(id).await;
             let added = match store.read_record(id).await {
                 Ok(Some(record)) => store.add_again(record, upload).await,
-                Ok(None) => store.add_new(name, upload, None).await,
+                Ok(None) => store.add_new(name, labels, upload, None).await,
                 Err(StoreError::Damaged(..)) => {
-                    store.add_new(name, upload, Some(store.stem_of_damaged(id).await?)).await
+                    let stem = store.stem_of_damaged(id).await?;
+                    store.add_new(name, labels, upload, Some(stem)).await
                 }
                 Err(error) => Err(error),
             };
             store.recent.invalidate(&store.recent_key(id)).await;
             store.catalog.changed();
-            added
+            let added = added?;
+            if !edit.set.is_empty() {
+                store.write_edit(added.record.clone(), &edit).await?;
+            }
+            Ok(added)
         })
         .await?
     }
@@ -78,6 +91,7 @@ impl Store {
     async fn add_new(
         &self,
         name: String,
+        labels: Labels,
         upload: Spooled,
         damaged_stem: Option<String>,
     ) -> Result<Added, StoreError> {
@@ -86,8 +100,8 @@ impl Store {
         let keys = [UPLOADS, SNAPSHOTS].map(|folder| format!("{folder}/{stem}"));
         // Another server that makes the same repair uses the same keys.
         let ours_alone = if is_repair { &[] } else { &keys[..] };
-        let trace = match sweep::within_grace(self.write_objects(upload, &keys)).await {
-            Ok(trace) => trace,
+        let (trace, figures) = match sweep::within_grace(self.write_objects(upload, &keys)).await {
+            Ok(parsed) => parsed,
             Err(error) => {
                 self.backend.discard(ours_alone).await;
                 return Err(error);
@@ -97,12 +111,19 @@ impl Store {
             version: Record::version_for(trace.runtime),
             id,
             name,
+            labels,
             uploaded_at: Timestamp::now(),
+            recorded_at: trace
+                .tracks
+                .iter()
+                .filter_map(|it| Scope::default().clock(it).start)
+                .min(),
             size,
             runtime: StoredRuntime::Known(trace.runtime),
             format: trace.format.clone(),
             track_count: trace.tracks.len(),
             duration: trace.tracks.iter().map(|track| track.duration).max().unwrap_or_default(),
+            figures: Some(figures),
             model_bytes: Some(trace.size_in_bytes() as u64),
             max_unpacked: self.limits.max_unpacked,
             upload: keys[0].clone(),
@@ -129,7 +150,7 @@ impl Store {
         &self,
         upload: Spooled,
         [upload_key, snapshot_key]: &[String; 2],
-    ) -> Result<Arc<Trace>, StoreError> {
+    ) -> Result<(Arc<Trace>, StoredFigures), StoreError> {
         let permit = self.admit_parse(&upload).await?;
         let (content, limits) = (upload.reader()?, self.limits);
         let refused = CancellationToken::new();
@@ -137,14 +158,16 @@ impl Store {
             let refuse_on_error = refused.drop_guard_ref();
             let parse = move |input: &mut Input<'_>| read::trace(input, limits);
             let trace = Arc::new(self.parse(content, &permit, parse).await?);
+            let model = trace.clone();
+            let figures = tokio::task::spawn_blocking(|| StoredFigures::of(model)).await?;
             permit.release_slot();
             self.write_snapshot(snapshot_key, trace.clone()).await?;
             refuse_on_error.disarm();
-            Ok::<_, StoreError>(trace)
+            Ok::<_, StoreError>((trace, figures))
         };
         let kept = self.backend.keep(upload_key, upload.file, Durability::Synced, &refused);
-        let (trace, kept) = tokio::join!(parsed, kept);
-        trace.and_then(|trace| kept.map(|()| trace))
+        let (parsed, kept) = tokio::join!(parsed, kept);
+        parsed.and_then(|parsed| kept.map(|()| parsed))
     }
 
     /// Writes the record unless another server got there first, and returns the one that stands.
@@ -161,13 +184,5 @@ impl Store {
             tokio::time::sleep(Duration::from_millis(20 << attempt)).await;
         }
         Err(StoreError::Conflict("another server is storing this file"))
-    }
-}
-
-/// A name fit for a list: one short line, and never empty.
-pub(super) fn valid_name(name: &str) -> String {
-    match clean_name(name).chars().take(MAX_NAME_CHARS).collect::<String>().trim() {
-        "" => "unnamed".to_owned(),
-        name => name.to_owned(),
     }
 }

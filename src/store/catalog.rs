@@ -1,7 +1,6 @@
 //! The list of traces, newest first.
 //!
-//! A record never changes, so one listing of the keys shows what is new or gone, and only new
-//! records are read.
+//! A listing of the records and edits shows what is new, changed or gone, and only that is read.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -16,14 +15,22 @@ use jiff::Timestamp;
 use object_store::ObjectMeta;
 use tokio::sync::Mutex;
 
-use super::keys::RECORDS;
-use super::{RECORD_TTL, Record, Store, StoreError, TraceId};
+use super::keys::{EDITS, RECORDS};
+use super::{Label, RECORD_TTL, Record, Store, StoreError, TraceId};
 
 /// Up to this many keys are one request to S3, which is cheap enough to make every time.
 const KEYS_PER_LISTING: usize = 1_000;
 const CONCURRENT_READS: usize = 32;
 /// With more records than this that cannot be fetched, the fault is the store's and not theirs.
 const MAX_FAILED_READS: usize = 8;
+
+/// Which traces to list.
+pub struct Filter {
+    /// Part of the name, in either case.
+    pub search: String,
+    /// It must have all of these.
+    pub labels: Vec<Label>,
+}
 
 /// A stretch of the list.
 pub struct Page {
@@ -72,8 +79,8 @@ struct KnownRecords {
     listed_at: Option<Instant>,
     /// The last refresh that failed, for those who were waiting for it.
     failure: Option<(Instant, StoreError)>,
-    /// Each record's file as it was listed, and its content unless that is unreadable.
-    files: HashMap<TraceId, (ObjectMeta, Option<Arc<Record>>)>,
+    /// Each trace's record and edits as they were listed, and their content unless that is unreadable.
+    files: HashMap<TraceId, (Vec<ObjectMeta>, Option<Arc<Record>>)>,
     newest_first: Arc<[Arc<Record>]>,
 }
 
@@ -84,17 +91,20 @@ impl Catalog {
 }
 
 impl Store {
-    /// Up to `limit` traces past the cursor whose names hold `search`, in either case.
+    /// Up to `limit` traces past the cursor.
     pub async fn list(
         &self,
-        search: &str,
+        filter: &Filter,
         after: Option<Cursor>,
         limit: usize,
     ) -> Result<Page, StoreError> {
         let all = self.records().await?;
         let start = after.map_or(0, |end| all.partition_point(|record| Cursor::at(record) >= end));
-        let search = search.trim().to_lowercase();
-        let mut found = all[start..].iter().filter(|r| r.name.to_lowercase().contains(&search));
+        let search = filter.search.trim().to_lowercase();
+        let mut found = all[start..].iter().filter(|record| {
+            filter.labels.iter().all(|label| label.is_among(&record.labels))
+                && record.name.to_lowercase().contains(&search)
+        });
         let records: Vec<_> = found.by_ref().take(limit).cloned().collect();
         let next = found.next().and(records.last()).map(|last| Cursor::at(last));
         Ok(Page { records, next })
@@ -122,10 +132,19 @@ impl Store {
 
     async fn refresh(&self, known: &mut KnownRecords) -> Result<(), StoreError> {
         let started = Instant::now();
-        let listing = self.backend.list(RECORDS).await?.into_iter();
-        let mut listed: HashMap<TraceId, ObjectMeta> = listing
-            .filter_map(|file| Some((TraceId::of_record_file(file.location.filename()?)?, file)))
+        let (records, edits) =
+            tokio::try_join!(self.backend.list(RECORDS), self.backend.list(EDITS))?;
+        let mut listed: HashMap<TraceId, Vec<ObjectMeta>> = (records.into_iter())
+            .filter_map(|file| {
+                Some((TraceId::of_record_file(file.location.filename()?)?, vec![file]))
+            })
             .collect();
+        for file in edits {
+            let id = file.location.filename().and_then(TraceId::of_object_file);
+            if let Some(files) = id.and_then(|id| listed.get_mut(&id)) {
+                files.push(file);
+            }
+        }
         if listed.is_empty() {
             self.check().await?; // a folder that is gone lists as empty
         }
@@ -133,7 +152,10 @@ impl Store {
         listed.retain(|id, _| !known.files.contains_key(id));
 
         let mut reads = stream::iter(listed)
-            .map(|(id, file)| async move { (id, file, self.readable_record(id).await) })
+            .map(|(id, file)| async move {
+                let record = self.readable_record(id, file.len() > 1).await;
+                (id, file, record)
+            })
             .buffer_unordered(CONCURRENT_READS);
         let mut failures = Vec::new();
         while failures.len() <= MAX_FAILED_READS
@@ -159,12 +181,17 @@ impl Store {
     }
 
     /// One bad record must not hide all the others.
-    async fn readable_record(&self, id: TraceId) -> Result<Option<Arc<Record>>, StoreError> {
+    async fn readable_record(
+        &self,
+        id: TraceId,
+        has_edits: bool,
+    ) -> Result<Option<Arc<Record>>, StoreError> {
         match self.read_record(id).await {
             Err(error @ (StoreError::Damaged(..) | StoreError::FromLaterRelease(_))) => {
                 tracing::warn!(%error, "a trace is left out of the list");
                 Ok(None)
             }
+            Ok(Some(record)) if has_edits => self.with_edits(record).await.map(Some),
             result => result,
         }
     }

@@ -17,6 +17,9 @@ pub enum StoreError {
     /// The upload is not a recording that can be used.
     #[error("{0}")]
     Unusable(String),
+    /// The change that was asked for is not allowed.
+    #[error("{0}")]
+    Invalid(String),
     #[error("{0}")]
     PastLimit(String),
     #[error("the server's disk is full ({0}); delete some traces or free some space")]

@@ -12,11 +12,12 @@ pub(super) const UPLOADS: &str = "uploads";
 pub(super) const SNAPSHOTS: &str = "snapshots";
 // The first release sweeps only the folders above, so it leaves these alone.
 pub(super) const REQUEST_LOGS: &str = "request-logs";
+pub(super) const EDITS: &str = "edits";
 pub(super) const RENEWALS: &str = "renewals";
 pub(super) const SIGN_OUTS: &str = "sign-outs";
 
 /// The folders whose objects belong to a record.
-pub(super) const TRACE_FOLDERS: [&str; 4] = [UPLOADS, SNAPSHOTS, REQUEST_LOGS, RENEWALS];
+pub(super) const TRACE_FOLDERS: [&str; 5] = [UPLOADS, SNAPSHOTS, REQUEST_LOGS, EDITS, RENEWALS];
 
 /// The first 128 bits of the upload's BLAKE3 hash, written in lower-case hex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -6,6 +6,7 @@
 //! records/ID.json               names the other two
 //! request-logs/ID-NONCE.NONCE   an attached request log, byte for byte
 //! request-logs/ID-NONCE.json    names that, and says how to read it
+//! edits/ID-NONCE.json           its name and labels, once they have been changed
 //! renewals/ID-NONCE.json        when the trace was last uploaded again
 //! sign-outs/EXPIRY-NONCE        a session that has been ended
 //! ```
@@ -17,6 +18,7 @@
 mod add;
 mod backend;
 mod catalog;
+mod edits;
 mod error;
 mod keys;
 mod lock;
@@ -40,7 +42,8 @@ pub use add::Added;
 use backend::Backend;
 pub use backend::{Content, Location};
 use catalog::Catalog;
-pub use catalog::Cursor;
+pub use catalog::{Cursor, Filter, Page};
+pub use edits::{Edit, Label, Labels};
 pub use error::StoreError;
 pub use keys::TraceId;
 pub use lock::KeyedLock;
@@ -124,7 +127,9 @@ impl Store {
     }
 
     pub async fn trace_of(&self, record: Arc<Record>) -> Result<Arc<StoredTrace>, StoreError> {
-        Ok(Arc::new(StoredTrace { request_log: self.read_log(&record).await?, record }))
+        let (record, request_log) =
+            tokio::try_join!(self.with_edits(record.clone()), self.read_log(&record))?;
+        Ok(Arc::new(StoredTrace { record, request_log }))
     }
 
     fn recent_key(&self, id: TraceId) -> (TraceId, u64) {
@@ -138,7 +143,7 @@ impl Store {
 
     /// The upload, byte for byte. It is read twice, since a response's status comes before its body.
     pub async fn upload(&self, id: TraceId) -> Result<(Arc<Record>, Content), StoreError> {
-        let record = self.require_record(id).await?;
+        let record = self.with_edits(self.require_record(id).await?).await?;
         if !backend::has_hash(self.find_upload(&record).await?, id).await? {
             return Err(StoreError::changed_upload(id));
         }
@@ -166,8 +171,8 @@ impl Store {
         self.forget_records();
         self.catalog.changed();
         if let Some(record) = record {
-            let renewal = record.side_key(keys::RENEWALS);
-            self.backend.discard([&record.upload, &record.snapshot, &renewal]).await;
+            let [edits, renewal] = [keys::EDITS, keys::RENEWALS].map(|it| record.side_key(it));
+            self.backend.discard([&record.upload, &record.snapshot, &edits, &renewal]).await;
             self.replace_log(record, None).await.ok();
         }
         Ok(())

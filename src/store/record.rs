@@ -5,12 +5,17 @@
 //! so that new ones need no new format.
 
 use std::fmt;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{StoreError, TraceId};
-use crate::model::{Nanos, Runtime};
+use super::{Labels, StoreError, TraceId};
+use crate::analysis::Source;
+use crate::analysis::tracks::KeyFigures;
+use crate::analysis::trend::{PointFigures, TrendQuery};
+use crate::model::{Nanos, Runtime, Trace};
+use crate::read;
 
 /// What a model takes for each byte of a compressed upload, at the most that is usual.
 const MODEL_BYTES_PER_BYTE: u64 = 8;
@@ -46,13 +51,41 @@ impl From<StoredRuntime> for String {
     }
 }
 
+/// What the list and a trend show of a trace without opening it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredFigures {
+    /// Of the track with most GC time.
+    #[serde(flatten)]
+    pub key: KeyFigures,
+    /// Whether GC work may be missing from them.
+    pub incomplete: bool,
+    readers_version: u32,
+}
+
+impl StoredFigures {
+    pub(super) fn of(trace: Arc<Trace>) -> Self {
+        let PointFigures { key, incomplete, .. } =
+            PointFigures::of(&Source::local("", trace), &TrendQuery::default());
+        Self { key, incomplete, readers_version: read::VERSION }
+    }
+
+    /// Whether this release's readers would find the same.
+    pub fn is_current(&self) -> bool {
+        self.readers_version == read::VERSION
+    }
+}
+
 /// One stored trace: where it is, and enough about it for a list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub(super) version: u32,
     pub id: TraceId,
     pub name: String,
+    #[serde(default)]
+    pub labels: Labels,
     pub uploaded_at: Timestamp,
+    /// The start of its earliest track, where the file gives dates.
+    pub recorded_at: Option<Timestamp>,
     /// The upload's length in bytes.
     pub size: u64,
     pub runtime: StoredRuntime,
@@ -61,6 +94,7 @@ pub struct Record {
     /// The length of the longest track.
     #[serde(rename = "duration_ns")]
     pub duration: Nanos,
+    pub figures: Option<StoredFigures>,
     /// The memory that its model took, where the release that stored it wrote that down.
     pub model_bytes: Option<u64>,
     /// The limit that the upload was accepted under.
@@ -79,6 +113,11 @@ impl Record {
     pub(super) fn version_for(runtime: Runtime) -> u32 {
         let first_release = [Runtime::Go, Runtime::Jvm, Runtime::V8, Runtime::Ark];
         if first_release.contains(&runtime) { 1 } else { Self::VERSION }
+    }
+
+    /// A record of the first release has none.
+    pub fn key_figures(&self) -> KeyFigures {
+        self.figures.as_ref().map(|figures| figures.key).unwrap_or_default()
     }
 
     /// A generous guess at the memory that its model takes.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::backend::{self, Durability};
+use super::edits::valid_name;
 use super::keys::REQUEST_LOGS;
 use super::model::Input;
 use super::{Record, Spooled, Store, StoreError, TraceId, sweep};
@@ -76,7 +77,7 @@ impl Store {
             let _lock = store.locks.lock(id).await;
             let record = store.require_record(id).await?;
             let stored = StoredLog {
-                options: LogOptions { name: super::add::valid_name(&options.name), ..options },
+                options: LogOptions { name: valid_name(&options.name), ..options },
                 uploaded_at: Timestamp::now(),
                 size: upload.size,
                 detected_format: log.format.clone(),

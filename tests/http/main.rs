@@ -9,6 +9,7 @@ mod common;
 mod crashes;
 mod curves;
 mod go_tool;
+mod labels;
 mod limits;
 mod list;
 mod manual;
