@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::cache::{Cache, LocalCache};
-use super::{AnswerError, FunctionKey, IncludeFlags, Selection, Utilization};
-use crate::model::Trace;
+use super::{AnswerError, FunctionKey, IncludeFlags, Selection, Utilization, View, mean_and_mmu};
 use crate::model::requests::RequestLog;
+use crate::model::{Nanos, Trace};
 
 /// A parsed trace, with its name, its request log and the cache of its intermediate results.
 #[derive(Clone)]
@@ -35,14 +35,32 @@ impl Source {
 impl Selection<'_> {
     /// The whole track's utilization function, from the cache if it was built before.
     pub fn utilization(&self, flags: &IncludeFlags) -> Result<Arc<Utilization>, AnswerError> {
+        let (key, cache) = (self.function_key(flags)?, &*self.source.cache);
+        cache.get_or_build(key, || Utilization::build(self.track, key, cache))
+    }
+
+    /// The range's mean utilization and its MMU at one window, in little memory.
+    pub fn mean_and_mmu(
+        &self,
+        flags: &IncludeFlags,
+        window: Nanos,
+    ) -> Result<(f64, f64), AnswerError> {
+        const EDGES_PER_PART: usize = 1 << 16;
+        if flags.view == View::System {
+            let key = self.function_key(flags)?;
+            return Ok(mean_and_mmu(self.track, key, self.range, window, EDGES_PER_PART));
+        }
+        let function = self.utilization(flags)?;
+        Ok((function.mean(self.range), function.mmu(self.range, &[window])[0]))
+    }
+
+    fn function_key(&self, flags: &IncludeFlags) -> Result<FunctionKey, AnswerError> {
         self.require_placed_pauses()?;
-        let key = FunctionKey {
+        Ok(FunctionKey {
             track: self.index,
             include: flags.include(),
             view: flags.view,
             cpus: self.cpus,
-        };
-        let cache = &*self.source.cache;
-        cache.get_or_build(key, || Utilization::build(self.track, key, cache))
+        })
     }
 }

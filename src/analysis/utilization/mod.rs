@@ -1,6 +1,7 @@
 //! Utilization over time: the share of processors that the included GC work leaves to the program.
 
 mod edges;
+mod in_parts;
 mod lanes;
 mod load;
 mod worst;
@@ -8,6 +9,7 @@ mod worst;
 use rayon::prelude::*;
 
 pub use edges::{Change, edges};
+pub use in_parts::mean_and_mmu;
 pub use lanes::Series;
 pub use load::{Load, Weighing};
 pub use worst::Dip;
