@@ -16,6 +16,8 @@ pub struct Source {
     pub trace: Arc<Trace>,
     /// The requests that were measured while it was recorded.
     pub requests: Option<Arc<RequestLog>>,
+    /// For a log that is being followed: the bytes read so far, which its summary gives as `size_bytes`.
+    pub live_size: Option<u64>,
     pub cache: Arc<dyn Cache>,
 }
 
@@ -27,6 +29,7 @@ impl Source {
             url: None,
             trace: trace.into(),
             requests: None,
+            live_size: None,
             cache: Arc::new(LocalCache::default()),
         }
     }

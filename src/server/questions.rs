@@ -206,6 +206,7 @@ impl App {
             url: Some(self.page_path(record)),
             trace: model,
             requests,
+            live_size: None,
             cache: Arc::new(TraceCache {
                 shared: self.cache.clone(),
                 trace: input_keys(trace).join(" "),

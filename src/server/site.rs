@@ -64,19 +64,17 @@ impl App {
     pub async fn listing(&self, query: &str) -> Result<Listing, Problem> {
         let query: ListQuery = query::parse_ignoring_unknown(query)?;
         let page = query.page(self).await?;
-        let listed = |record: &Arc<Record>| {
-            Some(Listed {
-                id: record.id.to_string(),
-                name: record.name.clone(),
-                runtime: record.runtime.clone().try_into().ok()?,
-                format: record.format.clone(),
-                duration: record.duration,
-                size: record.size,
-                uploaded_at: record.uploaded_at,
-            })
+        let listed = |record: &Arc<Record>| Listed {
+            id: record.id.to_string(),
+            name: record.name.clone(),
+            runtime: record.runtime.to_string(),
+            format: record.format.clone(),
+            duration: record.duration,
+            size: record.size,
+            uploaded_at: record.uploaded_at,
         };
         Ok(Listing {
-            traces: page.records.iter().filter_map(listed).collect(),
+            traces: page.records.iter().map(listed).collect(),
             search: query.q.unwrap_or_default(),
             next: page.next.map(|cursor| cursor.to_string()),
         })
@@ -110,6 +108,7 @@ async fn trace(
     let question =
         Question { traces: vec![trace], kind: "page", text: format!("{site:?} {query}") };
     app.answer(question, || {
+        pages::check_query(&query)?;
         Ok(move |sources: &[Source]| {
             Ok(Output::html(pages::trace(&site, &sources[0], &api, &query)?))
         })
@@ -128,6 +127,7 @@ pub async fn report(
     let saved_as = attachment(&format!("{}.html", trace.record.name));
     let question = Question { traces: vec![trace], kind: "report", text: query.clone() };
     let report = app.answer(question, || {
+        pages::check_query(&query)?;
         Ok(move |sources: &[Source]| Ok(Output::html(pages::report(&sources[0], &query)?)))
     });
     Ok(([(CONTENT_DISPOSITION, saved_as)], report.await?))

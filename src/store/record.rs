@@ -37,20 +37,6 @@ impl fmt::Display for StoredRuntime {
     }
 }
 
-impl TryFrom<StoredRuntime> for Runtime {
-    type Error = ();
-
-    fn try_from(stored: StoredRuntime) -> Result<Self, ()> {
-        if let StoredRuntime::Known(runtime) = stored { Ok(runtime) } else { Err(()) }
-    }
-}
-
-impl From<StoredRuntime> for String {
-    fn from(stored: StoredRuntime) -> Self {
-        stored.to_string()
-    }
-}
-
 /// What the list and a trend show of a trace without opening it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredFigures {

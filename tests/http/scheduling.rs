@@ -84,7 +84,12 @@ fn past_the_memory_limit_a_question_waits_and_then_gets_a_503() {
 fn nothing_is_loaded_for_a_bad_query_or_one_that_can_never_fit() {
     let (server, trace, first) = with_large_trace(&["--memory", "2MB"]);
     let page = trace.replace("/api", "");
-    for path in [format!("{trace}/mmu?view=sideways"), format!("{page}/mmu?mode=sideways")] {
+    for path in [
+        format!("{trace}/mmu?view=sideways"),
+        format!("{trace}/report.html?view=sideways"),
+        format!("{page}?view=sideways"),
+        format!("{page}/mmu?mode=sideways"),
+    ] {
         assert_eq!(server.get(&path).status(), 400, "{path}");
     }
     assert!(problem(server.get(&format!("{trace}/mmu")), 503).contains("--memory of 2.0 MB"));
