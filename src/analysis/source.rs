@@ -1,5 +1,6 @@
 //! A parsed trace, and what is kept with it between questions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cache::{Cache, LocalCache};
@@ -13,6 +14,7 @@ pub struct Source {
     pub name: String,
     /// The path of its page, where a server has one.
     pub url: Option<String>,
+    pub labels: BTreeMap<String, String>,
     pub trace: Arc<Trace>,
     /// The requests that were measured while it was recorded.
     pub requests: Option<Arc<RequestLog>>,
@@ -27,6 +29,7 @@ impl Source {
         Self {
             name: name.into(),
             url: None,
+            labels: BTreeMap::new(),
             trace: trace.into(),
             requests: None,
             live_size: None,

@@ -42,7 +42,8 @@ impl Question {
     pub fn key(&self) -> Key {
         let traces = self.traces.iter().flat_map(|trace| {
             let [upload, log] = input_keys(trace);
-            [upload, log, &trace.record.name]
+            let labels = trace.record.labels.iter().flat_map(|(key, value)| [&**key, value]);
+            [upload, log, &trace.record.name].into_iter().chain(labels)
         });
         Key::of([self.kind, &self.text].into_iter().chain(traces))
     }
@@ -204,6 +205,7 @@ impl App {
         Ok(Source {
             name: record.name.clone(),
             url: Some(self.page_path(record)),
+            labels: record.labels.clone(),
             trace: model,
             requests,
             live_size: None,

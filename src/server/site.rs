@@ -72,11 +72,13 @@ impl App {
             duration: record.duration,
             size: record.size,
             uploaded_at: record.uploaded_at,
+            ..Listed::default()
         };
         Ok(Listing {
             traces: page.records.iter().map(listed).collect(),
             search: query.q.unwrap_or_default(),
             next: page.next.map(|cursor| cursor.to_string()),
+            ..Listing::default()
         })
     }
 }

@@ -219,11 +219,8 @@ pub async fn summarise(
     trace: Arc<StoredTrace>,
     cpus: Option<u32>,
 ) -> Result<Response, Problem> {
-    let question = Question {
-        traces: vec![trace.clone()],
-        kind: "summary",
-        text: format!("{cpus:?} {:?}", trace.record.labels),
-    };
+    let question =
+        Question { traces: vec![trace.clone()], kind: "summary", text: format!("{cpus:?}") };
     app.answer(question, || {
         let app = app.clone();
         Ok(move |sources: &[Source]| {
