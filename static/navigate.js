@@ -95,7 +95,7 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const action = form.getAttribute("action") ?? "#";
-  if (action.startsWith("#")) {
+  if (form.method === "get" && action.startsWith("#")) {
     event.preventDefault();
     const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
     go(new URL(`?${new URLSearchParams(fields)}${action}`, location.href), { form });

@@ -134,7 +134,8 @@ document.addEventListener("keydown", (event) => {
   const at = current?.figure === figure ? current : undefined;
   const readable = [...all.keys()].filter((index) => all[index].readings.length > 0);
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const other = at && readable[readable.indexOf(at.panel) + ({ ArrowUp: -1, ArrowDown: 1 }[event.key] ?? NaN)];
+  const turn = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  const other = at && turn ? readable[readable.indexOf(at.panel) + turn] : undefined;
   if (at && other !== undefined) {
     show(figure, other, nearest(all[other], { x: position(all[at.panel], at.reading).x }));
   } else if (step && readable.length > 0) {

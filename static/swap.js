@@ -12,12 +12,15 @@ export function swap(main, content, target, sent) {
   const anchor = active?.closest("section[id]")?.id || target;
   const top = () => document.getElementById(anchor)?.getBoundingClientRect().top ?? 0;
   const before = top();
+  const caret = active instanceof HTMLInputElement && active.type === "text" ? active : undefined;
   // A parser without scripting makes the content of <noscript> real.
   content.querySelectorAll("noscript").forEach((element) => element.remove());
   copyState(main, content, sent);
   main.replaceChildren(...content.childNodes);
   scrollBy(0, top() - before);
   moveTo(document.getElementById(target), document.getElementById(focused), document.getElementById(anchor));
+  const field = document.activeElement;
+  if (caret && field instanceof HTMLInputElement && field.value === caret.value) field.setSelectionRange(caret.selectionStart, caret.selectionEnd);
   document.dispatchEvent(new Event("swapped"));
 }
 

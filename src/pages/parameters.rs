@@ -33,6 +33,8 @@ pub fn report_arguments(command: Command) -> Command {
                 }
             }
         }
+        // Answers sort by different things, so no one value would do for all.
+        all.retain(|argument| argument.get_id() != "sort");
         all
     });
     command.args(&*ALL)

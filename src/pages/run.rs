@@ -9,15 +9,19 @@ use crate::plot::{Panel, Plot};
 use crate::table::Sheet;
 
 const WIDTH: u32 = 740;
-/// Fills the card beside the curve, unless there are requests to draw too.
-const DELAYS_HEIGHT: f64 = 200.0;
+/// Of the panels from the top down, so that the card ends on the first screen.
+const HEIGHTS: [f64; 2] = [200.0, 90.0];
+const HEIGHTS_WITH_REQUESTS: [f64; 3] = [115.0, 115.0, 55.0];
 
 pub fn card(context: &Context<'_>, budget: Option<Nanos>) -> Result<Card, AnswerError> {
     context.selection.require_placed_pauses()?;
     let events = Events::of(&context.selection, budget);
     let mut figure = events.figure();
-    if let [Panel::Chart(delays), _] = &mut figure.panels[..] {
-        delays.height = DELAYS_HEIGHT;
+    let heights: &[f64] = if figure.panels.len() > 2 { &HEIGHTS_WITH_REQUESTS } else { &HEIGHTS };
+    for (panel, &height) in figure.panels.iter_mut().zip(heights) {
+        if let Panel::Chart(chart) = panel {
+            chart.height = height;
+        }
     }
     let mut card = context.card::<Timeline>(
         Sheet { notes: events.notes(), ..Sheet::default() },

@@ -146,8 +146,9 @@ fn caveats(context: &Context<'_>) -> Result<Vec<String>, AnswerError> {
         caveats.insert(0, included.clone());
     }
     context.new_notes(window_notes);
-    for used in [&Category::ALL[..], &included, &[Category::Stw], &[Category::Assist]] {
-        context.new_notes(AnswerMetadata::of_totals(selection, used.iter().copied()).notes());
+    for subset in 1..1 << Category::ALL.len() {
+        let used = Category::ALL.into_iter().filter(|&category| subset >> category as u8 & 1 == 1);
+        context.new_notes(AnswerMetadata::of_totals(selection, used).notes());
     }
     Ok(caveats)
 }

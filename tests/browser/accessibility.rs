@@ -98,7 +98,7 @@ fn everything_works_without_scripts() {
     browser.reaches("include=stw&include=background&");
     assert!(!browser.is_ticked("#include-assist"));
     assert_ne!(browser.html(CURVE), with_assists);
-    assert!(browser.text("#verdict h2").contains("budget of 5 ms"));
+    assert_eq!(browser.value("#field-budget"), "5 ms");
 
     browser.enter("#field-at", "0.5");
     browser.reaches("typed.at=0.5");

@@ -21,7 +21,7 @@ fn looking_at_a_moment_keeps_the_range_and_the_verdict() {
         let api = browser.open_trace(&server, SAMPLE, query);
         let state = || [".story", "#findings", ".range"].map(|part| browser.text(part));
         let (before, windows) = (state(), browser.text(".windows"));
-        assert!(before[0].starts_with("The GC breaks"));
+        assert_eq!(browser.count("#verdict.bad"), 1);
         browser.run("window.neverReloaded = true");
 
         browser.click(".windows a");
