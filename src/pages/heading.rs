@@ -17,6 +17,8 @@ use crate::table::Cell;
 pub struct Heading<'a> {
     name: &'a str,
     facts: Vec<String>,
+    /// As `KEY=VALUE`.
+    labels: Vec<String>,
     settings: Vec<Setting>,
     /// The start and length of the range, unless it is the whole track.
     range: Option<(Cell, Nanos)>,
@@ -38,6 +40,8 @@ struct Controls<'a> {
     /// Lacks the zone's name, which only the browser knows.
     local_zone: Option<String>,
     has_request_log: bool,
+    /// The bytes read so far of a log that is being followed.
+    live_size: Option<u64>,
 }
 
 impl<'a> Heading<'a> {
@@ -47,6 +51,12 @@ impl<'a> Heading<'a> {
         Self {
             name: &selection.source.name,
             facts: facts(selection),
+            labels: selection
+                .source
+                .labels
+                .iter()
+                .map(|(key, value)| format!("{key}={value}"))
+                .collect(),
             settings: runtimes::settings(selection),
             range: is_part.then(|| (context.at(range.from), range.length())),
             controls: site.map(|site| Controls::new(context, site)),
@@ -85,8 +95,16 @@ impl<'a> Controls<'a> {
             go_to: has_curve.then(|| (go_to, context.section("timeline"))),
             whole_track: address.without(&MOMENT).without(&["from", "to"]).link(),
             local_zone: can_change_zone.then(|| address.link_with("tz=")),
+            live_size: selection.source.live_size,
             has_request_log: selection.source.requests.is_some(),
         }
+    }
+}
+
+impl Controls<'_> {
+    /// A followed log is not in the store, so nothing of it can be changed.
+    fn may_write(&self) -> bool {
+        self.site.may_write && self.live_size.is_none()
     }
 }
 

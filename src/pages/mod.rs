@@ -26,6 +26,7 @@ mod timeline;
 mod timestamp;
 mod trace;
 mod tracks;
+mod trend;
 mod units;
 mod worst;
 
@@ -35,6 +36,7 @@ pub use home::{Listed, Listing, home};
 pub use notices::{error, sign_in};
 pub use parameters::{check_query, report_arguments};
 pub use trace::{report, trace};
+pub use trend::trend;
 
 /// What every page needs to know of its server and its visitor.
 #[derive(Clone, Debug, Default)]

@@ -112,3 +112,28 @@ fn without_scripts_each_refused_file_is_named() {
     assert!(problem.contains("expected.json") && problem.contains("README.md"), "{problem}");
     assert_eq!(stored(&server), 1);
 }
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn from_a_label_to_its_trend_and_the_comparison_of_a_change() {
+    let (server, browser) = (Server::start(), Browser::start());
+    for build in 1..=16 {
+        let log = gctrace(if build > 8 { 60 } else { 10 } + build % 3, 1..20 + build);
+        let query = format!("name=gc.log&label=service=shop&label=build={build}");
+        assert_eq!(server.post(&format!("/api/traces?{query}"), log).status(), 201);
+    }
+    browser.open_trace(&server, SAMPLE, "");
+    browser.click("#more");
+    browser.enter("#labels", "service=search");
+    browser.shows("h1", "service=search");
+
+    browser.open(&server.url);
+    browser.click(".label[href$=shop]");
+    browser.reaches("label=");
+    assert_eq!(browser.count(".listing tbody tr"), 16);
+    browser.click("#trend");
+    browser.shows(".compare", "build 9");
+    browser.click(".compare");
+    browser.shows(".differences", "After against Before");
+    browser.shows(".change.bad", "worse");
+}

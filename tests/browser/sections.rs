@@ -64,7 +64,7 @@ fn phases_name_the_costliest_and_sort_and_show_numbers_on_a_phone() {
     let (server, browser) = (Server::start(), Browser::start());
     browser.resize(375, 700);
     let api = browser.open_trace(&server, "jvm/shenandoah-17-tight.log.gz", "section=phases");
-    browser.shows("#detail .lead", "the costliest phase is");
+    browser.shows("#detail .lead", "The costliest phase is");
     let phases = server.json(&format!("{api}/phases"))["phases"].take();
     for (heading, field) in [("max", "max_ns"), ("total", "total_ns")] {
         browser.click(&format!("#sort-{heading}"));

@@ -1,5 +1,7 @@
 //! What the pages do with a server: request logs, signing in, and a server that is busy.
 
+use std::io::Write;
+
 use crate::SAMPLE;
 use crate::common::{Server, eventually};
 use crate::driver::Browser;
@@ -103,4 +105,22 @@ fn a_superseded_fetch_is_aborted() {
     assert_eq!(aborted, serde_json::json!([true, false]));
     browser.reaches("quantiles=0.99");
     assert!(browser.is_ticked("#include-sweep"));
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_followed_log_refreshes_and_keeps_what_is_being_typed() {
+    let mut log = tempfile::NamedTempFile::new().unwrap();
+    log.write_all(crate::gctrace(5, 1..10).as_bytes()).unwrap();
+    let server = Server::with(&["--follow", log.path().to_str().unwrap()]);
+    let browser = Browser::start();
+    browser.open(&server.url);
+    browser.click(".listing a");
+    browser.press("#field-budget", "2");
+    log.write_all(crate::gctrace(70, 10..11).as_bytes()).unwrap();
+    browser.shows("#verdict h2", "70 ms");
+    assert_eq!(
+        (browser.value("#field-budget"), browser.focused()),
+        ("2".into(), "field-budget".into())
+    );
 }

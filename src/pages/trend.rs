@@ -1,0 +1,55 @@
+//! Key figures over the traces of a label, with a link that compares the sides of each change.
+
+use askama::Template;
+use clap::{Arg, Args, Command};
+
+use super::Site;
+use super::address::Address;
+use super::card::{Card, InlinePlot};
+use crate::analysis::trend::{Change, Trend, TrendPoint, TrendQuery};
+use crate::plot::Plot;
+use crate::table::Tabulate;
+
+const WIDTH: u32 = 1080;
+/// The traces nearest to a change that a comparison takes from either side.
+const RUNS_COMPARED: usize = 8;
+
+#[derive(Template)]
+#[template(path = "trend.html")]
+struct Page<'a> {
+    site: &'a Site,
+    labels: String,
+    card: Card,
+    /// The first trace after each change, and the comparison's query string.
+    comparisons: Vec<(String, String)>,
+    /// The link to the list of these traces.
+    listing: String,
+}
+
+/// `query` is the page's query string.
+pub fn trend(site: &Site, trend: &Trend, query: &str) -> String {
+    let (address, figure) = (Address::parse(query), trend.figure());
+    let plot = InlinePlot::new(&figure, WIDTH, |width| figure.inline(width));
+    let mut card = Card::new(trend.sheet()).with_plot(plot);
+    let asked = address.only(|command| TrendQuery::augment_args(with_label(command)));
+    card.link_to(&format!("{}/api/trend", site.prefix), &asked.query());
+    let comparison = |change: &Change| {
+        let [before, after] = change.sides.clone().map(|side| &trend.points[side]);
+        let before = &before[before.len().saturating_sub(RUNS_COMPARED)..];
+        let sides = [ids(before), ids(&after[..after.len().min(RUNS_COMPARED)])];
+        let compare = asked.without(&["label"]).with_all("side", sides);
+        (trend.points[change.index].title(), compare.with("titles", "Before,After").query())
+    };
+    let mut comparisons: Vec<_> = trend.changes.iter().map(comparison).collect();
+    comparisons.dedup_by(|a, b| a.0 == b.0);
+    let labels = address.joined("label", ", ").unwrap_or_default();
+    Page { site, labels, card, comparisons, listing: asked.only(with_label).link() }.to_string()
+}
+
+fn with_label(command: Command) -> Command {
+    command.arg(Arg::new("label").long("label"))
+}
+
+fn ids(points: &[TrendPoint]) -> String {
+    points.iter().map(|point| &*point.id).collect::<Vec<_>>().join(",")
+}
