@@ -8,7 +8,7 @@ Needs Linux with go, a JDK of 21 or later, node, the .NET SDK, wrk and GNU time 
 import argparse
 from pathlib import Path
 
-from measure import figures, month, peers, requests, service, shapes
+from measure import figures, follow, month, peers, requests, service, shapes
 from measure.inputs import ROOT, Inputs
 
 GROUPS = {
@@ -18,6 +18,7 @@ GROUPS = {
         peers.dotnet,
         *[service.answers, service.restart, service.load, service.bomb, shapes.growth],
         month.month,
+        follow.follow,
         requests.join,
     ]
 }

@@ -5,6 +5,7 @@
 mod analysis;
 mod answers;
 mod cli;
+mod follow;
 mod model;
 mod pages;
 mod plot;
