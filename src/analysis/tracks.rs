@@ -51,11 +51,11 @@ pub struct KeyFigures {
 
 impl KeyFigures {
     pub fn of(selection: &Selection<'_>, flags: &IncludeFlags) -> Self {
-        let (function, range) = (selection.utilization(flags).ok(), selection.range);
+        let (mean, mmu) = selection.mean_and_mmu(flags, KEY_WINDOW).ok().unzip();
         Self {
-            gc_share: function.as_ref().map(|function| 1.0 - function.mean(range)),
+            gc_share: mean.map(|mean| 1.0 - mean),
             longest_pause_ns: selection.spans(Category::Stw).map(Span::length).max(),
-            mmu_100ms: function.and_then(|function| function.mmu(range, &[KEY_WINDOW]).pop()),
+            mmu_100ms: mmu,
         }
     }
 }

@@ -38,15 +38,14 @@ impl Profile for Dotnet {
     }
 
     fn words(&self, _: &Track) -> Words {
-        const GC_COLLECT: &str = "Record with `dotnet-trace collect --profile gc-collect`.";
         Words {
             assists: "Large object allocation waits",
             young_collection: "Gen 0 and gen 1 collection",
             full_collection: "Gen 2 collection",
             large_objects: "Large and pinned objects",
             pauses_include_stopping: true,
-            record_heap_sizes: GC_COLLECT,
-            record_generations: GC_COLLECT,
+            record_heap_sizes: "A trace gives the sizes only at each collection.",
+            record_generations: "Record with `dotnet-trace collect --profile gc-collect`.",
             record_phases: "The runtime times its phases from .NET 6 on.",
             ..Words::NEUTRAL
         }
@@ -111,7 +110,15 @@ fn fix_gen0(case: &Case<'_>, total: u64, reason: String) -> Treatment {
 fn larger_gen0(case: &Case<'_>) -> Option<Treatment> {
     let (present, size) = (case.young_size()?, case.larger_young(|it| Limit::Young.at(it))?);
     let reason = format!("A generation 0 of about {} fills too often.", Size(round_up(present)));
-    Some(case.with_pauses_checked(fix_gen0(case, size, reason)))
+    let treatment = fix_gen0(case, size, reason.clone());
+    let longest = treatment.expected.and_then(|expected| expected.longest_pause_ns);
+    Some(match longest.zip(case.slack) {
+        Some((longest, slack)) if longest > slack => Treatment::advice(format!(
+            "{reason} One that halves this time would bring pauses of about {longest}, which miss \
+             the budget. Allocate less, or keep new objects for a shorter time."
+        )),
+        _ => treatment,
+    })
 }
 
 fn smaller_gen0(case: &Case<'_>) -> Treatment {

@@ -39,6 +39,7 @@ fn allocation_waits_need_the_private_provider() {
     let (with, without) = (trace("net8-loh-waits"), trace("net8-steady"));
     let (with, without) = (&with.tracks[0], &without.tracks[0]);
     assert_eq!((with.coverage.assist.fidelity, with.lanes.values().len()), (Fidelity::Measured, 2));
+    assert_eq!(with.spans_of(Category::Assist).count(), 6);
     assert_eq!(without.coverage.assist.fidelity, Fidelity::Absent);
     assert!(without.spans_of(Category::Background).count() > 0);
 }

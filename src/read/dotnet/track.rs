@@ -219,7 +219,11 @@ fn add_concurrent_work(
 fn add_work(track: &mut TrackBuilder, span: Span, role: PhaseRole) -> Result<(), LimitExceeded> {
     let phase = track.phases.node(None, span.label, role)?;
     time(track, phase, &span, span.length());
-    track.add_outside_pauses(span);
+    match span.category {
+        // A wait stays whole: its request waits through the pauses too.
+        Category::Assist => track.spans.push(span),
+        _ => track.add_outside_pauses(span),
+    }
     Ok(())
 }
 
