@@ -62,6 +62,9 @@ pub struct Window {
     pub utilization: f64,
     /// The processor or thread, in the per-proc view.
     pub lane: Option<String>,
+    /// What the whole event lost, with `ties=longest`. The window may hold only a short pause that
+    /// led to a long one.
+    pub event_losses: Option<Losses>,
     #[serde(flatten)]
     pub losses: Losses,
 }
@@ -78,6 +81,7 @@ impl Answer for Worst {
             Ties::Earliest => utilization.worst(range, query.window, query.n.into()),
             Ties::Longest => utilization.worst_events(range, query.window, query.n.into()),
         };
+        let losses = |range, lane| Losses::of(&Selection { range, ..*selection }, flags, lane);
         let explain = |dip: &Dip| Window {
             started_at: selection.clock.rfc3339(dip.range.from),
             event_start_ns: dip.event.from,
@@ -88,7 +92,8 @@ impl Answer for Worst {
             lane: dip
                 .lane
                 .and_then(|lane| selection.track.lanes.values().get(lane.index()).cloned()),
-            losses: Losses::of(&Selection { range: dip.range, ..*selection }, flags, dip.lane),
+            event_losses: (query.ties == Ties::Longest).then(|| losses(dip.event, dip.lane)),
+            losses: losses(dip.range, dip.lane),
         };
         Ok(Self {
             include: flags.include().iter().collect(),
@@ -102,6 +107,13 @@ impl Answer for Worst {
 }
 
 impl Window {
+    /// The start and the losses of its event, where the list is one of events, or else its own.
+    pub fn as_listed(&self) -> (Nanos, &Losses) {
+        self.event_losses
+            .as_ref()
+            .map_or((self.start_ns, &self.losses), |losses| (self.event_start_ns, losses))
+    }
+
     pub fn event_length(&self) -> Nanos {
         self.event_end_ns - self.event_start_ns
     }
@@ -152,6 +164,7 @@ mod tests {
         assert_eq!(events(&source, "", "ties=longest"), [(100, 972), (5000, 950)]);
         let worst: Worst = ask(&source, "", "include=stw&ties=longest").unwrap();
         assert_eq!(worst.windows[0].start_ns, ms(121));
+        assert_eq!(worst.windows[0].as_listed().1.lost_ns.stw, ms(970));
     }
 
     #[test]

@@ -1,34 +1,25 @@
-//! The worst windows, each a bar of what it lost, or of how long its event lasted.
+//! The worst windows, each a bar of what it or its event lost.
 
 use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
 use crate::analysis::worst::{Ties, Window, Worst};
-use crate::model::{Category, Nanos};
+use crate::model::Nanos;
 
 impl Plot for Worst {
     fn figure(&self) -> Figure {
-        let lost_to = |it: &Category| {
-            self.windows.iter().any(|window| window.losses.lost_ns[*it] > Nanos::ZERO)
-        };
-        let categories: Vec<Category> = self.include.iter().copied().filter(lost_to).collect();
-        // Windows that lose the same would be equal bars.
-        let by_length = self.ties == Ties::Longest
-            && self
-                .windows
-                .windows(2)
-                .any(|pair| pair[0].utilization == 0.0 && pair[1].utilization == 0.0);
+        let lost = |window: &Window, category| window.as_listed().1.lost_ns[category];
+        let mut categories = self.include.clone();
+        categories.retain(|&it| self.windows.iter().any(|window| lost(window, it) > Nanos::ZERO));
         let bar = |window: &Window| {
             let lane = window.lane.as_ref().map(|lane| format!(" on {lane}")).unwrap_or_default();
-            let lost = |category| window.losses.lost_ns[category];
-            let all: Nanos = categories.iter().copied().map(lost).sum();
-            let scale = window.event_length().share_of(all).filter(|_| by_length).unwrap_or(1.0);
-            let parts = categories.iter().map(|&it| (Colour::of(it), lost(it).as_f64() * scale));
-            Bar::new(format!("{}{lane}", self.metadata.at(window.start_ns)), parts)
+            let parts = categories.iter().map(|&it| (Colour::of(it), lost(window, it).as_f64()));
+            Bar::new(format!("{}{lane}", self.metadata.at(window.as_listed().0)), parts)
+        };
+        let label = match self.ties {
+            Ties::Earliest => "Time lost",
+            Ties::Longest => "Time lost in the whole event",
         };
         let bars = Bars {
-            axis: Axis::linear(
-                if by_length { "How long it lasted" } else { "Time lost" },
-                Unit::Time,
-            ),
+            axis: Axis::linear(label, Unit::Time),
             legend: categories
                 .iter()
                 .map(|&category| (category.to_string(), Colour::of(category)))

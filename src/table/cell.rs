@@ -17,8 +17,6 @@ pub enum Cell {
     Time(Nanos),
     /// A length of time with a sign, in nanoseconds.
     TimeChange(i64),
-    /// A time since the track's start, never dated. Prefer [`Cell::At`].
-    Instant(Nanos),
     /// A time since the track's start. People see its date, where the track has one.
     At(Nanos, WallClock),
     /// 1 is 100%.
@@ -59,7 +57,7 @@ impl fmt::Display for Cell {
                 write!(f, "{}{}", if nanos < 0 { '−' } else { '+' }, Nanos(nanos.unsigned_abs()))
             }
             Self::At(time, clock) if clock.start.is_some() => f.write_str(&clock.label(time)),
-            Self::At(time, _) | Self::Instant(time) => f.write_str(&elapsed(time)),
+            Self::At(time, _) => f.write_str(&elapsed(time)),
             Self::Share(share) => Percent(share).fmt(f),
             Self::Bytes(bytes) => Size(bytes).fmt(f),
             Self::BytesPerMs(speed) => write!(f, "{}/s", Size((speed * 1e3) as u64)),

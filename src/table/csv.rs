@@ -25,7 +25,7 @@ fn field(cell: &Cell) -> String {
     match cell {
         Cell::Text(text) => inert(text),
         Cell::Count(number) | Cell::Id(number) | Cell::Bytes(number) => number.to_string(),
-        Cell::Time(time) | Cell::Instant(time) | Cell::At(time, _) => time.0.to_string(),
+        Cell::Time(time) | Cell::At(time, _) => time.0.to_string(),
         Cell::Number(number) | Cell::Share(number) | Cell::BytesPerMs(number) => number.to_string(),
         Cell::TimeChange(nanos) => nanos.to_string(),
         Cell::Unknown => String::new(),

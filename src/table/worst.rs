@@ -1,8 +1,9 @@
 //! The worst windows in rows.
 
 use super::{Cell, Sheet, Table, Tabulate};
+use crate::analysis::causes::Losses;
 use crate::analysis::worst::{Ties, Window, Worst};
-use crate::model::{Category, Fidelity, Percent};
+use crate::model::{Category, Fidelity, Nanos, Percent};
 
 const CAUSES_SHOWN: usize = 3;
 
@@ -10,7 +11,7 @@ impl Tabulate for Worst {
     fn sheet(&self) -> Sheet {
         let applies = |it: &Category| self.metadata.fidelity[*it] != Fidelity::NotApplicable;
         let categories: Vec<_> = self.include.iter().copied().filter(applies).collect();
-        let mut table = self.table(&categories, CAUSES_SHOWN);
+        let mut table = self.table(&categories, CAUSES_SHOWN, Window::as_listed);
         if self.ties == Ties::Longest {
             self.insert(&mut table, 1, "lasted_ns", |window| Cell::Time(window.event_length()));
         }
@@ -23,7 +24,7 @@ impl Tabulate for Worst {
     }
 
     fn records(&self) -> Table {
-        let mut table = self.table(&Category::ALL, usize::MAX);
+        let mut table = self.table(&Category::ALL, usize::MAX, |it| (it.start_ns, &it.losses));
         self.insert(&mut table, 1, "end_ns", |window| self.metadata.at(window.end_ns));
         let end = table.columns.len();
         self.insert(&mut table, end, "event_end_ns", |it| self.metadata.at(it.event_end_ns));
@@ -61,7 +62,12 @@ impl Worst {
         table.rows.iter_mut().zip(&self.windows).for_each(|(row, it)| row.insert(index, cell(it)));
     }
 
-    fn table(&self, categories: &[Category], most_causes: usize) -> Table {
+    fn table(
+        &self,
+        categories: &[Category],
+        most_causes: usize,
+        listed: fn(&Window) -> (Nanos, &Losses),
+    ) -> Table {
         let has_lanes = self.windows.iter().any(|window| window.lane.is_some());
         let mut columns = vec!["start_ns".to_owned(), "utilization".to_owned()];
         columns.extend(has_lanes.then(|| "lane".to_owned()));
@@ -69,13 +75,11 @@ impl Worst {
             categories.iter().map(|category| format!("{category}_ns")).chain(["causes".to_owned()]),
         );
         let row = |window: &Window| {
-            let mut row = vec![self.metadata.at(window.start_ns), Cell::Share(window.utilization)];
+            let (start, losses) = listed(window);
+            let mut row = vec![self.metadata.at(start), Cell::Share(window.utilization)];
             row.extend(has_lanes.then(|| Cell::maybe(window.lane.clone(), Cell::Text)));
-            row.extend(
-                categories.iter().map(|&category| Cell::Time(window.losses.lost_ns[category])),
-            );
-            let causes = window
-                .losses
+            row.extend(categories.iter().map(|&category| Cell::Time(losses.lost_ns[category])));
+            let causes = losses
                 .causes
                 .iter()
                 .take(most_causes)
