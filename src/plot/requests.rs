@@ -16,7 +16,7 @@ impl Plot for Requests {
             ("Pauses", Colour::of(Category::Stw), |it| it.lost.pause_ns),
             ("Assists and stalls", Colour::of(Category::Assist), |it| it.lost.assist_ns),
             ("Waiting in them", Colour::Blue, |it| it.lost.assist_wait_ns),
-            ("Queue behind the GC", Colour::Purple, |it| it.lost.queue_ns),
+            ("Queue behind the GC", Colour::Green, |it| it.lost.queue_ns),
             ("Everything else", Colour::Grey, |it| it.duration_ns - it.lost.gc_ns),
         ];
         parts.retain(|(.., time)| drawn.iter().any(|request| time(request) > Nanos::ZERO));
