@@ -64,20 +64,6 @@ pub struct LatencyQuantile {
 }
 
 impl RequestLatency {
-    #[cfg(test)]
-    pub fn of(
-        utilization: &super::Utilization,
-        range: super::TimeRange,
-        work: Nanos,
-        shares: &[f64],
-    ) -> Option<Self> {
-        Self::new(
-            &LatencyModel::new(utilization, range, None).run(work, Nanos::LONGEST),
-            work,
-            shares,
-        )
-    }
-
     /// `None` if no request of this size can finish before the track ends.
     fn new(latencies: &Latencies, work: Nanos, shares: &[f64]) -> Option<Self> {
         let quantiles = shares.iter().zip(latencies.quantiles(shares)?);
@@ -117,6 +103,12 @@ impl Answer for Latency {
             Some(rate) => format!("{rate} arrive evenly and are served in order"),
             None => "requests never queue".to_owned(),
         };
+        let has_waits =
+            flags.include().contains(Category::Assist) && !selection.track.waits.is_empty();
+        let waits = match has_waits {
+            true => " Waiting inside an assist takes no processor, so only `findings` counts it.",
+            false => "",
+        };
         let placement = match flags.view {
             View::System => "the program would keep every processor busy",
             View::PerProc => "each stays on one processor or thread",
@@ -127,7 +119,7 @@ impl Answer for Latency {
             rate: query.rate,
             asked,
             by_work,
-            assumes: format!("Assumes that {arrivals}, and that {placement}."),
+            assumes: format!("Assumes that {arrivals}, and that {placement}.{waits}"),
             metadata: AnswerMetadata::new(selection, flags.include().iter(), flags.view),
         })
     }

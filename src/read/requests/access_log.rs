@@ -12,10 +12,9 @@ use crate::read::ReadError;
 
 /// The formats that a line gives away. Each ends with the last field that is needed.
 const KNOWN: &[&str] = &[
-    // Envoy's default, and Istio's.
-    r#"[%START_TIME%] "%REQUEST%" %CODE% %FLAGS% %RECEIVED% %SENT% %DURATION% "#,
-    r#"[%START_TIME%] "%REQUEST%" %CODE% %FLAGS% %DETAILS% "%FAILURE%" %RECEIVED% %SENT% %DURATION% "#,
-    r#"[%START_TIME%] "%REQUEST%" %CODE% %FLAGS% "%FAILURE%" %RECEIVED% %SENT% %DURATION% "#,
+    // Envoy's default, and Istio's, which has more before the sizes.
+    r#"[%START_TIME%] "%REQUEST%" %CODE% %FLAGS% %BYTES_RECEIVED% %BYTES_SENT% %DURATION% "#,
+    r#"[%START_TIME%] "%REQUEST%" %MORE% "%FAILURE%" %BYTES_RECEIVED% %BYTES_SENT% %DURATION% "#,
     // nginx's `combined`, then a labelled duration.
     r#"[$time_local] "$request" $more rt=$request_time"#,
     r#"[$time_local] "$request" $more request_time=$request_time"#,
@@ -46,6 +45,8 @@ pub struct Template {
     time: usize,
     duration: usize,
     name: Option<usize>,
+    /// It must be a number, or else the line has more fields than the format.
+    size: Option<usize>,
 }
 
 impl Template {
@@ -76,7 +77,15 @@ impl Template {
                 .to_owned());
         };
         let meaning = Meaning { edge, time_unit: None, length: Length::Duration(Some(unit)) };
-        Ok(Self { format, literals, meaning, time, duration, name: place(NAMES) })
+        Ok(Self {
+            format,
+            literals,
+            meaning,
+            time,
+            duration,
+            name: place(NAMES),
+            size: place(&["BYTES_RECEIVED"]),
+        })
     }
 
     pub fn detect(head: &str) -> Result<Option<Self>, ReadError> {
@@ -130,6 +139,7 @@ impl Template {
                 _ if place == self.time => record.time = value,
                 _ if place == self.duration => record.length = value,
                 _ if Some(place) == self.name => record.name = value,
+                _ if Some(place) == self.size => _ = value.parse::<u64>().ok()?,
                 _ => {}
             }
             // The rest is only checked where it tells a known format from others.

@@ -44,7 +44,7 @@ const TOOLS: &[Tool] = &[
     tool("k6 CSV", ("timestamp", Edge::End), ("metric_value", Unit::MILLIS), Some("metric_name")),
     tool("k6 JSON", ("data.time", Edge::End), ("data.value", Unit::MILLIS), Some("metric")),
     // The jmeter.properties that JMeter comes with sets sampleresult.timestamp.start=true.
-    tool("JMeter CSV", ("timeStamp", Edge::Start), ("elapsed", Unit::MILLIS), None),
+    tool("JMeter CSV", ("timeStamp", Edge::Start), ("elapsed", Unit::MILLIS), Some("label")),
     Tool { name: "hey CSV", time: ("offset", Edge::Start, Some(Unit::SECONDS)), duration: ("response-time", Unit::SECONDS), sign: None },
     tool("vegeta results", ("timestamp", Edge::Start), ("latency", Unit::NANOS), Some("bytes_out")),
     tool("nginx log", ("msec", Edge::End), ("request_time", Unit::SECONDS), None),
@@ -89,7 +89,10 @@ type Found = (usize, Option<Unit>);
 impl Fields {
     /// `None` if the names give no time and duration; an error if they leave a meaning open.
     pub fn among(names: &[String], options: &Options) -> Result<Option<Self>, String> {
-        let place = |name: &str| names.iter().position(|other| other == name);
+        let place = |name: &str| {
+            let exact = names.iter().position(|other| other == name);
+            exact.or_else(|| names.iter().position(|other| other.eq_ignore_ascii_case(name)))
+        };
         let tool = TOOLS.iter().find(|tool| {
             [tool.time.0, tool.duration.0]
                 .into_iter()

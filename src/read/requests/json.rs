@@ -84,7 +84,7 @@ impl Layout {
     }
 }
 
-/// The line's object, whatever a log collector or an array put around it.
+/// The line's object, whatever a log collector put before it.
 fn object(line: &str) -> Option<Object<'_>> {
     Object::deserialize(&mut serde_json::Deserializer::from_str(&line[line.find('{')?..])).ok()
 }

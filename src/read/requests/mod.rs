@@ -59,6 +59,10 @@ fn read_file(
     if otlp::recognises(&head) {
         return otlp::read(text, options, log);
     }
+    if head.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
+        let why = "this is one JSON array; give an object on each line, as `jq -c '.[]'` writes";
+        return Err(ReadError::Unusable(why.to_owned()));
+    }
     if let Some(layout) = json::Layout::detect(&head, options)? {
         return layout.read(text, log);
     }
@@ -102,15 +106,20 @@ fn for_each_line(
     mut read: impl FnMut(u64, &str) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let (mut text, mut line) = (BufReader::with_capacity(1 << 16, text), Vec::new());
-    for number in 1.. {
-        line.clear();
-        if text.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line)? == 0 {
-            break;
+    let mut number = 1;
+    loop {
+        let buffer = text.fill_buf()?;
+        let end = memchr::memchr2(b'\n', b'\r', buffer);
+        let length = end.map_or(buffer.len(), |at| at + 1);
+        line.extend(&buffer[..length.min(MAX_LINE - line.len())]);
+        if end.is_some() || length == 0 {
+            read(number, &value::text(line.trim_ascii()))?;
+            number += u64::from(end.is_some_and(|at| buffer[at] == b'\n'));
+            line.clear();
         }
-        if line.last() != Some(&b'\n') {
-            text.skip_until(b'\n')?;
+        if length == 0 {
+            return Ok(());
         }
-        read(number, &value::text(line.trim_ascii()))?;
+        text.consume(length);
     }
-    Ok(())
 }

@@ -136,6 +136,8 @@ fn what_is_ambiguous_is_asked_for() {
         (&spans, "cart, shop"),
         ("start,duration_ms\n", "holds no requests"),
         ("", "empty"),
+        (r#"[{"start":1772373800,"ms":1},{"start":1772373801,"ms":1}]"#, "jq -c"),
+        (r#"[2026-03-01T14:03:20.250Z] "GET / HTTP/2" 200 - more 0 135 120 "-""#, "found no time"),
     ] {
         let message = try_read(text, "").unwrap_err();
         assert!(message.contains(says), "{text}: {message}");
@@ -149,6 +151,14 @@ fn lines_that_are_left_out_are_counted() {
     let log = try_read("start_s,ms\n1.5,2\nstart_s,ms\n2.5,-\n3.5,4\n4", "").unwrap();
     assert_eq!(log.requests.len(), 2);
     assert!(log.notes.concat().contains("left out: 2. The first is line 4"), "{:?}", log.notes);
+}
+
+#[test]
+fn any_line_ending_will_do() {
+    let text = String::from_utf8(file("nginx.json")).unwrap();
+    for ending in ["\r\n", "\r", "\n\n"] {
+        assert_eq!(try_read(text.replace('\n', ending).trim_end(), ""), try_read(&text, ""));
+    }
 }
 
 #[test]
