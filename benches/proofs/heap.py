@@ -49,12 +49,16 @@ def record(command: list[str], log: Path) -> dict[str, Any]:
         start = time.monotonic()
         with log.open("wb") as out:
             ran = subprocess.run(command, stdout=out, stderr=out, env=env, check=False)
-        outcome.write_text(json.dumps({"seconds": time.monotonic() - start, "died": ran.returncode != 0}))
+        outcome.write_text(
+            json.dumps({"seconds": time.monotonic() - start, "died": ran.returncode != 0})
+        )
     return dict(json.loads(outcome.read_text()))
 
 
 def claim(mmuscope: str, log: Path, seconds: float) -> str:
     command = [mmuscope, "heap", str(log), "--to", f"{seconds:.0f}s", "--format", "json"]
+    if log.name.startswith(("go", "node")):  # their logs do not give it
+        command += ["--limit", "128MiB"]
     heap = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     if not heap["growth"]:
         return "no growth" if heap["growth_is_known"] else "cannot tell"

@@ -73,7 +73,8 @@ impl Heap {
 
     fn outlook(&self, growth: &Growth) -> String {
         let Some(limit) = self.limit_bytes.map(Size) else {
-            return "The file does not give the heap's limit.".to_owned();
+            return "The file does not give the heap's limit: for a date, give it as `limit`."
+                .to_owned();
         };
         let Some(at) = growth.reaches_limit_ns else {
             return format!("The limit of {limit} is too far off for a date.");

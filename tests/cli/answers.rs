@@ -151,10 +151,18 @@ fn half_of_a_leaking_run_tells_when_it_runs_out_of_memory() {
         let rate = shell.json(&format!("heap {question}"))["growth"]["bytes_per_hour"].as_f64();
         assert!((rate.unwrap() / 3600.0 / bytes_per_second - 1.0).abs() < 0.1, "{question}");
     }
-    let half = shell.json("heap java --to 30s");
-    let seconds = half["growth"]["reaches_limit_ns"].as_f64().unwrap() / 1e9;
-    assert!((seconds / 56.7 - 1.0).abs() < 0.1, "{seconds}");
+    for (question, died) in [("java", 56.7), ("go --limit 128MiB", 56.2)] {
+        let half = shell.json(&format!("heap {question} --to 30s"));
+        let seconds = half["growth"]["reaches_limit_ns"].as_f64().unwrap() / 1e9;
+        assert!((seconds / died - 1.0).abs() < 0.1, "{question}: {seconds}");
+    }
     shell.run("heap java --to 30s").prints("reaches the limit of 128.0 MiB in");
+}
+
+#[test]
+fn growth_that_only_the_pauses_slow_down_is_still_growth() {
+    // It ends with "JavaScript heap out of memory".
+    Shell::new().copy("v8/node20-oom.log.gz", "gc.log").run("heap gc.log").prints("grows by");
 }
 
 #[test]

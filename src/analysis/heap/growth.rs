@@ -10,8 +10,8 @@ use statrs::statistics::{Data, Median};
 use utoipa::ToSchema;
 
 use super::live::{self, LivePoint};
-use crate::analysis::Selection;
-use crate::model::Nanos;
+use crate::analysis::{Selection, TimeRange};
+use crate::model::{Category, Nanos, Span};
 
 const PARTS: f64 = 12.0;
 /// With fewer floors, a steady rise could be chance.
@@ -26,6 +26,8 @@ const LEAST_RISE_SHARE: f64 = 0.1;
 const LEAST_LATE_SLOPE: f64 = 0.75;
 /// A live size of this share of the limit has no room to go on growing.
 const FULL: f64 = 0.85;
+/// So has that of a program that is paused for this share of the time.
+const THRASHING: f64 = 0.25;
 /// A date is given up to this many times as far ahead as the growth was seen.
 const FURTHEST: f64 = 100.0;
 const HOUR: f64 = 3600e9;
@@ -45,13 +47,17 @@ pub struct Growth {
 
 impl Growth {
     pub fn of(selection: &Selection<'_>) -> Option<Self> {
-        Self::of_points(selection, &live::points(selection))
+        Self::of_points(selection, &live::points(selection), super::limit(selection.track))
     }
 
-    pub(super) fn of_points(selection: &Selection<'_>, points: &[LivePoint]) -> Option<Self> {
-        let limit = super::limit(selection.track);
-        let growth =
-            Self::up_to_last(points).or_else(|| Self::up_to_last(until_full(points, limit?)?))?;
+    pub(super) fn of_points(
+        selection: &Selection<'_>,
+        points: &[LivePoint],
+        limit: Option<u64>,
+    ) -> Option<Self> {
+        let growth = Self::up_to_last(points)
+            .or_else(|| Self::up_to_last(until_full(points, limit?)?))
+            .or_else(|| fit(points, 0.0).filter(|growth| ends_thrashing(selection, growth)))?;
         let reaches_limit_ns = limit.and_then(|limit| {
             let ahead = limit.saturating_sub(growth.to_bytes) as f64 / growth.bytes_per_hour * HOUR;
             let seen = (growth.to_ns - growth.from_ns).as_f64();
@@ -67,11 +73,12 @@ impl Growth {
         let (earlier, later) = points.split_at(points.partition_point(|it| it.at_ns < middle));
         let highest_earlier = floors(earlier).iter().map(|floor| floor.bytes).max();
         // Rising back to an earlier level is a cycle.
-        let late = fit(later).filter(|late| Some(late.to_bytes) > highest_earlier);
+        let late =
+            fit(later, LEAST_LATE_SLOPE).filter(|late| Some(late.to_bytes) > highest_earlier);
         let is_alike = |whole: &Self, late: &Self| {
             (late.bytes_per_hour / whole.bytes_per_hour).ln().abs() < 0.2
         };
-        match (fit(points), late) {
+        match (fit(points, LEAST_LATE_SLOPE), late) {
             (Some(whole), Some(late)) if is_alike(&whole, &late) => Some(whole),
             (whole, late) => late.or(whole),
         }
@@ -85,6 +92,15 @@ fn until_full(points: &[LivePoint], limit: u64) -> Option<&[LivePoint]> {
     let last_with_room = floors.iter().rposition(|floor| !is_full(floor))?;
     let filled = floors.get(last_with_room + 1).filter(|_| last_with_room >= floors.len() / 2)?;
     Some(&points[..points.partition_point(|point| point.at_ns < filled.at_ns)])
+}
+
+/// Whether pauses take so much of the last third that they, and not the program, slow the growth.
+fn ends_thrashing(selection: &Selection<'_>, growth: &Growth) -> bool {
+    let third = Nanos((growth.to_ns - growth.from_ns).0 / 3);
+    let range = TimeRange { from: growth.to_ns - third, to: growth.to_ns };
+    let paused: Nanos =
+        Selection { range, ..*selection }.spans(Category::Stw).map(Span::length).sum();
+    paused.share_of(third).is_some_and(|share| share >= THRASHING)
 }
 
 pub fn can_tell(selection: &Selection<'_>, points: &[LivePoint]) -> bool {
@@ -121,7 +137,7 @@ fn median(values: Vec<f64>) -> f64 {
     Data::new(values).median()
 }
 
-fn fit(points: &[LivePoint]) -> Option<Growth> {
+fn fit(points: &[LivePoint], least_late_slope: f64) -> Option<Growth> {
     let floors = Some(floors(points)).filter(|floors| are_enough(floors))?;
     let (from, to) = (points.first()?.at_ns, points.last()?.at_ns);
     let all = slopes(&floors);
@@ -133,7 +149,7 @@ fn fit(points: &[LivePoint]) -> Option<Growth> {
     let (end, rise) = (median(floors.iter().map(at_end).collect()), slope * (to - from).as_f64());
     let keeps_growing = rising >= LEAST_RISING
         && rise >= LEAST_RISE_BYTES.max(LEAST_RISE_SHARE * (end - rise))
-        && late_slope >= LEAST_LATE_SLOPE * slope;
+        && late_slope >= least_late_slope * slope;
     keeps_growing.then_some(Growth {
         from_ns: from,
         to_ns: to,

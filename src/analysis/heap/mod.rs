@@ -5,6 +5,7 @@ mod live;
 #[cfg(test)]
 mod tests;
 
+use bytesize::ByteSize;
 use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -22,12 +23,15 @@ pub struct HeapQuery {
     /// The number of columns, up to 4096
     #[arg(long, value_name = "COLUMNS", default_value = "300", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub width: u16,
+    /// The most that the heap may take, such as 4GiB, where the file does not say
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| text.parse::<ByteSize>().map(|size| size.0))]
+    pub limit: Option<u64>,
 }
 
 /// Memory in use before and after collections.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Heap {
-    /// The most that the heap may take, where the file says.
+    /// The most that the heap may take, as given or as the file says.
     pub limit_bytes: Option<u64>,
     /// At the end of the range.
     pub live_bytes: Option<u64>,
@@ -116,11 +120,12 @@ impl Answer for Heap {
         let spaces: Vec<SpaceUse> = spaces.collect();
         let has_young = track.collections.iter().any(|it| live::is_young(it.kind));
         let (live, size) = (live::points(selection), live_size(selection));
-        let growth = Growth::of_points(selection, &live);
+        let limit_bytes = query.limit.or(limit(track));
+        let growth = Growth::of_points(selection, &live, limit_bytes);
         let by_column =
             live.chunk_by(|a, b| columns.index_of(a.at_ns) == columns.index_of(b.at_ns));
         Ok(Self {
-            limit_bytes: limit(track),
+            limit_bytes,
             live_bytes: size.map(|it| it.bytes),
             live_is_upper_bound: size.is_some_and(|it| it.is_upper_bound),
             growth,
