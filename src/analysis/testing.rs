@@ -5,25 +5,26 @@ use clap::{Args, Command};
 use super::{Answer, AnswerError, Scope, Source};
 use crate::model::{
     Application, Collection, CollectionId, CollectionKind, Collector, Coverage, Nanos, PerCategory,
-    Runtime, Span, Trace, Track,
+    Runtime, Span, Trace, Track, TrackBuilder,
 };
 
-pub type TestTrack = Track;
+/// A track that a test is still filling.
+pub type TestTrack = TrackBuilder;
 
 pub fn ms(millis: u64) -> Nanos {
     Nanos::from_millis(millis)
 }
 
 /// An empty track in which everything is measured.
-pub fn track(collector: Collector) -> Track {
-    let mut track = Track::new("test", collector, Application::Threads);
+pub fn track(collector: Collector) -> TestTrack {
+    let mut track = Track::builder("test", collector, Application::Threads);
     track.coverage = PerCategory::from_fn(|_| Coverage::MEASURED);
     track
 }
 
 /// Adds a collection that is one pause, named after its kind, and returns it to be filled in.
 pub fn collect(
-    track: &mut Track,
+    track: &mut TestTrack,
     kind: CollectionKind,
     start: Nanos,
     length: Nanos,
@@ -35,8 +36,8 @@ pub fn collect(
     &mut track.collections[index]
 }
 
-pub fn source(mut track: Track, duration: Nanos) -> Source {
-    track.close(Nanos::ZERO, duration);
+pub fn source(track: TestTrack, duration: Nanos) -> Source {
+    let track = track.finish(Nanos::ZERO, duration);
     let (runtime, format) = (Runtime::Jvm, String::new());
     Source::local("test", Trace { runtime, format, tracks: vec![track], warnings: Vec::new() })
 }

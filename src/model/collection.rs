@@ -20,8 +20,6 @@ pub struct Collection {
     /// The runtime's own words: `G1 Evacuation Pause`, `allocation failure`.
     pub cause: Option<NameId>,
     pub trigger: Trigger,
-    #[cfg(test)]
-    pub evacuation_failed: bool,
     pub evacuation_failure: Option<EvacuationFailure>,
     /// Bytes in use in the whole heap.
     pub heap: Option<HeapChange>,
@@ -29,8 +27,6 @@ pub struct Collection {
     pub live: Option<u64>,
     /// Bytes allocated since the previous collection, where the runtime counts them itself.
     pub allocated: Option<u64>,
-    #[cfg(test)]
-    pub copying: Option<Box<super::Copying>>,
     pub marking: Option<Box<IncrementalMarking>>,
     /// Read with [`Track::details`](super::Track::details).
     pub details: Option<DetailsId>,
@@ -46,14 +42,10 @@ impl Collection {
             name,
             cause: None,
             trigger: Trigger::Ordinary,
-            #[cfg(test)]
-            evacuation_failed: false,
             evacuation_failure: None,
             heap: None,
             live: None,
             allocated: None,
-            #[cfg(test)]
-            copying: None,
             marking: None,
             details: None,
         }

@@ -24,7 +24,7 @@ pub struct Generations {
 }
 
 /// What a collection that moves objects did: the inputs of the pause model and of the rates.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Copying {
     /// The size of a region, where the heap has regions.
     pub region_size: Option<u64>,

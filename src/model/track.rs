@@ -99,13 +99,7 @@ impl<State> Track<State> {
     }
 
     pub fn details(&self, collection: &Collection) -> Details {
-        let details = collection.details.map(|id| self.details.get(id)).unwrap_or_default();
-        #[cfg(test)]
-        let details = Details {
-            copying: details.copying.or(collection.copying.as_deref().cloned()),
-            ..details
-        };
-        details
+        collection.details.map(|id| self.details.get(id)).unwrap_or_default()
     }
 
     /// Whether the file says when things happened.

@@ -54,17 +54,6 @@ impl Track {
             state: Unfinished::default(),
         }
     }
-
-    #[cfg(test)]
-    pub fn new(name: impl Into<String>, collector: Collector, application: Application) -> Self {
-        Self::builder(name, collector, application).with_state(())
-    }
-
-    #[cfg(test)]
-    pub fn close(&mut self, start: Nanos, end: Nanos) {
-        let track = std::mem::replace(self, Self::new("", self.collector, self.application));
-        *self = track.with_state(Unfinished::default()).finish(start, end);
-    }
 }
 
 impl TrackBuilder {
@@ -101,7 +90,7 @@ impl TrackBuilder {
         self.names.clean();
         self.lanes.clean();
         self.stacks.drop_index();
-        self.with_state(())
+        self.into_track()
     }
 
     fn shift_and_clip(&mut self) {
@@ -161,10 +150,8 @@ impl TrackBuilder {
             }
         }
     }
-}
 
-impl<State> Track<State> {
-    fn with_state<Next>(self, state: Next) -> Track<Next> {
+    fn into_track(self) -> Track {
         Track {
             name: self.name,
             collector: self.collector,
@@ -189,7 +176,7 @@ impl<State> Track<State> {
             names: self.names,
             lanes: self.lanes,
             stacks: self.stacks,
-            state,
+            state: (),
         }
     }
 }
