@@ -8,6 +8,7 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
+mod dotnet;
 mod inputs;
 #[cfg(unix)]
 mod record;
