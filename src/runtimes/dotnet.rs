@@ -29,6 +29,9 @@ const HARD_LIMIT: Knob = Knob {
     ..GEN0_SIZE
 };
 
+/// A larger generation 0 must cut the GC's time to this share of what it is.
+const WORTHWHILE: f64 = 0.6;
+
 const POOL_ARRAYS: &str = "Objects of 85,000 bytes or more go on the large object heap, which only \
     a collection of generation 2 frees. Reuse them through ArrayPool or RecyclableMemoryStream.";
 
@@ -111,14 +114,19 @@ fn larger_gen0(case: &Case<'_>) -> Option<Treatment> {
     let (present, size) = (case.young_size()?, case.larger_young(|it| Limit::Young.at(it))?);
     let reason = format!("A generation 0 of about {} fills too often.", Size(round_up(present)));
     let treatment = fix_gen0(case, size, reason.clone());
-    let longest = treatment.expected.and_then(|expected| expected.longest_pause_ns);
-    Some(match longest.zip(case.slack) {
-        Some((longest, slack)) if longest > slack => Treatment::advice(format!(
-            "{reason} One that halves this time would bring pauses of about {longest}, which miss \
-             the budget. Allocate less, or keep new objects for a shorter time."
-        )),
-        _ => treatment,
-    })
+    let expected = treatment.expected.unwrap_or_default();
+    let share = expected.gc_time_ns.zip(case.model);
+    let share = share.map(|(time, model)| time.as_f64() / model.now().gc_time.predicted);
+    let drawback = match expected.longest_pause_ns.zip(case.slack) {
+        Some((longest, slack)) if longest > slack => {
+            format!("would bring pauses of about {longest}, which miss the budget")
+        }
+        _ if share > Some(WORTHWHILE) => "would copy nearly as much, in longer pauses".to_owned(),
+        _ => return Some(treatment),
+    };
+    Some(Treatment::advice(format!(
+        "{reason} A larger one {drawback}. Allocate less, or keep new objects for a shorter time."
+    )))
 }
 
 fn smaller_gen0(case: &Case<'_>) -> Treatment {
