@@ -4,9 +4,9 @@ use askama::Template;
 
 use super::card::Card;
 use super::context::Context;
+use crate::analysis::AnswerError;
 use crate::analysis::causes::Losses;
 use crate::analysis::worst::{Window, Worst};
-use crate::analysis::{AnswerError, IncludeFlags, Selection, TimeRange};
 use crate::model::{Category, Nanos};
 use crate::table::{Cell, Sheet, Tabulate};
 
@@ -26,7 +26,7 @@ struct Entry<'a> {
     utilization: Cell,
     link: Option<String>,
     parts: Vec<Part>,
-    losses: Losses,
+    losses: &'a Losses,
 }
 
 /// One category's piece of a bar as long as the longest moment, in per cent of it.
@@ -39,17 +39,17 @@ struct Part {
 
 pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     let query = context.query_of::<Worst>().with_default("ties", "longest");
-    let (worst, flags): (Worst, IncludeFlags) = (context.ask(&query)?, query.read()?);
+    let worst: Worst = context.ask(&query)?;
     let longest = worst.windows.iter().map(Window::event_length).max().unwrap_or_default();
     let entry = |window| {
-        let losses = whole_losses(&context.selection, &flags, window);
+        let (start, losses) = Window::as_listed(window);
         Entry {
             window,
-            start: context.at(window.event_start_ns),
+            start: context.at(start),
             length: Some(window.event_length()).filter(|&length| length > worst.window_ns),
             utilization: Cell::Share(window.utilization),
             link: context.moment_link(window.event_start_ns, window.event_end_ns),
-            parts: parts(&losses, longest),
+            parts: parts(losses, longest),
             losses,
         }
     };
@@ -60,14 +60,6 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     let mut card = context.card::<Worst>(Sheet { tables: Vec::new(), ..worst.sheet() }, &query);
     card.detail = List { categories, entries }.to_string();
     Ok(card)
-}
-
-/// Of the whole moment: its window may hold only a short pause that came before a long one.
-fn whole_losses(selection: &Selection<'_>, flags: &IncludeFlags, window: &Window) -> Losses {
-    let range = TimeRange { from: window.event_start_ns, to: window.event_end_ns };
-    let lanes = selection.track.lanes.values();
-    let lane = lanes.iter().position(|lane| Some(lane) == window.lane.as_ref());
-    Losses::of(&Selection { range, ..*selection }, flags, lane.map(Into::into))
 }
 
 fn parts(losses: &Losses, longest: Nanos) -> Vec<Part> {

@@ -141,7 +141,9 @@ impl Browser {
     /// Waits until an element's text holds `part`, however often the page is redrawn meanwhile.
     #[track_caller]
     pub fn shows(&self, selector: &str, part: &str) {
-        let script = format!("return document.readyState == 'complete' && document.querySelector({selector:?})?.innerText");
+        let script = format!(
+            "return document.readyState == 'complete' && document.querySelector({selector:?})?.innerText"
+        );
         let text = || self.runtime.block_on(self.client.execute(&script, Vec::new()));
         eventually(part, || {
             text().is_ok_and(|text| text.as_str().is_some_and(|it| it.contains(part)))
