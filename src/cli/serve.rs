@@ -1,32 +1,30 @@
 //! `mmuscope serve`, and `mmuscope FILE...`, which is the same with a browser opened on it.
 
+mod files;
 mod flags;
 mod health;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::net::SocketAddr;
-use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Args, Parser};
 use tokio::net::TcpListener;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use files::Files;
 use flags::{Flags, LogFormat};
 pub use health::{HealthArgs, health};
 
-use super::input::{Input, Inputs, RequestFlags};
 use crate::server::{self, App};
-use crate::store::{Location, LogOptions, Record, Spooled};
+use crate::store::Location;
 
 #[derive(Debug, Args)]
 pub struct ServeArgs {
     #[command(flatten)]
-    inputs: Inputs,
-    #[command(flatten)]
-    requests: RequestFlags,
+    files: Files,
     #[command(flatten)]
     flags: Flags,
 }
@@ -35,9 +33,7 @@ pub struct ServeArgs {
 #[derive(Debug, Args)]
 pub struct OpenArgs {
     #[command(flatten)]
-    inputs: Inputs,
-    #[command(flatten)]
-    requests: RequestFlags,
+    files: Files,
     /// The address to listen on [default: 127.0.0.1:7070, or a free port if that is taken]
     #[arg(long, value_name = "HOST:PORT", value_parser = flags::address)]
     listen: Option<SocketAddr>,
@@ -59,11 +55,11 @@ pub fn serve(args: &ServeArgs) -> anyhow::Result<()> {
 }
 
 /// Serves, and opens the browser on the files.
-pub fn open(OpenArgs { inputs, requests, listen, store }: OpenArgs) -> anyhow::Result<()> {
+pub fn open(OpenArgs { files, listen, store }: OpenArgs) -> anyhow::Result<()> {
     let mut flags = Flags::parse_from(["mmuscope"]);
     flags.listen = listen.or(flags.listen);
     flags.store = store.or(flags.store);
-    start(&ServeArgs { inputs, requests, flags }, Mode::Viewer)
+    start(&ServeArgs { files, flags }, Mode::Viewer)
 }
 
 fn start(args: &ServeArgs, mode: Mode) -> anyhow::Result<()> {
@@ -76,20 +72,14 @@ fn start(args: &ServeArgs, mode: Mode) -> anyhow::Result<()> {
 }
 
 async fn run(args: &ServeArgs, mode: Mode) -> anyhow::Result<()> {
-    let has_one_file = args.inputs.all().len() == 1;
-    ensure!(
-        has_one_file || args.requests.requests.is_none(),
-        "--requests belongs to one FILE; name just that"
-    );
+    args.files.check()?;
     let settings = args.flags.settings()?;
     let (store, memory) = (settings.store.to_string(), settings.capacity.memory);
     let listener = listen(&args.flags, mode).await?;
-    let app = App::open(settings).with_context(|| format!("cannot keep traces in {store}"))?;
+    let app = App::open(settings, args.files.follow()?)
+        .with_context(|| format!("cannot keep traces in {store}"))?;
     ignore_file_size_signal()?;
-    let records = add_files(&app, &args.inputs).await?;
-    if let [record] = &records[..] {
-        attach_requests(&app, record, &args.requests).await?;
-    }
+    let records = args.files.add_to(&app).await?;
     let stop = stop_signal()?;
 
     let root = format!("http://{}", listener.local_addr()?);
@@ -101,7 +91,7 @@ async fn run(args: &ServeArgs, mode: Mode) -> anyhow::Result<()> {
         writeln!(io::stdout(), "{page}  {}", record.name).ok();
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), store, memory, "started");
-    if mode == Mode::Viewer && !records.is_empty() {
+    if mode == Mode::Viewer && records.iter().any(|record| !record.is_live) {
         let note = format!(
             "A copy is kept in {store}. To remove it, delete the trace at {root}{}/",
             app.prefix()
@@ -125,31 +115,6 @@ async fn listen(flags: &Flags, mode: Mode) -> anyhow::Result<TcpListener> {
         listener => listener,
     };
     listener.with_context(|| format!("cannot listen on {address}; choose another with --listen"))
-}
-
-async fn add_files(app: &App, inputs: &Inputs) -> anyhow::Result<Vec<Arc<Record>>> {
-    let mut records = Vec::new();
-    for input in inputs.all() {
-        let added = app.add(&input.name(), Vec::new(), spool(app, &input).await?).await;
-        records.push(added.with_context(|| input.name())?.record);
-    }
-    Ok(records)
-}
-
-async fn attach_requests(app: &App, record: &Record, flags: &RequestFlags) -> anyhow::Result<()> {
-    let Some(input) = flags.requests.as_deref().map(Input::from) else { return Ok(()) };
-    let options =
-        LogOptions { name: input.name(), format: flags.requests_format.clone(), started: None };
-    app.attach(record.id, options, spool(app, &input).await?)
-        .await
-        .with_context(|| input.name())?;
-    Ok(())
-}
-
-async fn spool(app: &App, input: &Input) -> anyhow::Result<Spooled> {
-    let mut bytes = input.open()?;
-    let copy = move |spool: &mut dyn Write| io::copy(&mut bytes, spool).map(drop);
-    app.store.spool(copy).await.with_context(|| input.name())
 }
 
 /// On a thread of its own: a text browser does not return until it is closed.
@@ -184,7 +149,7 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 /// A write past `ulimit -f` then fails with an error, where by default it kills the process.
 fn ignore_file_size_signal() -> io::Result<()> {
     #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
     Ok(())
 }
 

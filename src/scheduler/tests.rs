@@ -19,7 +19,7 @@ fn scheduler(queue_timeout: Duration) -> Arc<Scheduler> {
     })
 }
 
-fn patient() -> Arc<Scheduler> {
+fn without_timeout() -> Arc<Scheduler> {
     scheduler(Duration::from_secs(3600))
 }
 
@@ -50,7 +50,7 @@ async fn a_shared_input_counts_once_and_passes_to_the_next_job_without_a_second_
         }
     }
 
-    let scheduler = patient();
+    let scheduler = without_timeout();
     let question = || job(Queue::Large, &[("month", 400)], 150);
     let (first, second) = (runs(&scheduler, question()), runs(&scheduler, question()));
     assert_eq!(scheduler.usage().reserved_bytes, 700);
@@ -67,7 +67,7 @@ async fn a_shared_input_counts_once_and_passes_to_the_next_job_without_a_second_
 
 #[tokio::test]
 async fn small_jobs_and_parses_pass_large_ones_but_large_ones_keep_their_order() {
-    let scheduler = patient();
+    let scheduler = without_timeout();
     let _running = runs(&scheduler, job(Queue::Large, &[], 500));
     let greedy = waits(&scheduler, job(Queue::Large, &[], 500));
     let modest = waits(&scheduler, job(Queue::Large, &[], 10));
@@ -84,7 +84,7 @@ async fn small_jobs_and_parses_pass_large_ones_but_large_ones_keep_their_order()
 
 #[tokio::test]
 async fn one_group_leaves_a_slot_for_others() {
-    let scheduler = patient();
+    let scheduler = without_timeout();
     let of = |group: &str| Job { group: Some(group.to_owned()), ..job(Queue::Large, &[], 1) };
     let busy = [runs(&scheduler, of("quantiles")), runs(&scheduler, of("quantiles"))];
     let third = waits(&scheduler, of("quantiles"));

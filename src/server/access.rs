@@ -178,7 +178,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }
 
-/// For every route: turns away other sites, and finds the sender's [`Role`] and session.
+/// For every route: refuses other sites, and finds the sender's [`Role`] and session.
 pub async fn identify(
     State(app): State<Arc<App>>,
     mut request: Request,

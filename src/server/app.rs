@@ -11,7 +11,7 @@ use super::cache::{Cache, Key};
 use super::connections::Connections;
 use super::monitor::Metrics;
 use super::upload::MAX_UPLOADS;
-use super::{Access, Problem};
+use super::{Access, LiveLog, Problem};
 use crate::read::Limits;
 use crate::scheduler::{Capacity, Scheduler};
 use crate::store::{Added, Label, Location, Record, Spooled, Store, StoredTrace, TraceId};
@@ -31,6 +31,7 @@ pub struct Settings {
 pub struct App {
     pub store: Arc<Store>,
     pub access: Access,
+    pub live_logs: Vec<LiveLog>,
     pub(super) cache: Arc<Cache>,
     pub(super) metrics: Metrics,
     pub(super) scheduler: Arc<Scheduler>,
@@ -41,7 +42,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn open(settings: Settings) -> io::Result<Arc<Self>> {
+    pub fn open(settings: Settings, live_logs: Vec<LiveLog>) -> io::Result<Arc<Self>> {
         let scheduler = Scheduler::new(settings.capacity);
         let store =
             Store::open(&settings.store, settings.limits, settings.retention, scheduler.clone())?;
@@ -50,6 +51,7 @@ impl App {
             store: Arc::new(store),
             access: settings.access,
             cache: Arc::new(Cache::new(settings.capacity.cache)),
+            live_logs,
             scheduler,
             connections: Connections::new(),
             uploads: Semaphore::new(MAX_UPLOADS),
@@ -77,7 +79,11 @@ impl App {
 
     /// The trace whose id a URL gives.
     pub async fn trace(&self, id: &str) -> Result<Arc<StoredTrace>, Problem> {
-        Ok(self.store.trace(trace_id(id)?).await?)
+        let id = id.parse().map_err(Problem::not_found)?;
+        Ok(match self.live_log(id) {
+            Some(log) => Arc::new(StoredTrace { record: log.record(None), request_log: None }),
+            None => self.store.trace(id).await?,
+        })
     }
 
     /// Stores an upload, and caches its model for the questions that will follow.
@@ -93,9 +99,4 @@ impl App {
         }
         Ok(added)
     }
-}
-
-/// The id that a URL gives.
-pub fn trace_id(text: &str) -> Result<TraceId, Problem> {
-    text.parse().map_err(Problem::not_found)
 }

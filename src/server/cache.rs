@@ -46,7 +46,7 @@ impl Cache {
             let kibibytes = ((value.size_in_bytes() + OVERHEAD) as u64).div_ceil(KIB);
             u32::try_from(kibibytes).unwrap_or(u32::MAX)
         };
-        // The default policy turns new entries away when full, and the newest trace is the one wanted.
+        // The default policy rejects new entries when full, and the newest trace is the one wanted.
         let builder = moka::future::Cache::builder().eviction_policy(EvictionPolicy::lru());
         let entries = builder.max_capacity(budget / KIB).weigher(weight).build();
         Self { entries, computing: KeyedLock::default() }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::traces::{NoQuery, TraceSummary, summarise};
-use super::{App, Problem, trace_id};
+use super::{App, Problem};
 use crate::answers::query;
 use crate::store::{Edit, Label};
 
@@ -50,7 +50,7 @@ pub async fn patch(
             None => edit.remove.push(key),
         }
     }
-    app.store.edit(trace_id(&id)?, &edit).await?;
+    app.store.edit(app.stored_id(&id)?, &edit).await?;
     summarise(&app, app.trace(&id).await?, None).await
 }
 
@@ -70,6 +70,7 @@ pub async fn edit_form(
     Path(id): Path<String>,
     Form(fields): Form<EditFields>,
 ) -> Result<Redirect, Problem> {
+    app.stored_id(&id)?;
     let record = app.trace(&id).await?.record.clone();
     let mut edit =
         Edit { name: fields.name.filter(|name| !name.trim().is_empty()), ..Edit::default() };

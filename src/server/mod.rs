@@ -10,6 +10,7 @@ mod connections;
 mod error_pages;
 mod go_tool;
 mod labels;
+mod live;
 mod monitor;
 mod openapi;
 mod problem;
@@ -31,8 +32,8 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 
 pub use access::{Access, Role, Token};
-use app::trace_id;
 pub use app::{App, Settings};
+pub use live::LiveLog;
 use problem::Problem;
 pub use public_url::PublicUrl;
 use questions::Question;

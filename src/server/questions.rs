@@ -196,7 +196,15 @@ impl App {
         allowance: &Arc<Allowance>,
     ) -> Result<Source, StoreError> {
         let record = &trace.record;
-        let model = self.input(&record.upload, permit, self.store.model(record, permit)).await?;
+        let (live, mut cache_key) = (self.live_log(record.id), input_keys(trace).join(" "));
+        let model = match live {
+            Some(log) => log.model().await?,
+            None => self.input(&record.upload, permit, self.store.model(record, permit)).await?,
+        };
+        if live.is_some_and(|log| log.size() != record.size) {
+            // It has grown since, so others who ask about that size may have another model.
+            cache_key = uuid::Uuid::new_v4().to_string();
+        }
         let mut requests = None;
         if let Some(log) = &trace.request_log {
             let load = async { Ok(Arc::new(self.store.request_log(record, log, permit).await?)) };
@@ -208,10 +216,10 @@ impl App {
             labels: record.labels.clone(),
             trace: model,
             requests,
-            live_size: None,
+            live_size: live.map(|_| record.size),
             cache: Arc::new(TraceCache {
                 shared: self.cache.clone(),
-                trace: input_keys(trace).join(" "),
+                trace: cache_key,
                 used: LocalCache::default(),
                 allowance: allowance.clone(),
             }),

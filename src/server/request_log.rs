@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::cache::Key;
 use super::traces::{NoQuery, download};
-use super::{App, Problem, Reply, Role, trace_id};
+use super::{App, Problem, Reply, Role};
 use crate::analysis::timestamp;
 use crate::answers::query;
 use crate::store::{LogOptions, Spooled, StoredLog, TraceId};
@@ -115,7 +115,7 @@ pub async fn put(
     Path(id): Path<String>,
     request: Request,
 ) -> Result<Reply, Problem> {
-    Reply::json(&app.receive_log(trace_id(&id)?, request).await?.0)
+    Reply::json(&app.receive_log(app.stored_id(&id)?, request).await?.0)
 }
 
 /// The request log, byte for byte
@@ -155,7 +155,7 @@ pub async fn delete(
     RawQuery(query): RawQuery,
 ) -> Result<StatusCode, Problem> {
     query::parse::<NoQuery>(&query.unwrap_or_default())?;
-    app.store.detach(trace_id(&id)?).await?;
+    app.store.detach(app.stored_id(&id)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -165,7 +165,7 @@ pub async fn attach_form(
     Path(id): Path<String>,
     request: Request,
 ) -> Result<Redirect, Problem> {
-    let id = trace_id(&id)?;
+    let id = app.stored_id(&id)?;
     Ok(app.back_to(id, &app.receive_log(id, request).await?.1))
 }
 
@@ -181,7 +181,7 @@ pub async fn remove_form(
     Path(id): Path<String>,
     Form(fields): Form<RemoveFields>,
 ) -> Result<Redirect, Problem> {
-    let id = trace_id(&id)?;
+    let id = app.stored_id(&id)?;
     app.store.detach(id).await?;
     Ok(app.back_to(id, &fields.back))
 }

@@ -15,9 +15,7 @@ use super::compare::SidesQuery;
 use super::reply::HTML;
 use super::traces::ListQuery;
 use super::upload::TRACE_FIELDS;
-use super::{
-    App, Output, Problem, Question, Reply, Role, attachment, labels, request_log, trace_id,
-};
+use super::{App, Output, Problem, Question, Reply, Role, attachment, labels, request_log};
 use crate::analysis::Source;
 use crate::analysis::compare::Side;
 use crate::answers::query;
@@ -222,7 +220,7 @@ async fn sample(State(app): State<Arc<App>>) -> Result<Redirect, Problem> {
 }
 
 async fn delete(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Redirect, Problem> {
-    let id = trace_id(&id)?;
+    let id = app.stored_id(&id)?;
     let name = app.store.require_record(id).await.map(|record| record.name.clone());
     match app.store.delete(id).await {
         // A double click deletes twice.

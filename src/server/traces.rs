@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 
 use super::request_log::AttachedLog;
 use super::upload::TRACE_FIELDS;
-use super::{App, Output, Problem, Question, Reply, Role, attachment, trace_id};
+use super::{App, Output, Problem, Question, Reply, Role, attachment};
 use crate::analysis::tracks::KeyFigures;
 use crate::analysis::{Scope, Source, Summary};
 use crate::answers::query;
@@ -58,7 +58,12 @@ impl ListQuery {
     pub async fn page(&self, app: &App) -> Result<Page, Problem> {
         let filter =
             Filter { search: self.q.clone().unwrap_or_default(), labels: self.label.clone() };
-        Ok(app.store.list(&filter, self.cursor, self.limit).await?)
+        let mut page = app.store.list(&filter, self.cursor, self.limit).await?;
+        for log in app.live_logs.iter().rev().filter(|_| self.cursor.is_none()) {
+            let record = log.record(log.model().await.ok().as_deref());
+            page.records.splice(..0, filter.matches(&record).then_some(record));
+        }
+        Ok(page)
     }
 }
 
@@ -80,6 +85,8 @@ struct Stored {
     /// When its earliest track starts, where the file gives dates and a release after 0.1.0 stored it.
     recorded_at: Option<String>,
     size_bytes: u64,
+    /// Whether it is a log that the server follows, whose `size_bytes` grows.
+    live: bool,
 }
 
 /// A trace, and what it holds.
@@ -136,6 +143,7 @@ impl Stored {
             labels: record.labels.clone(),
             recorded_at: record.recorded_at.map(|date| date.to_string()),
             size_bytes: record.size,
+            live: record.is_live,
         }
     }
 }
@@ -246,7 +254,7 @@ pub async fn raw(
 ) -> Result<impl IntoResponse, Problem> {
     role.require(Role::Writer)?;
     query::parse::<Scope>(&query.unwrap_or_default())?; // every route under a trace accepts these
-    let (record, content) = app.store.upload(trace_id(&id)?).await?;
+    let (record, content) = app.store.upload(app.stored_id(&id)?).await?;
     download(&record.name, record.size, content).await
 }
 
@@ -271,6 +279,6 @@ pub async fn delete(
     RawQuery(query): RawQuery,
 ) -> Result<StatusCode, Problem> {
     query::parse::<NoQuery>(&query.unwrap_or_default())?;
-    app.store.delete(trace_id(&id)?).await?;
+    app.store.delete(app.stored_id(&id)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -3,16 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::backend::{self, Durability};
-use super::edits::valid_name;
 use super::keys::{SNAPSHOTS, UPLOADS};
 use super::model::Input;
-use super::record::{StoredFigures, StoredRuntime};
+use super::record::StoredFigures;
 use super::{Edit, Label, Labels, Record, Spooled, Store, StoreError, TraceId, sweep};
-use crate::analysis::Scope;
 use crate::model::Trace;
 use crate::read;
 
@@ -38,7 +35,7 @@ impl Store {
         upload: Spooled,
     ) -> Result<Added, StoreError> {
         // In a task of its own, so that a client that hangs up cannot stop it half-way.
-        let (store, name, id) = (self.clone(), valid_name(name), upload.id);
+        let (store, name, id) = (self.clone(), name.to_owned(), upload.id);
         let edit = Edit { set: labels, ..Edit::default() };
         let labels = edit.apply_to(&Labels::new())?;
         tokio::spawn(async move {
@@ -108,26 +105,12 @@ impl Store {
             }
         };
         let ours = Record {
-            version: Record::version_for(trace.runtime),
-            id,
-            name,
             labels,
-            uploaded_at: Timestamp::now(),
-            recorded_at: trace
-                .tracks
-                .iter()
-                .filter_map(|it| Scope::default().clock(it).start)
-                .min(),
-            size,
-            runtime: StoredRuntime::Known(trace.runtime),
-            format: trace.format.clone(),
-            track_count: trace.tracks.len(),
-            duration: trace.tracks.iter().map(|track| track.duration).max().unwrap_or_default(),
             figures: Some(figures),
-            model_bytes: Some(trace.size_in_bytes() as u64),
             max_unpacked: self.limits.max_unpacked,
             upload: keys[0].clone(),
             snapshot: keys[1].clone(),
+            ..Record::new(id, &name, size, Some(&trace))
         };
         if is_repair {
             self.backend.delete(&id.record_key()).await?;

@@ -32,6 +32,14 @@ pub struct Filter {
     pub labels: Vec<Label>,
 }
 
+impl Filter {
+    pub fn matches(&self, record: &Record) -> bool {
+        let search = self.search.trim();
+        self.labels.iter().all(|label| label.is_among(&record.labels))
+            && (search.is_empty() || record.name.to_lowercase().contains(&search.to_lowercase()))
+    }
+}
+
 /// A stretch of the list.
 pub struct Page {
     pub records: Vec<Arc<Record>>,
@@ -100,11 +108,7 @@ impl Store {
     ) -> Result<Page, StoreError> {
         let all = self.records().await?;
         let start = after.map_or(0, |end| all.partition_point(|record| Cursor::at(record) >= end));
-        let search = filter.search.trim().to_lowercase();
-        let mut found = all[start..].iter().filter(|record| {
-            filter.labels.iter().all(|label| label.is_among(&record.labels))
-                && record.name.to_lowercase().contains(&search)
-        });
+        let mut found = all[start..].iter().filter(|record| filter.matches(record));
         let records: Vec<_> = found.by_ref().take(limit).cloned().collect();
         let next = found.next().and(records.last()).map(|last| Cursor::at(last));
         Ok(Page { records, next })

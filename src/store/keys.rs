@@ -25,7 +25,7 @@ pub(super) const TRACE_FOLDERS: [&str; 5] = [UPLOADS, SNAPSHOTS, REQUEST_LOGS, E
 pub struct TraceId(u128);
 
 impl TraceId {
-    pub(super) fn of(content: &blake3::Hasher) -> Self {
+    pub fn of(content: &blake3::Hasher) -> Self {
         let mut bytes = [0; 16];
         content.finalize_xof().fill(&mut bytes);
         Self(u128::from_be_bytes(bytes))

@@ -10,10 +10,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::edits::valid_name;
 use super::{Labels, StoreError, TraceId};
-use crate::analysis::Source;
 use crate::analysis::tracks::KeyFigures;
 use crate::analysis::trend::{PointFigures, TrendQuery};
+use crate::analysis::{Scope, Source};
 use crate::model::{Nanos, Runtime, Trace};
 use crate::read;
 
@@ -88,6 +89,9 @@ pub struct Record {
     /// The upload's key, which tells it from an earlier or later upload of the same content.
     pub upload: String,
     pub(super) snapshot: String,
+    /// Whether it describes a followed log, and so is in no store.
+    #[serde(skip)]
+    pub is_live: bool,
 }
 
 impl Record {
@@ -96,9 +100,43 @@ impl Record {
 
     /// The first release takes a version 1 record with another runtime for damaged, and deletes it
     /// when the file is uploaded again. One of a later version it leaves alone.
-    pub(super) fn version_for(runtime: Runtime) -> u32 {
+    fn version_for(runtime: Runtime) -> u32 {
         let first_release = [Runtime::Go, Runtime::Jvm, Runtime::V8, Runtime::Ark];
         if first_release.contains(&runtime) { 1 } else { Self::VERSION }
+    }
+
+    /// What the model, if there is one, says of a file. It names no objects yet.
+    pub(super) fn new(id: TraceId, name: &str, size: u64, model: Option<&Trace>) -> Self {
+        let (runtime, tracks) =
+            (model.map(|it| it.runtime), model.map_or(&[][..], |it| &it.tracks));
+        Self {
+            version: runtime.map_or(Self::VERSION, Self::version_for),
+            id,
+            name: valid_name(name),
+            labels: Labels::new(),
+            uploaded_at: Timestamp::now(),
+            recorded_at: tracks.iter().filter_map(|it| Scope::default().clock(it).start).min(),
+            size,
+            runtime: runtime.map_or(StoredRuntime::Unknown("unknown".into()), StoredRuntime::Known),
+            format: model.map(|it| it.format.clone()).unwrap_or_default(),
+            track_count: tracks.len(),
+            duration: tracks.iter().map(|track| track.duration).max().unwrap_or_default(),
+            figures: None,
+            model_bytes: model.map(|it| it.size_in_bytes() as u64),
+            max_unpacked: 0,
+            upload: String::new(),
+            snapshot: String::new(),
+            is_live: false,
+        }
+    }
+
+    /// Of a followed log at one size, which takes the place of an upload's key.
+    pub fn live(id: TraceId, name: &str, size: u64, model: Option<&Trace>) -> Self {
+        Self {
+            upload: format!("live/{id}-{size}"),
+            is_live: true,
+            ..Self::new(id, name, size, model)
+        }
     }
 
     /// A record of the first release has none.

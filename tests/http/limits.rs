@@ -91,7 +91,7 @@ fn a_stalled_upload_times_out() {
 }
 
 #[test]
-fn uploads_past_the_most_at_once_are_turned_away_while_answers_go_on() {
+fn uploads_past_the_most_at_once_are_refused_while_answers_go_on() {
     let server = Server::with(&["--stall-timeout", "10m"]);
     let id = server.upload_bytes("gc.log", gc_log(3));
     let held: Vec<_> = (0..128).map(|_| SlowUpload::half(&server, &gc_log(4)).0).collect();

@@ -8,6 +8,7 @@ mod answers;
 mod common;
 mod crashes;
 mod curves;
+mod follow;
 mod go_tool;
 mod labels;
 mod limits;

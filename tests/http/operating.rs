@@ -42,7 +42,7 @@ fn readiness_follows_the_store_and_health_does_not() {
     let mut server = Server::with(&["--token", "secret"]);
     let elsewhere = server.store().with_extension("unmounted");
     std::fs::rename(server.store(), &elsewhere).unwrap();
-    assert!(!problem(server.get("/readyz"), 503).contains("os error"), "strangers learn no cause");
+    assert!(!problem(server.get("/readyz"), 503).contains("os error"), "the cause takes a token");
     server.token = Some("secret".to_owned());
     assert!(problem(server.get("/readyz"), 503).contains("os error"));
     problem(server.post("/api/traces", gc_log(3)), 503);

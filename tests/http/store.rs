@@ -103,21 +103,26 @@ fn a_record_of_an_unknown_runtime_is_listed_and_survives_an_upload_and_a_sweep()
 fn a_folder_that_is_gone_is_not_an_empty_list() {
     let server = Server::start();
     server.upload_bytes("gc.log", gc_log(3));
-    let (records, away) = (server.store().join("records"), server.store().join("away"));
-    fs::rename(&records, &away).unwrap();
+    let (records, moved) = (server.store().join("records"), server.store().join("moved"));
+    fs::rename(&records, &moved).unwrap();
     problem(server.get("/api/traces"), 503);
-    fs::rename(&away, &records).unwrap();
+    fs::rename(&moved, &records).unwrap();
     assert_eq!(listed(&server, "", "name"), ["gc.log"]);
 }
 
-#[test]
-fn the_store_of_the_first_release_still_opens() {
-    let (original, copy) = (testdata("store-v1"), tempfile::tempdir().unwrap());
+fn copy_of(store: &str) -> tempfile::TempDir {
+    let (original, copy) = (testdata(store), tempfile::tempdir().unwrap());
     for file in files_in(&original) {
         let target = copy.path().join(file.strip_prefix(&original).unwrap());
         fs::create_dir_all(target.parent().unwrap()).unwrap();
         fs::copy(file, target).unwrap();
     }
+    copy
+}
+
+#[test]
+fn the_store_of_the_first_release_still_opens() {
+    let copy = copy_of("store-v1");
     let server = Server::on(copy.path());
     assert_eq!(listed(&server, "", "name"), ["rotated.log", "plain.log"]);
     let ids = listed(&server, "", "id");
@@ -128,6 +133,30 @@ fn the_store_of_the_first_release_still_opens() {
     assert_eq!(server.text(&format!("/api/traces/{}/raw", ids[1])), gc_log(3));
     assert_eq!(server.upload_bytes("again", gc_log(3)), ids[1]);
     assert_eq!(server.metric("parses_total"), 2, "both snapshots are stale");
+}
+
+#[test]
+fn a_store_with_labels_a_request_log_and_a_later_runtime_still_opens() {
+    let copy = copy_of("store-v2");
+    let server = Server::on(copy.path());
+    assert_eq!(listed(&server, "", "runtime"), ["dotnet", "jvm"]);
+    let ids = listed(&server, "", "id");
+    assert_eq!(server.json(&format!("/api/traces/{}", ids[0]))["runtime"], "dotnet");
+    assert_eq!(listed(&server, "label=service=shop&label=build=2", "name"), ["renamed"]);
+    let measured =
+        server.json(&format!("/api/traces/{}/findings?budget=100ms", ids[1]))["measured"].take();
+    assert_eq!((&measured["count"], &measured["over_budget"]), (&10.into(), &1.into()));
+}
+
+#[test]
+fn a_runtime_that_the_first_release_lacks_gets_a_record_that_it_leaves_alone() {
+    for (file, version) in [(SAMPLE, 1), ("dotnet/net3-blocking.nettrace.gz", 2)] {
+        let server = Server::start();
+        server.upload(file);
+        edit_json(&only_file(&server.store(), "records"), |record| {
+            assert_eq!(record["version"], version)
+        });
+    }
 }
 
 #[test]
