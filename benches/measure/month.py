@@ -83,7 +83,9 @@ def small_upload(server: Server, api: str, upload: float) -> Iterator[Figure]:
             lines = (f"[{n}.000s][info][gc] GC({n}) {pause} {count}.000ms\n" for n in range(1, 78))
             Path(file.name).write_text("".join(lines))
             taken = timed(lambda: server.get(server.upload(Path(file.name)).removeprefix("/api")))
-        work = f"A 7 kB upload and its page beside {count} heavy questions, against the month's upload"
+        work = (
+            f"A 7 kB upload and its page beside {count} heavy questions, against the month's upload"
+        )
         yield as_long(work, taken, upload, 0.25)
 
 
