@@ -101,7 +101,8 @@ def pages(serve: Serve, api: str, upload_cpu: float) -> Iterator[Figure]:
         with serve() as server:
             server.get(api)
             costs.append((cpu_timed(server, partial(server.get, path)), name))
-            sizes.append((len(server.get(path)), name))
+            if path.startswith(page):
+                sizes.append((len(server.get(path)), name))
     (cost, slowest), (size, largest) = max(costs), max(sizes)
     work = f"A month, CPU time of the slowest page ({slowest}) against the upload"
     yield as_long(work, cost, upload_cpu, 1)

@@ -149,7 +149,7 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 /// A write past `ulimit -f` then fails with an error, where by default it kills the process.
 fn ignore_file_size_signal() -> io::Result<()> {
     #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     Ok(())
 }
 

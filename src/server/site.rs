@@ -30,6 +30,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/", get(home))
         .route("/compare", get(compare))
         .route("/compare/pick", get(pick))
+        .route("/trend", get(trend))
         .route("/sample", post(sample))
         .route("/traces", post(upload))
         .route("/traces/{id}", get(trace))
@@ -70,13 +71,16 @@ impl App {
             duration: record.duration,
             size: record.size,
             uploaded_at: record.uploaded_at,
-            ..Listed::default()
+            labels: record.labels.clone(),
+            recorded_at: record.recorded_at,
+            figures: record.key_figures(),
+            live: record.is_live,
         };
         Ok(Listing {
             traces: page.records.iter().map(listed).collect(),
             search: query.q.unwrap_or_default(),
             next: page.next.map(|cursor| cursor.to_string()),
-            ..Listing::default()
+            labels: query.label.iter().map(ToString::to_string).collect(),
         })
     }
 }
@@ -161,6 +165,16 @@ async fn compare(
         Ok(Output::html(pages::compare(&site, &comparison, &links, &asked.compare, &query)))
     };
     app.answer(question, || Ok(work)).await
+}
+
+async fn trend(
+    State(app): State<Arc<App>>,
+    site: Site,
+    RawQuery(query): RawQuery,
+) -> Result<Reply, Problem> {
+    let query = query.unwrap_or_default();
+    let trend = app.trend(query::parse_ignoring_unknown(&query)?).await?;
+    Ok(Reply::new(HTML, pages::trend(&site, &trend, &query)))
 }
 
 /// What the list's checkboxes send.

@@ -15,7 +15,7 @@ use crate::analysis::Source;
 use crate::analysis::cache::Cacheable;
 use crate::analysis::trend::{MAX_POINTS, PointFigures, Trend, TrendPoint, TrendQuery};
 use crate::answers::{Rendered, query};
-use crate::store::{Filter, Label, Record, StoredTrace};
+use crate::store::{Filter, Label, Record, StoredRuntime, StoredTrace};
 
 const CONCURRENT_TRACES: usize = 2;
 
@@ -65,6 +65,7 @@ impl App {
                 incomplete: stored.incomplete,
                 ..PointFigures::default()
             },
+            None if matches!(record.runtime, StoredRuntime::Unknown(_)) => PointFigures::default(),
             None => self.figures(record.clone(), query, text).await?,
         };
         let (id, name) = (record.id.to_string(), record.name.clone());

@@ -3,6 +3,7 @@
 //! The record has those of the first upload. A change writes both anew into an object beside it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -40,6 +41,12 @@ impl Label {
 
     pub(super) fn is_among(&self, labels: &Labels) -> bool {
         labels.get(&self.key) == Some(&self.value)
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.key, self.value)
     }
 }
 

@@ -111,6 +111,7 @@ fn the_list_and_a_trend_have_figures_without_opening_a_trace() {
         !changes.is_empty() && changes.iter().all(|change| change["index"] == 8),
         "{changes:?}"
     );
+    assert!(server.text("/trend?label=service=shop&utm_source=ci").contains("build 8"));
     assert_eq!(server.metric("snapshots_read_total"), 0);
 
     let curves = server.json("/api/trend?label=build=0&windows=20ms");
