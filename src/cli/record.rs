@@ -16,6 +16,9 @@ use crate::record::{self, Scratch};
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("program").required(true).args(["command", "pid", "url"])))]
+#[command(override_usage = "mmuscope record -o FILE -- COMMAND...\n       \
+    mmuscope record -o FILE --pid PID [--duration TIME]\n       \
+    mmuscope record -o FILE URL [--duration TIME]")]
 pub struct RecordArgs {
     /// Where the recording goes
     #[arg(short, long, value_name = "FILE")]

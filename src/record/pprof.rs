@@ -37,7 +37,9 @@ pub fn fetch(address: &str, duration: Duration, scratch: &mut Scratch) -> anyhow
 /// Takes the service's root, its pprof index, or the trace's own address.
 fn trace_url(address: &str, duration: Duration) -> anyhow::Result<Url> {
     let scheme = if address.contains("://") { "" } else { "http://" };
-    let mut url = Url::parse(&format!("{scheme}{address}")).with_context(|| {
+    // Without a scheme or a port it is more likely a program than a host.
+    let url = Url::parse(&format!("{scheme}{address}")).ok().filter(|_| address.contains(':'));
+    let mut url = url.with_context(|| {
         format!("`{address}` is not a URL; to record a command, put -- before it")
     })?;
     let path = url.path().trim_end_matches('/');
@@ -88,8 +90,9 @@ fn finds_the_trace_from_any_of_the_services_addresses() {
         ("localhost:6060", "http://localhost:6060/debug/pprof/trace?seconds=1.5"),
         ("http://app/admin/debug/pprof/", "http://app/admin/debug/pprof/trace?seconds=1.5"),
         ("https://app/debug/pprof/heap", "https://app/debug/pprof/trace?seconds=1.5"),
-        ("app/own/trace?seconds=9&key=a", "http://app/own/trace?key=a&seconds=1.5"),
+        ("app:81/own/trace?seconds=9&key=a", "http://app:81/own/trace?key=a&seconds=1.5"),
     ] {
         assert_eq!(trace_url(address, Duration::from_millis(1500)).unwrap().as_str(), expected);
     }
+    assert!(trace_url("./app", Duration::ZERO).unwrap_err().to_string().contains("put -- before"));
 }
