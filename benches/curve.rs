@@ -14,6 +14,7 @@ mod read;
 use std::fs::File;
 use std::time::Instant;
 
+use analysis::findings::{HasWords, Words};
 use analysis::mmu::default_windows;
 use analysis::{IncludeFlags, Scope, Source, TimeRange, Utilization, View};
 use anyhow::{Context, ensure};
@@ -24,6 +25,12 @@ const STEPS: usize = 1_000_000;
 
 /// Time, level, and the loss before it.
 type Step = (u64, u64, u128);
+
+impl HasWords for Track {
+    fn words(&self) -> Words {
+        Words::NEUTRAL
+    }
+}
 
 fn main() -> anyhow::Result<()> {
     let Some(path) = std::env::args().nth(1).filter(|argument| !argument.starts_with('-')) else {
@@ -41,15 +48,14 @@ fn main() -> anyhow::Result<()> {
 
 /// The worst case for skipping: every stretch holds a window as bad as the worst.
 fn equal_pauses() -> Track {
-    let mut track = Track::new("equal pauses", Collector::Go, Application::Processors);
+    let mut track = Track::builder("equal pauses", Collector::Go, Application::Processors);
     let label = track.names.intern("pause");
     let pause = |index: u64| {
         Span::pause(label, Nanos::from_millis(index), Nanos::from_micros(index * 1000 + 100))
     };
     track.spans = (0..STEPS as u64).map(pause).collect();
     track.coverage.stw = Coverage::MEASURED;
-    track.close(Nanos::ZERO, Nanos::from_millis(STEPS as u64));
-    track
+    track.finish(Nanos::ZERO, Nanos::from_millis(STEPS as u64))
 }
 
 fn measure(trace: Trace, count: usize) -> anyhow::Result<Value> {

@@ -48,7 +48,7 @@ pub use metadata::AnswerMetadata;
 pub use parameters::{IncludeFlags, Scope, View};
 pub use selection::{Selection, TimeRange};
 pub use source::Source;
-pub use summary::{Summary, TrackSummary};
+pub use summary::Summary;
 pub use time_point::{TimePoint, timestamp};
 pub use utilization::*;
 

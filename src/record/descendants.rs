@@ -38,7 +38,7 @@ impl Descendants {
             Some(process.pid()) == child.map(Pid::from_u32)
                 || process.environ().contains(&self.mark)
         });
-        ours.map(|process| signal.map(|signal| process.kill_with(signal))).count()
+        ours.inspect(|process| _ = signal.map(|signal| process.kill_with(signal))).count()
     }
 
     /// Ends those that outlive the command, and counts them.
