@@ -58,6 +58,7 @@ CONFIGURATIONS = [
 
 JVM_PAUSE = r"\) (?:\w: )?Pause .* ([\d.]+)ms$|\[(?:Full )?GC [^\n]*, ([\d.]+) secs\]$"
 V8_PAUSE = r"MB, ([\d.]+) / [\d.]+ ms"
+GO_PAUSE = r"%: ([\d.]+)\+|\+([\d.]+) ms clock"
 V8_STEPS = r"\(\+ ([\d.]+) ms in \d+ steps"
 # For each finding, the figures in the log that add up to its trouble.
 TROUBLE = {
@@ -84,7 +85,7 @@ def milliseconds(pattern: str, log: str) -> list[float]:
 
 def trouble(code: str, log: str) -> float:
     """In milliseconds: the longest pause for `long-pauses`, and otherwise a total."""
-    times = milliseconds(TROUBLE.get(code, f"{JVM_PAUSE}|{V8_PAUSE}"), log)
+    times = milliseconds(TROUBLE.get(code, f"{JVM_PAUSE}|{V8_PAUSE}|{GO_PAUSE}"), log)
     return max(times, default=0) if code == "long-pauses" else sum(times)
 
 
@@ -93,7 +94,7 @@ class Programs:
         self.folder = folder
         self.jdks = {}
         for home in map(Path, os.environ["MMUSCOPE_JDKS"].split(":")):
-            said = subprocess.run([home / "bin/java", "-version"], capture_output=True, text=True)
+            said = subprocess.run([home / "bin/java", "-version"], capture_output=True, text=True, check=True)
             version = re.search(r'version "(?:1\.)?(\d+)', said.stderr)
             self.jdks[version[1] if version else ""] = home / "bin"
         source = WORKLOADS / "advice/Paced.java"
@@ -113,7 +114,7 @@ class Programs:
             command = [java, *logging, *settings, "-cp", str(self.folder), "Paced"]
         command += it.arguments.split()
         done = subprocess.run(
-            command, cwd=WORKLOADS, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            command, cwd=WORKLOADS, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
         )
         log.write_text(done.stdout)
         if done.returncode:
@@ -137,7 +138,7 @@ def prove(binary: str, programs: Programs, it: Configuration, logs: Path) -> boo
     was, is_now = trouble(code, before), trouble(code, after)
     halved = was > 0 and is_now <= was / 2
     count = [ask(binary, "collections", log)["total"] for log in (first, second)]
-    predicted = "–" if not expected else f"{expected['collections']:.0f}"
+    predicted = str((expected or {}).get("collections") or "–")
     cells = [
         it.name,
         f"`{code}`",
