@@ -123,7 +123,15 @@ impl Case<'_> {
                 young_time(new) <= share * young_time(now)
             })
         };
-        Some(cuts_to(0.3).or_else(|| cuts_to(0.45)).unwrap_or(round_up(least.saturating_mul(2))))
+        let size =
+            cuts_to(0.3).or_else(|| cuts_to(0.45)).unwrap_or(round_up(least.saturating_mul(2)));
+        // A budget that holds comes before the halving.
+        let slack = self.slack.filter(|_| !self.symptoms.iter().any(Symptom::breaks_budget));
+        let smaller: Vec<u64> = round_sizes(least / 2, size).collect();
+        let fits = |_: &Outcome, new: &Outcome| {
+            slack.is_some_and(|slack| new.longest_pause.predicted <= slack.as_f64())
+        };
+        Some(self.first_enough(smaller.into_iter().rev(), &limits, fits).unwrap_or(size))
     }
 
     /// What the symptom's longest pause should come down to.

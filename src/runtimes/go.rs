@@ -13,6 +13,8 @@ use crate::model::{Category, Nanos, Runtime, Size, Span, Track};
 /// The values of GOGC that are advised.
 const PERCENTS: [u64; 16] =
     [100, 150, 200, 300, 400, 500, 600, 800, 1000, 1200, 1600, 2400, 3200, 4800, 6400, 10_000];
+/// Less growth than this, in percent, is the sign of a heap that has reached its memory limit.
+const LEAST_CHOSEN: u64 = 15;
 /// GOMEMLIMIT also counts stacks and the runtime's own tables.
 const OUTSIDE_THE_HEAP: u64 = 16 * MIB;
 
@@ -136,8 +138,10 @@ fn mark_assists(case: &Case<'_>, function: Option<&str>) -> Treatment {
 fn fewer_cycles(case: &Case<'_>) -> Option<Treatment> {
     let (live, present) = (case.live()?, case.present());
     let percent_for = |goal: u64| goal.saturating_sub(live).saturating_mul(100) / live;
-    let limit = present.memory.filter(|&limit| limit != OFF);
     let stated = GOGC.limit.get(&present);
+    let at_limit =
+        stated.filter(|&percent| percent < LEAST_CHOSEN).map(|_| live + OUTSIDE_THE_HEAP);
+    let limit = present.memory.filter(|&limit| limit != OFF).or(at_limit);
     let percent = match (stated, limit) {
         (_, Some(limit)) => percent_for(limit).min(stated.unwrap_or(OFF)),
         (Some(percent), None) => percent,

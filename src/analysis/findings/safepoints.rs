@@ -15,13 +15,15 @@ pub fn slow_to_stop(input: &RuleInput<'_>) -> Option<Symptom> {
     let slow: Vec<_> = waits.filter(|&(_, wait)| wait > PROMPT).collect();
     let &(slowest, longest) = slow.iter().max_by_key(|&&(_, wait)| wait)?;
     let (total, weight) = weigh(input, slow.iter().map(|&(_, wait)| wait))?;
+    let is_in_pauses = input.selection.words().pauses_include_stopping;
     Some(Symptom {
         problem: Problem::SlowSafepoints,
         evidence: format!(
-            "For {}, the threads that had stopped waited over {PROMPT} for the rest: {} in all, \
-             which no pause time shows. The longest wait was {longest}{}.",
+            "For {}, the threads that had stopped waited over {PROMPT} for the rest: {} in \
+             all{}. The longest wait was {longest}{}.",
             counted(slow.len(), "safepoint"),
             input.time_and_share(total),
+            if is_in_pauses { "" } else { ", which no pause time shows" },
             input.at(slowest.start),
         ),
         window: TimeRange { from: slowest.start, to: slowest.end },

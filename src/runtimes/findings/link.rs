@@ -38,6 +38,7 @@ pub fn to(
 /// In the largest unit that loses nothing: `5ms`.
 fn exact(time: Nanos) -> String {
     let units = [("s", 1_000_000_000), ("ms", 1_000_000), ("us", 1_000)];
-    let (unit, size) = units.into_iter().find(|it| time.0 % it.1 == 0).unwrap_or(("ns", 1));
+    let (unit, size) =
+        units.into_iter().find(|it| time.0.is_multiple_of(it.1)).unwrap_or(("ns", 1));
     format!("{}{unit}", time.0 / size)
 }
