@@ -21,8 +21,13 @@ from typing import Any
 WORKLOADS = Path(__file__).resolve().parents[2] / "workloads" / "sizing"
 FIGURES = ["collections", "gc_time_ns", "longest_pause_ns", "peak_heap_bytes"]
 # A program's arguments: the MiB that it keeps, and how much it does.
-TUNING = {"fixed": "40 4 2000", "cache": "cache 48 1500"}
-HELD_OUT = {"orders": "orders 32 1200", "trees": "trees 56 700"}
+TUNING = {
+    "fixed": "40 4 2000",
+    "cache": "cache 48 1500",
+    "orders": "orders 32 1200",
+    "trees": "trees 56 700",
+}
+HELD_OUT = {"batches": "batches 36 2000", "pages": "pages 44 1600"}
 
 
 @dataclass

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 
-/** Does a fixed number of steps. Arguments: cache, orders or trees; MiB kept; thousands of steps. */
+/** Does a fixed number of steps. Arguments: a function's name; MiB kept; thousands of steps. */
 public class Patterns {
     static volatile Object sink;
 
@@ -51,11 +51,37 @@ public class Patterns {
         });
     }
 
+    /** Rows that live until their batch of 2,000 is done, beside a table that never changes. */
+    static void batches(int mib, int steps) {
+        long[][] table = new long[mib * 1024][126], batch = null;
+        for (int i = 0; i < steps; i++) {
+            if (i % 2000 == 0) batch = new long[2000][];
+            batch[i % 2000] = table[i % table.length].clone();
+            sink = batch;
+        }
+    }
+
+    /** A map of pages, in which one request in 40 stores a new one and evicts the oldest. */
+    static void pages(int mib, int steps) {
+        Map<Integer, String> stored = new HashMap<>();
+        for (int i = 0; i < steps; i++) {
+            String page = ("row " + i).repeat(90);
+            sink = page;
+            if (i < mib * 1000) stored.put(i, page);
+            else if (i % 40 == 0) {
+                stored.put(mib * 1000 + i / 40, page);
+                stored.remove(i / 40 - mib * 25);
+            }
+        }
+    }
+
     public static void main(String[] args) {
         int mib = Integer.parseInt(args[1]), steps = Integer.parseInt(args[2]) * 1000;
         switch (args[0]) {
             case "cache" -> cache(mib, steps);
             case "orders" -> orders(mib, steps);
+            case "batches" -> batches(mib, steps);
+            case "pages" -> pages(mib, steps);
             default -> trees(mib, steps);
         }
     }

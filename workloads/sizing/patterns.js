@@ -1,4 +1,4 @@
-// Does a fixed number of steps. Arguments: cache, orders or trees; MiB kept; thousands of steps.
+// Does a fixed number of steps. Arguments: a function's name; MiB kept; thousands of steps.
 const mib = Number(process.argv[3]);
 const steps = Number(process.argv[4]) * 1000;
 
@@ -37,4 +37,27 @@ function trees() {
   }
 }
 
-new Map(Object.entries({ cache, orders, trees })).get(process.argv[2])?.();
+/** Rows that live until their batch of 2,000 is done, beside a table that never changes. */
+function batches() {
+  const table = Array.from({ length: mib * 1024 }, (_, row) => new Array(120).fill(row));
+  let batch = [];
+  for (let i = 0; i < steps; i++) {
+    if (i % 2000 === 0) batch = [];
+    batch.push(table[i % table.length].slice());
+  }
+}
+
+/** A map of pages, in which one request in 40 stores a new one and evicts the oldest. */
+function pages() {
+  const stored = new Map();
+  for (let i = 0; i < steps; i++) {
+    const page = `row ${i}`.repeat(90).toUpperCase();
+    if (i < mib * 1000) stored.set(i, page);
+    else if (i % 40 === 0) {
+      stored.set(mib * 1000 + i / 40, page);
+      stored.delete(i / 40 - mib * 25);
+    }
+  }
+}
+
+new Map(Object.entries({ cache, orders, trees, batches, pages })).get(process.argv[2])?.();

@@ -150,12 +150,16 @@ pub fn live_size(selection: &Selection<'_>) -> LiveSize {
             .get(collections.len() * quarters / 4)
             .map_or(selection.range.to, |it| it.end);
         let part = Selection { range: TimeRange { to, ..selection.range }, ..*selection };
-        heap::live_size(&part).map_or(0.0, |point| point.bytes as f64)
+        heap::live_size(&part)
+            .map_or((0.0, true), |point| (point.bytes as f64, point.is_upper_bound))
     };
-    match collections.iter().all(|it| matches!(it.kind, Young | ConcurrentYoung)) {
+    if collections.iter().all(|it| matches!(it.kind, Young | ConcurrentYoung)) {
         // Garbage has piled up all along, so the middle is nearer to the truth than the end.
-        true => LiveSize { bytes: until(2), is_upper_bound: true },
-        // A program may drop its data as it exits.
-        false => LiveSize { bytes: until(3).max(until(4)), is_upper_bound: false },
+        return LiveSize { bytes: until(2).0, is_upper_bound: true };
     }
+    // A program may drop its data as it exits, so an earlier figure counts too, unless it may be
+    // garbage that a later cycle freed.
+    let ((earlier, is_doubtful), (last, _)) = (until(3), until(4));
+    let bytes = if is_doubtful && last > earlier / 8.0 { last } else { last.max(earlier) };
+    LiveSize { bytes, is_upper_bound: false }
 }

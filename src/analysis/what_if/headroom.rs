@@ -205,7 +205,7 @@ impl Replay for Headroom {
             collections,
             stalls: Some(stalls),
             gc_time: collections * cycle_time + stalls * stall_time,
-            longest_pause: if stalls >= 0.5 { usual.max(late) } else { usual },
+            longest_pause: if stalls >= 0.5 && bias >= 0.0 { usual.max(late) } else { usual },
             peak_heap: scaled(recorded.peak_heap, self.heap, heap)
                 .min(self.live + self.cycles.total()),
             ..*recorded

@@ -41,7 +41,7 @@ pub struct Margins {
 /// Times depend on what else the machine does, and the longest of them most.
 const TIME_MARGIN: f64 = 1.5;
 const LONGEST_PAUSE_MARGIN: f64 = 2.2;
-/// The margin of GC time grows as this power of the change in collections.
+/// The margin of GC time grows as this power of the change in collections, and theirs as a third of it.
 const MARGIN_GROWTH: f64 = 0.12;
 
 impl Costs {
@@ -116,6 +116,7 @@ impl Outcome {
     /// The `best` guess, in a range that holds the `others` and the margins.
     pub(super) fn between(best: &Costs, others: &[Costs], now: &Costs, margins: Margins) -> Self {
         let change = (best.collections.max(1.0) / now.collections.max(1.0)).ln().abs();
+        let count_margin = margins.collections * (MARGIN_GROWTH / 3.0 * change).exp();
         let time_margin = TIME_MARGIN * (MARGIN_GROWTH * change).exp();
         let range = |figure: fn(&Costs) -> Option<f64>, margin: f64| {
             let predicted = figure(best)?;
@@ -141,7 +142,7 @@ impl Outcome {
             })
         };
         Self {
-            collections: count(|it| Some(it.collections), margins.collections).unwrap_or_default(),
+            collections: count(|it| Some(it.collections), count_margin).unwrap_or_default(),
             full_collections: count(|it| it.full_collections, TIME_MARGIN),
             stalls: count(|it| it.stalls, TIME_MARGIN),
             gc_time: range(|it| Some(it.gc_time), time_margin).unwrap_or_default(),

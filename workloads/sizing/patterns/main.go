@@ -1,10 +1,12 @@
-// Does a fixed number of steps. Arguments: cache, orders or trees; MiB kept; thousands of steps.
+// Does a fixed number of steps. Arguments: a function's name; MiB kept; thousands of steps.
 package main
 
 import (
 	"math/rand"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -69,9 +71,42 @@ func trees(mib, steps int) {
 	group.Wait()
 }
 
+// Rows that live until their batch of 2,000 is done, beside a table that never changes.
+func batches(mib, steps int) {
+	table := make([][]int64, mib*1024)
+	for i := range table {
+		table[i] = make([]int64, 128)
+	}
+	var batch [][]int64
+	for i := range steps {
+		if i%2000 == 0 {
+			batch = nil
+		}
+		batch = append(batch, slices.Clone(table[i%len(table)]))
+	}
+	sink = batch
+}
+
+// A map of pages, in which one request in 40 stores a new one and evicts the oldest.
+func pages(mib, steps int) {
+	stored := map[int]string{}
+	for i := range steps {
+		page := strings.Repeat("row "+strconv.Itoa(i), 90)
+		if i < mib*1000 {
+			stored[i] = page
+		} else if i%40 == 0 {
+			stored[mib*1000+i/40] = page
+			delete(stored, i/40-mib*25)
+		}
+	}
+	sink = stored
+}
+
 func main() {
 	mib, _ := strconv.Atoi(os.Args[2])
 	thousands, _ := strconv.Atoi(os.Args[3])
-	patterns := map[string]func(int, int){"cache": cache, "orders": orders, "trees": trees}
+	patterns := map[string]func(int, int){
+		"cache": cache, "orders": orders, "trees": trees, "batches": batches, "pages": pages,
+	}
 	patterns[os.Args[1]](mib, thousands*1000)
 }

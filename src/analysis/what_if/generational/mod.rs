@@ -119,7 +119,9 @@ pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapp
         ..Limits::default()
     };
     let present = stated.or(Limits { young: young.limit(), old: old.limit(), ..Limits::default() });
-    let margins = Margins { collections: young.margin(), peak_heap: 1.25 };
+    // Beside semi-spaces, the first limits of the old generation follow no rule that a file shows.
+    let peak_heap = if layout == Layout::SemiSpaces { 1.5 } else { 1.25 };
+    let margins = Margins { collections: young.margin(), peak_heap };
     let initial_occupancy =
         intervals[0].previous.and_then(|it| it.heap).map_or(0, |it| it.after) as f64;
     let model = Generational {

@@ -200,7 +200,7 @@ impl YoungGeneration {
                 1.08
             }
             (_, Sizing::Adaptive) => 1.4,
-            _ => 1.2,
+            _ => 1.25,
         }
     }
 

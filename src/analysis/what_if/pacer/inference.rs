@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Cycle, HEAP_SHARE, LEAST_HEAP, MIB, OTHER_MEMORY, growth_goal};
-use crate::analysis::what_if::statistics::{mean, median, quantile};
+use crate::analysis::what_if::statistics::{largest, mean, median, quantile};
 use crate::analysis::what_if::{Growth, Limits};
 
 const DEFAULT_PERCENT: u32 = 100;
@@ -15,6 +15,8 @@ const ROUND_STEPS: [u32; 6] = [100, 50, 25, 10, 5, 1];
 const CANDIDATES: usize = 8;
 /// A mean error below this tells two explanations apart no better than chance.
 const NOISE: f64 = 0.004;
+/// Goals with a mean error above this follow neither: fragmentation is using up a limit.
+const IRREGULAR: f64 = 0.08;
 
 pub fn limits(cycles: &[&Cycle], roots: f64) -> Limits {
     let is_rounded = cycles.iter().all(|cycle| cycle.goal % MIB == 0.0 && cycle.base % MIB == 0.0);
@@ -26,8 +28,10 @@ pub fn limits(cycles: &[&Cycle], roots: f64) -> Limits {
         true => error + NOISE < 0.6 * by_growth,
         false => error < by_growth + NOISE,
     };
-    match goals.with_ceiling(cycles).filter(|fit| is_better(fit.0)) {
-        Some((_, growth, ceiling)) => {
+    let steady = goals.with_ceiling(cycles).filter(|fit| is_better(fit.0) && fit.0 < IRREGULAR);
+    let irregular = || (by_growth > IRREGULAR).then(|| goals.envelope(cycles));
+    match steady.map(|(_, growth, ceiling)| (growth, ceiling)).or_else(irregular) {
+        Some((growth, ceiling)) => {
             let limit = (ceiling + roots + OTHER_MEMORY) / HEAP_SHARE;
             let memory = Some(((limit / MIB).round() * MIB) as u64);
             Limits { growth: Some(growth), memory, ..Limits::default() }
@@ -80,6 +84,18 @@ impl Goals {
             (nearest / cycle.goal).ln().abs().min(1.0)
         };
         mean(cycles.iter().map(error)).unwrap_or(0.0)
+    }
+
+    /// The least growth and ceiling that no goal is above.
+    fn envelope(&self, cycles: &[&Cycle]) -> (Growth, f64) {
+        let ceiling = largest(cycles.iter().map(|cycle| cycle.goal));
+        let least = |cycle: &Cycle| *self.percents(cycle).start();
+        let freest = cycles.iter().max_by(|a, b| least(a).total_cmp(&least(b)));
+        let percent =
+            freest.filter(|it| it.goal < 0.85 * ceiling).and_then(|&it| self.percent(&[it]));
+        let is_default = freest.is_some_and(|it| least(it) <= DEFAULT_PERCENT.into());
+        let percent = if is_default { Some(DEFAULT_PERCENT) } else { percent };
+        (percent.map_or(Growth::Unlimited, Growth::Percent), ceiling)
     }
 
     /// The error, growth and ceiling of the best explanation in which a ceiling holds most of the

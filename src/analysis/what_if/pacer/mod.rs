@@ -23,6 +23,8 @@ const LATEST_TRIGGER: f64 = 0.95;
 /// Under a memory limit, the heap gets this share of it, less a fixed amount.
 const HEAP_SHARE: f64 = 0.93;
 const OTHER_MEMORY: f64 = 7.0 * MIB;
+/// The share of the room under a new limit that half-empty spans may well take.
+const FRAGMENTATION: f64 = 0.55;
 /// A goal must leave this much of the live size as room, or the collector never rests.
 const LEAST_ROOM: f64 = 0.05;
 /// How fast a program allocates during marking, as a share of its rate between cycles.
@@ -89,7 +91,7 @@ pub fn fit(selection: &Selection<'_>) -> Result<HeapModel, Inapplicable> {
         live: pacer.live() as u64,
         replay: Arc::new(pacer),
         recorded,
-        margins: Margins { collections: 1.1, peak_heap: 1.12 },
+        margins: Margins { collections: 1.15, peak_heap: 1.2 },
         young_size: None,
         present,
         inferred: present.without(stated),
@@ -137,16 +139,35 @@ fn growth_goal(growth: Growth, marked: f64, roots: f64) -> f64 {
 }
 
 impl Pacer {
-    /// The level that nine in ten cycles keep under.
+    /// The level that nine in ten cycles keep under, or that of the last few if it is still rising.
     fn live(&self) -> f64 {
-        quantile(self.cycles.values().map(|it| it.live), 0.9).unwrap_or(0.0)
+        let levels = || self.cycles.values().map(|cycle| cycle.live);
+        let (usual, last) = (quantile(levels(), 0.9), quantile(levels().rev().take(3), 0.5));
+        usual.unwrap_or(0.0).max(last.unwrap_or(0.0))
     }
 
-    fn goal(&self, limits: &Limits, marked: f64) -> f64 {
+    /// What a memory limit leaves for a heap without fragmentation.
+    fn ceiling(&self, limits: &Limits) -> f64 {
         let limit = limits.memory.filter(|&limit| limit != Limits::NO_MEMORY_LIMIT);
-        let by_memory = limit.map(|limit| HEAP_SHARE * limit as f64 - OTHER_MEMORY - self.roots);
-        let by_growth = growth_goal(limits.growth.unwrap_or(Growth::Unlimited), marked, self.roots);
-        by_growth.min(by_memory.unwrap_or(f64::INFINITY))
+        limit.map_or(f64::INFINITY, |limit| HEAP_SHARE * limit as f64 - OTHER_MEMORY - self.roots)
+    }
+
+    fn goal(&self, limits: &Limits, cycle: &Cycle, marked: f64, bias: f64) -> f64 {
+        let by_growth = |limits: &Limits, marked| {
+            growth_goal(limits.growth.unwrap_or(Growth::Unlimited), marked, self.roots)
+        };
+        let (was, ceiling) = (self.ceiling(&self.present), self.ceiling(limits));
+        // The share of the room under a limit that fragmentation leaves. Only a limit shows it.
+        let usable = if was.is_infinite() {
+            1.0 - FRAGMENTATION * bias.max(0.0)
+        } else if cycle.forced_after.is_none()
+            && cycle.goal < 0.95 * by_growth(&self.present, cycle.base)
+        {
+            ((cycle.goal - cycle.base) / (was - cycle.base).max(MIB)).clamp(0.1, 1.0)
+        } else {
+            1.0
+        };
+        by_growth(limits, marked).min(marked + usable * (ceiling - marked))
     }
 
     fn replay(&self, limits: &Limits, bias: f64) -> Totals {
@@ -155,7 +176,9 @@ impl Pacer {
         let (mut marked, doubt) = (initial, 1.5_f64.powf(bias));
         while steps.remain() {
             let cycle = self.cycles.at(steps.position);
-            let room = (self.goal(limits, marked) - marked).max(0.01 * marked).max(MIB / 16.0);
+            let room = (self.goal(limits, cycle, marked, bias) - marked)
+                .max(0.01 * marked)
+                .max(MIB / 16.0);
             let least_runway = ((1.0 - LATEST_TRIGGER) * room).min(LEAST_HEAP);
             let runway = (cycle.runway * doubt).max(least_runway);
             let runway = runway.min((1.0 - EARLIEST_TRIGGER) * room);
@@ -184,18 +207,12 @@ impl Pacer {
 impl Replay for Pacer {
     fn predict(&self, limits: &Limits, bias: f64) -> Result<Costs, Inapplicable> {
         let (limits, live) = (limits.or(self.present), self.live());
-        let by_memory = self.goal(&Limits { growth: None, ..limits }, live);
-        if self.goal(&limits, live).is_infinite() {
+        let by_memory = self.ceiling(&limits);
+        if by_memory.is_infinite() && limits.growth.is_none_or(|it| it == Growth::Unlimited) {
             return Err(Inapplicable::NeverCollects);
         } else if by_memory < live * (1.0 + LEAST_ROOM) && limits.memory != self.present.memory {
             return Err(Inapplicable::BelowLiveSize(live as u64));
         }
-        // The runtime's other memory is known only where a limit shows it.
-        let is_new =
-            |&limit: &u64| limit != Limits::NO_MEMORY_LIMIT && limits.memory != self.present.memory;
-        let doubted =
-            limits.memory.filter(is_new).map(|it| (it as f64 * (1.0 - 0.04 * bias)) as u64);
-        let limits = Limits { memory: doubted.or(limits.memory), ..limits };
         let (now, new) = (self.replay(&self.present, bias), self.replay(&limits, bias));
         let recorded = &self.recorded;
         let other_work = scaled(recorded.gc_time - self.assist_time, now.marked, new.marked);
