@@ -55,7 +55,11 @@ SERIES = [
         "",
         ["GOGC=100 GOMEMLIMIT=off", "GOGC=off GOMEMLIMIT=256MiB", "GOGC=300 GOMEMLIMIT=110MiB"],
     ),
-    *(series for name in ("G1", "Parallel", "Serial", "Shenandoah") for series in java_series(name, name)),
+    *(
+        series
+        for name in ("G1", "Parallel", "Serial", "Shenandoah")
+        for series in java_series(name, name)
+    ),
     *java_series("ZGC", "Z"),
     Series("V8 semi-space", "node", "", [f"--max-semi-space-size={it}" for it in (4, 16, 64)]),
     Series("V8 old space", "node", "", [f"--max-old-space-size={it}" for it in (100, 200, 2048)]),
@@ -88,9 +92,11 @@ def record(folder: Path, series: Series, setting: str, program: str, arguments: 
     return log
 
 
-def what_if(binary: str, log: Path, setting: str) -> Any:
+def what_if(binary: str, log: Path, setting: str) -> dict[str, Any]:
     flags = [f"--set={flag}" for flag in setting.split()]
-    return json.loads(subprocess.check_output([binary, "what-if", log, *flags, "--format=json"]))
+    output = subprocess.check_output([binary, "what-if", log, *flags, "--format=json"])
+    answer: dict[str, Any] = json.loads(output)
+    return answer
 
 
 @dataclass
@@ -127,7 +133,9 @@ def row(name: str, results: list[Pair]) -> str:
         return str(sum(pair.errors[figure] <= limit for pair in answered))
 
     def median(figure: str) -> str:
-        return f"{statistics.median(pair.errors[figure] for pair in answered):.0%}" if answered else ""
+        return (
+            f"{statistics.median(pair.errors[figure] for pair in answered):.0%}" if answered else ""
+        )
 
     held = (str(sum(pair.held[figure] for pair in answered)) for figure in FIGURES)
     cells = [name, f"{len(answered)} of {len(results)}", within("collections", 0.2)]
@@ -145,7 +153,9 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     build(options.folder)
     results: dict[str, list[Pair]] = {series.name: [] for series in SERIES}
-    for series, program in itertools.product(SERIES, (TUNING if options.tuning else HELD_OUT).items()):
+    for series, program in itertools.product(
+        SERIES, (TUNING if options.tuning else HELD_OUT).items()
+    ):
         logs = {it: record(options.folder, series, it, *program) for it in series.settings}
         results[series.name] += pairs(options.binary, logs, options.pairs)
     results["All"] = [pair for series in results.values() for pair in series]
