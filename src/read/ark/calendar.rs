@@ -1,4 +1,4 @@
-//! Ark's timestamps are local times with no year. Each is taken as the date nearest to the one before.
+//! Ark's timestamps are local times with no year. Each is taken as the date nearest to the last.
 
 use crate::model::Nanos;
 use crate::read::text::Scanner;

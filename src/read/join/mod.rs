@@ -128,7 +128,7 @@ fn read_recordings(mut files: Vec<Recording>) -> Result<Trace, ReadError> {
     plain_file(concatenate(files.into_iter().map(|file| Box::new(file.member.content) as Stream)))
 }
 
-/// The files of each format and layout are one log. Formats of one runtime become tracks of one trace.
+/// The files of each format and layout are one log. Logs of one runtime become one trace.
 fn read_logs(mut logs: Vec<(Bounds, Member)>) -> Result<Option<Trace>, ReadError> {
     logs.sort_by_key(|(bounds, _)| (bounds.format, bounds.layout));
     let mut results = Vec::new();

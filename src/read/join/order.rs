@@ -1,7 +1,7 @@
 //! Puts the files of a rotated log in order, by their content alone: rotation reuses names.
 //!
-//! Sorting by first timestamp would shuffle two runs together, since uptime starts again at a restart
-//! and two processes share the wall clock. So files are linked end to start:
+//! Sorting by first timestamp would shuffle two runs together, since uptime starts again at a
+//! restart and two processes share the wall clock. So files are linked end to start:
 //!
 //! 1. List the pairs in which one file could continue the other.
 //! 2. Take the closest fits first, giving no file two successors, two predecessors or a loop.
@@ -164,7 +164,7 @@ fn gaps(parts: &[Part], next: &[Option<Link>]) -> Option<Warning> {
     )
 }
 
-/// Files with no timestamps, and files that fit another run about as well as the one they were given.
+/// Files with no timestamps, and files that fit another run about as well as their own.
 fn uncertain(
     parts: &[Part],
     clock: Clock,

@@ -1,7 +1,7 @@
 //! One ArkTS thread, as a track.
 //!
-//! A pause ends at its line's timestamp. The earlier stop to start marking has no time of its own, so
-//! it is spread over the stretch since the pause before.
+//! A pause ends at its line's timestamp. The earlier stop to start marking has no time of its own,
+//! so it is spread over the stretch since the pause before.
 
 use super::line::{Row, Summary};
 use crate::model::{

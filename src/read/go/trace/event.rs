@@ -3,8 +3,8 @@
 //! Most of a trace is goroutines starting and stopping. A run matters only if GC work or a task
 //! event happens in it, or if it may be the middle of an assist: a goroutine that was suspended
 //! in one resumes it, and can be suspended again, without any event saying so. But no assist ever
-//! waits for a channel, the network or a timer, or ends its goroutine. So the [`EventFilter`] forgets
-//! each uneventful run that ends in such a way, which leaves a few percent of a busy trace.
+//! waits for a channel, the network or a timer, or ends its goroutine. So the [`EventFilter`]
+//! drops each uneventful run that ends in such a way, which leaves a few percent of a busy trace.
 
 /// Something that happened on a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

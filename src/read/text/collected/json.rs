@@ -28,9 +28,14 @@ pub fn is_document(mut head: &[u8]) -> bool {
         Some(Ok(_)) => {
             let first = head[..values.byte_offset()].trim_ascii();
             let is_json = |value: serde_json::Result<_>| value.err().is_none_or(|it| it.is_eof());
-            first.contains(&b'\n') && (first.len() > head.len() / 2 || values.all(is_json))
+            memchr::memchr2(b'\n', b'\r', first).is_some()
+                && (first.len() > head.len() / 2 || values.all(is_json))
         }
-        first => first.is_some_and(|first| first.is_err_and(|error| error.is_eof())),
+        // Damage far into a document is reported. Any other error shows that this is none.
+        Some(Err(error)) => {
+            error.is_eof() || error.line() > (memchr::memchr_iter(b'\n', head).count() / 2).max(8)
+        }
+        None => false,
     }
 }
 

@@ -331,5 +331,8 @@ fn a_document_that_is_cut_or_damaged_says_so() {
     let document = export("document")(&entries(&log("jvm/g1-17-healthy"), 0));
     let (start, end) = document.split_at(document.len() / 2);
     assert!(read(start).unwrap().warnings.iter().any(|it| it.message.contains("JSON is cut off")));
-    assert!(codes(&read(format!("{start}\"]{end}")).unwrap()).contains(&"damaged"));
+    assert!(
+        codes(&read(format!("{}{start}\"]{end}", document.repeat(5))).unwrap())
+            .contains(&"damaged")
+    );
 }

@@ -1,7 +1,7 @@
 //! Tells an isolate's next record from a repeated one, and from the first of a new run.
 //!
 //! A crash block repeats the last records, on standard error, so it may even arrive before them.
-//! And in a container a restarted process can have the same pid and address. Both turn the timestamps
+//! And in a container a restarted process can have the same pid and address. Both turn the clock
 //! back, but only the repeat says again what has been said.
 
 use std::collections::VecDeque;

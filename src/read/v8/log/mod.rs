@@ -136,7 +136,7 @@ impl Reader {
         match (record.writer, crash) {
             (Writer::Isolate(id), _) => id.clone_into(&mut self.latest),
             (Writer::Unnamed, Some(_)) => {}
-            // The block is a ring buffer's content, so it begins in mid-record, perhaps mid-timestamp.
+            // The block is a ring buffer's content, so it begins anywhere in a record.
             (_, Some(_)) if self.crash == Crash::AfterHeading => return Ok(()),
             _ => {
                 self.unparsed.add(record.text);
