@@ -87,9 +87,9 @@ fn ends(word: &str) -> [u8; 2] {
 }
 
 /// Each word, and the line after it less one space: the indentation of phase tables must survive.
-fn words(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    let next = |rest: &mut _| {
-        let text = str::trim_ascii_start(*rest);
+fn words<'a>(line: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let next = |rest: &mut &'a str| {
+        let text = rest.trim_ascii_start();
         let (word, after) = text.split_at(word_length(text.as_bytes()));
         *rest = after.strip_prefix([' ', '\t']).unwrap_or(after);
         (!word.is_empty()).then_some((word, *rest))
