@@ -48,7 +48,7 @@ impl WhatIf {
         series.extend(
             tried.map(|at| Series::new(self.set.join(" "), Colour::Green, Shape::Dots(vec![at]))),
         );
-        let (x, y) = (Axis::linear("Peak heap", Unit::Bytes), Axis::linear("GC time", Unit::Time));
+        let (x, y) = (Axis::linear("Peak heap", Unit::Bytes), Axis::log("GC time", Unit::Time));
         let mark =
             |(x, y): (f64, f64), name: String| Reading { y: Some(y), ..Reading::new(x, [name]) };
         let now = mark((peak as f64, time.as_f64()), "This run".to_owned());

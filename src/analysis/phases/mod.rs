@@ -12,7 +12,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, Lengths, Selection};
-use crate::model::{Category, Nanos, Percent, PhaseRole, PhaseTiming, Track};
+use crate::model::{Category, Fidelity, Nanos, Percent, PhaseRole, PhaseTiming, Track};
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct PhasesQuery {
@@ -52,7 +52,7 @@ pub struct PhaseTree {
     pub costliest: Option<usize>,
     /// The outermost net pauses together.
     pub net_pause_ns: Option<Nanos>,
-    /// The outermost gross pauses together. They include the net ones.
+    /// The gross pauses together, from the safepoints where the file has them. They include the net ones.
     pub gross_pause_ns: Option<Nanos>,
     /// Why there are no rows, or which are left out.
     pub message: Option<String>,
@@ -113,11 +113,18 @@ impl Answer for PhaseTree {
         } else {
             phases.is_empty().then(|| why_empty(selection))
         };
+        // A collector times its gross pauses from outside the stop. The safepoints say how long that was.
+        let stops =
+            selection.within(&track.safepoints, |stop| stop.start).iter().filter(|it| it.for_gc);
+        let stopped = stops.map(|stop| stop.end - stop.start).reduce(|sum, time| sum + time);
+        let is_measured = track.coverage.safepoint.fidelity == Fidelity::Measured;
+        let stopped = stopped.filter(|_| is_measured && query.collection.is_none());
+        let gross = outermost_total(&phases, PhaseRole::GrossPause);
         Ok(Self {
             collection: query.collection,
             costliest: costliest(&phases).first().copied(),
             net_pause_ns: outermost_total(&phases, PhaseRole::Pause),
-            gross_pause_ns: outermost_total(&phases, PhaseRole::GrossPause),
+            gross_pause_ns: gross.map(|rows| stopped.unwrap_or(rows)),
             phases,
             message,
             metadata: AnswerMetadata::of_totals(selection, [Category::Stw]),
@@ -151,6 +158,11 @@ impl PhaseTree {
         let has = |role| self.phases.iter().any(|row| row.role == role);
         let notes = [
             (has(PhaseRole::GrossPause), "A gross pause includes its net one: never add the two."),
+            (
+                self.gross_pause_ns < outermost_total(&self.phases, PhaseRole::GrossPause),
+                "The gross rows add up to more than the program was stopped: the collector counts \
+                 its own wait for each stop to begin and end.",
+            ),
             (has(PhaseRole::WorkerSum), "A sum over workers can exceed the phase above it."),
             (
                 self.phases.iter().any(|row| row.summarised),

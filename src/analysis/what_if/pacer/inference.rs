@@ -9,6 +9,8 @@ use crate::analysis::what_if::statistics::{largest, mean, median, quantile};
 use crate::analysis::what_if::{Growth, Limits};
 
 const DEFAULT_PERCENT: u32 = 100;
+/// A goal nearer than this to the marked heap is the work of a limit that the heap has reached.
+const LEAST_PERCENT: u32 = 10;
 /// People choose round percentages: of those that fit, the roundest is taken.
 const ROUND_STEPS: [u32; 6] = [100, 50, 25, 10, 5, 1];
 /// The percentages of so many cycles with the smallest heaps are tried beside a limit.
@@ -29,7 +31,8 @@ pub fn limits(cycles: &[&Cycle], roots: f64) -> Limits {
         false => error < by_growth + NOISE,
     };
     let steady = goals.with_ceiling(cycles).filter(|fit| is_better(fit.0) && fit.0 < IRREGULAR);
-    let irregular = || (by_growth > IRREGULAR).then(|| goals.envelope(cycles));
+    let irregular =
+        || (by_growth > IRREGULAR || percent < LEAST_PERCENT).then(|| goals.envelope(cycles));
     match steady.map(|(_, growth, ceiling)| (growth, ceiling)).or_else(irregular) {
         Some((growth, ceiling)) => {
             let limit = (ceiling + roots + OTHER_MEMORY) / HEAP_SHARE;
