@@ -41,8 +41,8 @@ impl Source {
 impl Selection<'_> {
     /// The whole track's utilization function, from the cache if it was built before.
     pub fn utilization(&self, flags: &IncludeFlags) -> Result<Arc<Utilization>, AnswerError> {
-        let (key, cache) = (self.function_key(flags)?, &*self.source.cache);
-        cache.get_or_build(key, || Utilization::build(self.track, key, cache))
+        let key = self.function_key(flags)?;
+        self.cached(key, || Utilization::build(self.track, key, &*self.source.cache))
     }
 
     /// The range's mean utilization and its MMU at one window, in little memory.
@@ -62,11 +62,6 @@ impl Selection<'_> {
 
     fn function_key(&self, flags: &IncludeFlags) -> Result<FunctionKey, AnswerError> {
         self.require_placed_pauses()?;
-        Ok(FunctionKey {
-            track: self.index,
-            include: flags.include(),
-            view: flags.view,
-            cpus: self.cpus,
-        })
+        Ok(FunctionKey { include: flags.include(), view: flags.view, cpus: self.cpus })
     }
 }

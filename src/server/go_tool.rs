@@ -14,7 +14,9 @@ use utoipa::ToSchema;
 use super::{App, Output, Problem, Question};
 use crate::analysis::mmu::{Mmu, MmuQuery};
 use crate::analysis::worst::{Window, Worst, WorstQuery};
-use crate::analysis::{Answer, AnswerError, IncludeFlags, Scope, Selection, Source, View, parameters};
+use crate::analysis::{
+    Answer, AnswerError, IncludeFlags, Scope, Selection, Source, View, parameters,
+};
 use crate::answers::query;
 use crate::model::{Category, Nanos};
 
@@ -96,7 +98,8 @@ pub async fn mmu(
     Path(id): Path<String>,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let question = Question { traces: vec![app.trace(&id).await?], kind: "mmu", text: uri.to_string() };
+    let question =
+        Question { traces: vec![app.trace(&id).await?], kind: "mmu", text: uri.to_string() };
     app.answer(question, || {
         let query: GoQuery = query::parse(uri.query().unwrap_or_default())?;
         Ok(move |sources: &[Source]| {

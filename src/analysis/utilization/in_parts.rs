@@ -61,8 +61,7 @@ mod tests {
         let selection = source.select(Scope::default()).unwrap();
         let flags = IncludeFlags::default();
         let whole = selection.utilization(&flags).unwrap();
-        let key =
-            FunctionKey { track: 0, include: flags.include(), view: View::System, cpus: None };
+        let key = FunctionKey { include: flags.include(), view: View::System, cpus: None };
         let end = selection.range.to.0;
         for range in [selection.range, TimeRange { from: Nanos(end / 3), to: Nanos(end / 2) }] {
             for window in [Nanos(50_000), Nanos(end / 100), Nanos(end * 2)] {

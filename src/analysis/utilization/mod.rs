@@ -22,10 +22,9 @@ use crate::model::{CategorySet, Nanos, Track};
 
 const LENGTHS_PER_JOB: usize = 16;
 
-/// Everything that a trace's utilization function depends on.
+/// Everything that a track's utilization function depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionKey {
-    pub track: usize,
     pub include: CategorySet,
     pub view: View,
     pub cpus: Option<u32>,
