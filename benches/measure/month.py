@@ -129,8 +129,8 @@ def comparisons(serve: Serve, api: str, log: Path, folder: Path) -> Figure:
             os.truncate(copy, copy.stat().st_size - 10_000)
             ids.append(server.upload(copy).rpartition("/")[2])
     sides = "&".join(f"side={id}" for id in ids)
-    with serve("--memory", "2GiB") as server, ThreadPoolExecutor(5) as pool:
+    with serve("--memory", "3GiB") as server, ThreadPoolExecutor(5) as pool:
         paths = [f"/api/compare?{sides}&cpus={8 + n}" for n in range(5)]
         list(pool.map(server.get, paths))
-        work = "Five comparisons of six months at once, with `--memory 2GiB`"
-        return memory(work, server.peak_mebibytes(), 2048)
+        work = "Five comparisons of six months at once, with `--memory 3GiB`"
+        return memory(work, server.peak_mebibytes(), 3072)
