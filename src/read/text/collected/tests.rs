@@ -280,12 +280,12 @@ fn bare_lines_may_be_newest_first_or_come_twice() {
 
 #[test]
 fn writers_that_nothing_names_are_warned_of() {
-    let pairs = [["jvm/parallel-25", "jvm/g1-17-safepoint"], LOGS[2], LOGS[3]];
-    for names in pairs {
-        let [a, b] = names.map(log);
-        let mixed: String =
-            a.lines().zip(b.lines().cycle()).map(|(a, b)| format!("{a}\n{b}\n")).collect();
-        assert!(codes(&read(mixed).unwrap()).contains(&"writers-mixed"), "{names:?}");
+    let [unified, other, legacy, go] =
+        [LOGS[0][0], "jvm/g1-17-safepoint", LOGS[2][0], LOGS[3][0]].map(log);
+    // A log's second half stands for a process that started earlier.
+    for (a, b, skip) in [(&unified, &other, 0), (&legacy, &legacy, 50), (&go, &go, 12)] {
+        let mixed = a.lines().skip(skip).zip(b.lines()).map(|(a, b)| format!("{a}\n{b}\n"));
+        assert!(codes(&read(mixed.collect::<String>()).unwrap()).contains(&"writers-mixed"), "{a}");
     }
     // Two that started together have one clock. Only their numbers give them away.
     let pause =
@@ -329,10 +329,11 @@ fn a_comma_in_every_line_makes_no_table() {
 #[test]
 fn a_document_that_is_cut_or_damaged_says_so() {
     let document = export("document")(&entries(&log("jvm/g1-17-healthy"), 0));
+    let (_title, document) = document.split_once('\n').unwrap();
     let (start, end) = document.split_at(document.len() / 2);
     assert!(read(start).unwrap().warnings.iter().any(|it| it.message.contains("JSON is cut off")));
     assert!(
-        codes(&read(format!("{}{start}\"]{end}", document.repeat(5))).unwrap())
+        codes(&read(format!("{}{start}\"]{end}", document.repeat(6))).unwrap())
             .contains(&"damaged")
     );
 }
