@@ -15,6 +15,7 @@ use crate::table::Sheet;
 
 const USUAL_QUANTILES: [f64; 3] = [0.95, 0.99, 0.999];
 const WIDTH: u32 = 560;
+/// Leaves room for the boxes, which a report does not have.
 const HEIGHT: f64 = 200.0;
 
 /// The parameters that [`Flags`] sends.
@@ -25,7 +26,7 @@ pub fn card(context: &Context<'_>, budget: Option<Nanos>) -> Result<Card, Answer
     let query = context.query_of::<Mmu>().with_all("quantiles", quantiles);
     let mmu: Mmu = context.ask(&query)?;
     let mut figure = mmu.figure_with_budget(budget);
-    if let [Panel::Chart(chart)] = &mut figure.panels[..] {
+    if let ([Panel::Chart(chart)], true) = (&mut figure.panels[..], context.is_live()) {
         chart.height = HEIGHT;
     }
     let mut card = context.card::<Mmu>(Sheet { notes: mmu.notes(), ..Sheet::default() }, &query);

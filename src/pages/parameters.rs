@@ -18,6 +18,9 @@ use crate::analysis::verdict::VerdictQuery;
 use crate::analysis::{AnswerError, Scope, Selection, Source};
 use crate::answers::{ANSWERS, query};
 
+/// Several times what the page's own forms send.
+const MAX_PARAMETERS: usize = 200;
+
 /// Adds the parameters of every answer. Where two share a name, the first describes it and the
 /// last checks it. Each section then holds it to its own limit.
 pub fn report_arguments(command: Command) -> Command {
@@ -73,6 +76,7 @@ pub fn read<'a>(source: &'a Source, query: &str) -> Result<(Address, Selection<'
 
 /// Gives each parameter to the page or to a section, checks it, and drops those that are nobody's.
 fn normalize(sent: &Address) -> Result<Address, AnswerError> {
+    AnswerError::at_most(MAX_PARAMETERS, "the query", sent.pairs().len())?;
     let mut address = sent.only(page_arguments);
     query::matches(page_arguments, &address.query())?;
     let open = sections::all().find(|section| Some(section.name) == address.get("section"));
