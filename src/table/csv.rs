@@ -14,11 +14,6 @@ impl<Rows: IntoIterator<Item = Vec<Cell>>> Table<Rows> {
         }
         Ok(writer.flush()?)
     }
-
-    pub fn to_csv(self) -> Result<Vec<u8>, csv::Error> {
-        let mut csv = Vec::new();
-        self.write_csv(&mut csv).map(|()| csv)
-    }
 }
 
 fn field(cell: &Cell) -> String {
@@ -54,7 +49,10 @@ mod tests {
             Cell::Number(-0.5),
             Cell::Unknown,
         ];
-        let csv = Table::new("", ["name", "total_ns", "change", "max_ns"], [row]).to_csv().unwrap();
+        let mut csv = Vec::new();
+        Table::new("", ["name", "total_ns", "change", "max_ns"], [row])
+            .write_csv(&mut csv)
+            .unwrap();
         assert_eq!(
             String::from_utf8(csv).unwrap(),
             "name,total_ns,change,max_ns\n\"'=SUM(A1), \"\"x\"\"\",1500,-0.5,\n"

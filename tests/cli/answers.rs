@@ -132,7 +132,7 @@ fn the_manuals_examples_work() {
 fn a_report_is_one_file_that_loads_nothing() {
     let shell = Shell::new();
     shell.write("gc.log", pausing(20));
-    assert_eq!(shell.run("report gc.log -o report.html").exits(0).stdout, "");
+    assert_eq!(shell.run("report gc.log --budget 10ms -o report.html").exits(0).stdout, "");
     let html = fs::read_to_string(shell.path("report.html")).unwrap();
     assert!(html.contains("The GC breaks a budget of 10 ms") && html.contains("<svg"));
     for outside in ["src=\"/", "src=\"http", "href=\"/", "@import"] {

@@ -174,11 +174,8 @@ impl Space {
             Self::Heap => "Heap",
             Self::Young => "Young generation",
             Self::Old => "Old generation",
-            Self::LargeObjects => {
-                let _ = selection;
-                "Large objects"
-            }
-            Self::Metadata => "Class metadata",
+            Self::LargeObjects => selection.words().large_objects,
+            Self::Metadata => selection.words().metadata,
         }
     }
 }

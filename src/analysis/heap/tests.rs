@@ -48,7 +48,8 @@ fn a_leak_that_has_filled_the_heap_is_still_a_leak() {
 
 #[test]
 fn a_heap_that_does_not_leak_has_no_growth() {
-    let shapes: [(&str, fn(f64) -> f64); 7] = [
+    type Live = fn(f64) -> f64;
+    let shapes: [(&str, Live); 7] = [
         ("the heap is too small", |hour| (900.0 * hour).min(950.0)),
         ("flat", |_| 300.0),
         ("a cache fills", |hour| 100.0 + 400.0 * (1.0 - (-hour / 4.0).exp())),
