@@ -210,6 +210,15 @@ impl Browser {
         self.runtime.block_on(self.client.wait().for_element(Locator::Css(selector))).unwrap()
     }
 
+    /// An element scrolled clear of the bars that stick to the window's edges.
+    fn centred(&self, selector: &str) -> Element {
+        let element = self.find(selector);
+        self.run(&format!(
+            "document.querySelector({selector:?}).scrollIntoView({{block: 'center'}})"
+        ));
+        element
+    }
+
     pub fn text(&self, selector: &str) -> String {
         self.runtime.block_on(self.find(selector).text()).unwrap()
     }
@@ -223,7 +232,7 @@ impl Browser {
     }
 
     pub fn click(&self, selector: &str) {
-        self.runtime.block_on(self.find(selector).click()).unwrap();
+        self.runtime.block_on(self.centred(selector).click()).unwrap();
     }
 
     pub fn press(&self, selector: &str, keys: &str) {
@@ -239,10 +248,7 @@ impl Browser {
 
     /// Presses the mouse `from` pixels right of an element's middle, and lets go at `to`.
     pub fn drag(&self, selector: &str, from: f64, to: f64) {
-        let element = self.find(selector);
-        self.run(&format!(
-            "document.querySelector({selector:?}).scrollIntoView({{block: 'center'}})"
-        ));
+        let element = self.centred(selector);
         let mouse = MouseActions::new("mouse".to_owned())
             .then(PointerAction::MoveToElement { element, duration: None, x: from, y: 0.0 })
             .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })

@@ -97,7 +97,8 @@ fn a_track_without_a_curve_says_how_to_record_one() {
 #[test]
 fn each_caveat_appears_once() {
     let server = Server::start();
-    for name in ["jvm/zgc-17-stalls.log.gz", "v8/node20-nvp.log.gz", "go/go1.21-cut.trace.gz"] {
+    for name in ["jvm/zgc-17-stalls.log.gz", "v8/node20-nvp.log.gz", "v8/node24-events-cut.json.gz"]
+    {
         let api = format!("/api/traces/{}", server.upload(name));
         let report = server.text(&format!("{api}/report.html?budget=10s"));
         let findings = server.json(&format!("{api}/findings"));
