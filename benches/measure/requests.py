@@ -31,6 +31,7 @@ def pauses() -> list[tuple[int, int]]:
 
 
 def gc_log() -> Iterator[str]:
+    yield "[0ns][info][gc] Using G1\n"
     for number, (end, length) in enumerate(pauses()):
         yield f"[{end}000000ns][info][gc] GC({number}) Pause Young (Normal) 9M->1M(64M) {length}.000ms\n"
 

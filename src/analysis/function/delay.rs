@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::histogram::{Binned, Histogram};
 use super::{FULL, Loss, Step, Steps, StepsBuilder};
+use crate::analysis::cancel::checkpoint;
 
 /// A delay's bin is its float's exponent and this much of the rest, which is true to 0.1%.
 const MANTISSA_BITS: u32 = 10;
@@ -71,6 +72,7 @@ impl Latencies {
             return;
         };
         loop {
+            checkpoint();
             if nears[near].level == FULL && nears[near].at < to {
                 // Whoever starts in a pause waits for its end, and all finish together.
                 while got_at(&fars[far + 1]) < got + need {

@@ -21,7 +21,7 @@ const LAUNCH: i64 = SECOND / 2;
 
 /// A fit must be this unlikely by chance: to stand in for dates, to overrule them, and to overrule
 /// dates by which the log is of the run before or after.
-const CHANCE_UNDATED: f64 = 1e-2;
+const CHANCE_UNDATED: f64 = 2e-2;
 const CHANCE_DATED: f64 = 1e-3;
 const CHANCE_ANOTHER_RUN: f64 = 1e-6;
 

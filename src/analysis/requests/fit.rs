@@ -2,14 +2,17 @@
 //!
 //! Slow requests that are close in time are one burst, and one piece of evidence. Its match at some
 //! place is the Dice coefficient of the time in which they were late and the GC work in and around
-//! it. Its score there is −ln of the share of all places on the track where it matches as well.
+//! it, raised if that work begins with it. Its score there is −ln of the share of all places on the
+//! track where it matches as well.
 //!
 //! Each candidate offset puts one burst on one interval of GC work, so that burst proves nothing.
 //! The chance that the others score as high is the tail of the sum of their distributions, times
-//! the number of candidates. Last, the requests that arrive in long GC work must nearly all be slow.
+//! the number of tries. Last, the requests that arrive in long GC work must nearly all be slow.
 
 use std::cmp::Reverse;
 use std::fmt;
+
+use rustc_hash::FxHashSet;
 
 use super::blocked::Blocked;
 use super::join::median;
@@ -30,7 +33,7 @@ const MAX_PARTS: usize = 16;
 const PLACES: usize = 4096;
 /// Scores are whole numbers, in these parts of 1.
 const SCORE_UNIT: f64 = 4.0;
-/// Matches run from 0 to 1. One below this counts as none.
+/// A Dice coefficient below this is no match.
 const MIN_MATCH: f64 = 0.5;
 /// A request is slow beyond twice the median and this much more.
 const NOISE: Nanos = Nanos::from_millis(3);
@@ -71,7 +74,8 @@ impl fmt::Display for Found {
         let odds = match chance {
             ..1e-6 => "a million",
             ..1e-3 => "a thousand",
-            _ => "a hundred",
+            ..1e-2 => "a hundred",
+            _ => "fifty",
         };
         write!(
             f,
@@ -104,17 +108,21 @@ impl<'a> Fit<'a> {
 
     /// The best of the `allowed` offsets, if chance would give it less often than `max_chance`.
     pub fn best(&self, allowed: impl Fn(i64) -> bool, max_chance: f64) -> Option<Found> {
-        let (intervals, mut tried) = (self.gc_work.intervals(NOISE), 0);
+        let (intervals, mut anchors) = (self.gc_work.intervals(NOISE), 0.0);
         let of_anchor = |anchor: usize| {
             checkpoint();
             let candidates = self.candidates(&self.bursts[anchor], &intervals, &allowed);
-            tried += candidates.len();
+            // Offsets that are close for the size of the burst are one try.
+            let step = signed(self.bursts[anchor].gap.length()) / 4 + 1;
+            let tries: FxHashSet<i64> = candidates.iter().map(|offset| offset / step).collect();
             let scores = candidates.into_iter().map(|it| (self.score(it, Some(anchor)), it));
-            scores.max().map(|(score, offset)| (self.chance_of(score, anchor), offset))
+            let (score, offset) = scores.max()?;
+            anchors += 1.0;
+            Some((self.chance_of(score, anchor) * tries.len() as f64, offset))
         };
-        let anchors = 0..self.bursts.len().min(ANCHORS);
-        let (chance, offset) = anchors.filter_map(of_anchor).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let (chance, offset) = (chance * tried as f64, self.refined(offset));
+        let best = (0..self.bursts.len().min(ANCHORS)).filter_map(of_anchor);
+        let (chance, offset) = best.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (chance, offset) = (chance * anchors, self.refined(offset));
         let matched = self.bursts.iter().filter(|it| it.matches(self.gc_work, offset) > 0.0);
         (chance < max_chance && self.is_possible(offset)).then(|| Found {
             offset,
@@ -229,7 +237,14 @@ impl Burst {
         let late: Nanos = self.parts.iter().map(|part| part.length()).sum();
         let both: f64 = self.parts.iter().map(|&part| inside(gc_work, part, offset)).sum();
         let dice = 2.0 * both / (late.as_f64() + inside(gc_work, around, offset));
-        if dice >= MIN_MATCH { dice } else { 0.0 }
+        if dice < MIN_MATCH {
+            return 0.0;
+        }
+        // A queue blurs a burst's end, but it begins when the work does.
+        let (from, length) = (self.whole.from, self.gap.length());
+        let before = inside(gc_work, TimeRange { from: from - length, to: from }, offset);
+        let after = inside(gc_work, TimeRange { from, to: from + length }, offset);
+        dice + (after - before) / (2.0 * length.as_f64())
     }
 
     fn score(&self, matches: f64) -> usize {

@@ -29,6 +29,7 @@ const QUEUE_LOOKBACK: Nanos = Nanos::from_secs(60);
 /// The main reason why a request missed the budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schema(as = RequestCause)]
 pub enum Cause {
     Gc,
     /// It mostly waited behind requests that the GC had held up.

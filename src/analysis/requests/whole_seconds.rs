@@ -52,9 +52,9 @@ pub fn snap(log: &RequestLog, requests: &mut Cow<[LoggedRequest]>, offset: i64, 
         let late = batch.longest - typical;
         for work in intervals[first..].iter().take_while(|work| work.to < to) {
             let filled = gc_work.between(work.to - late, work.to);
-            // The first estimate is out by no more than the time for which requests were held.
+            // The first estimate is out by little more than the time for which requests were held.
             let distance = work.to.0.abs_diff(on_track(batch.end).0);
-            if filled.0 >= late.0 / 2 && distance <= (late + gap(log, slow)).0 {
+            if filled.0 >= late.0 / 2 && distance <= late.0 / 2 * 3 + gap(log, slow).0 {
                 // Those choose first that are nearest to the work, in time and in length.
                 let unlike = 1.0 - filled.as_f64() / late.max(work.length()).as_f64();
                 claims.push((distance + (unlike * SECOND.as_f64()) as u64, index, work.to));

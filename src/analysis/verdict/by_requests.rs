@@ -10,7 +10,12 @@ use crate::model::{Count, Fidelity, Percent};
 
 pub fn conclude(model: &Model<'_>, measured: &Measured) -> Conclusion {
     let (evidence, missed) = (&measured.evidence, missed(model, measured));
-    if evidence.is_significant {
+    // Whole seconds allow no test of chance, so the model must agree instead.
+    let is_coarse =
+        model.selection.source.requests.as_ref().is_some_and(|it| it.whole_seconds.is_some());
+    if evidence.is_significant
+        || (is_coarse && measured.slow_by_gc > Some(0) && model.breaks_budget())
+    {
         return caused_by_gc(model, measured, &missed);
     }
     let with_model = || {

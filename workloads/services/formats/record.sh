@@ -34,7 +34,10 @@ http:
   routers: { all: { rule: "PathPrefix(`/`)", service: caddy } }
   services: { caddy: { loadBalancer: { passHostHeader: false, servers: [url: "http://127.0.0.1:18082"] } } }
 END
-echo 'import http from "k6/http"; export default () => http.get(`http://127.0.0.1:18083/users/${__ITER}`);' >k6.js
+cat >k6.js <<'END'
+import http from "k6/http";
+export default () => http.get(`http://127.0.0.1:18083/users/${__ITER}`);
+END
 
 node "$here/server.js" &
 nginx -e stderr -p . -c nginx.conf &

@@ -1,4 +1,5 @@
-// The load of load.py from k6: PORT=8080 RATE=40 SECS=20 k6 run --out json=k6.json k6.js
+// The load of load.py from k6: PORT=8080 RATE=40 SECS=20 k6 run --out json=k6.json k6.mjs
+/* global __ENV */
 import http from "k6/http";
 
 export const options = {
