@@ -73,8 +73,9 @@ impl Growth {
         let (earlier, later) = points.split_at(points.partition_point(|it| it.at_ns < middle));
         let highest_earlier = floors(earlier).iter().map(|floor| floor.bytes).max();
         // Rising back to an earlier level is a cycle.
-        let late =
-            fit(later, LEAST_LATE_SLOPE).filter(|late| Some(late.to_bytes) > highest_earlier);
+        let to_pass = highest_earlier.unwrap_or(0) as f64 * (1.0 + LEAST_RISE_SHARE / 2.0);
+        let is_new_high = floors(later).last().is_some_and(|floor| floor.bytes as f64 > to_pass);
+        let late = fit(later, LEAST_LATE_SLOPE).filter(|_| is_new_high);
         let is_alike = |whole: &Self, late: &Self| {
             (late.bytes_per_hour / whole.bytes_per_hour).ln().abs() < 0.2
         };
