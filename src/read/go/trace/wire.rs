@@ -79,33 +79,23 @@ impl<'a> Cursor<'a> {
         self.0.split_off_first().copied().ok_or(WireError::Short)
     }
 
-    /// Reading a trace is mostly this. The lengths of numbers cannot be predicted, so those of up
-    /// to four bytes are read without a branch on their length.
+    /// Reading a trace is mostly this, so the short cases are spelled out. Masking a whole word
+    /// avoids the branches but is slower: each number must then wait for the one before.
     #[inline(always)]
     pub fn number(&mut self) -> Result<u64, WireError> {
-        if let Some(word) = self.0.first_chunk().copied().map(u32::from_le_bytes)
-            && let last_bytes @ 1.. = !word & 0x8080_8080
-        {
-            self.0 = &self.0[last_bytes.trailing_zeros() as usize / 8 + 1..];
-            let bits = word & (last_bytes ^ (last_bytes - 1));
-            let digit = |index: u32| (bits >> index) & (0x7f << (7 * index));
-            return Ok((digit(0) | digit(1) | digit(2) | digit(3)).into());
-        }
+        let low = |byte: &u8| u64::from(byte & 0x7f);
         let number;
-        (number, self.0) = long_number(self.0)?;
+        (number, self.0) = match self.0 {
+            [a @ ..0x80, rest @ ..] => (low(a), rest),
+            [a, b @ ..0x80, rest @ ..] => (low(a) | low(b) << 7, rest),
+            [a, b, c @ ..0x80, rest @ ..] => (low(a) | low(b) << 7 | low(c) << 14, rest),
+            bytes => long_number(bytes)?,
+        };
         Ok(number)
     }
 
     #[inline(always)]
     pub fn skip_numbers(&mut self, count: u8) -> Result<(), WireError> {
-        let word = self.0.first_chunk().copied().map_or(u64::MAX, u64::from_le_bytes);
-        // The last byte of a number is the one without its top bit.
-        let last_bytes =
-            (1..count).fold(!word & 0x8080_8080_8080_8080, |bits, _| bits & bits.wrapping_sub(1));
-        if count > 0 && last_bytes != 0 {
-            self.0 = &self.0[last_bytes.trailing_zeros() as usize / 8 + 1..];
-            return Ok(());
-        }
         for _ in 0..count {
             self.number()?;
         }
