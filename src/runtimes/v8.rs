@@ -129,7 +129,19 @@ fn fewer_scavenges(case: &Case<'_>) -> Option<Treatment> {
     }
     let reason = format!("A semi-space of about {} fills too often.", Size(round_up(present)));
     let least = format!("--min-semi-space-size={}", mebibytes(size));
-    Some(case.with_pauses_checked(case.prescribe(&limits(size), reason).also_set([least])))
+    // Unless the old space has room for a whole semi-space, every scavenge becomes a mark-compact.
+    let needed = round_up(case.live()?.saturating_add(size).saturating_mul(4));
+    let old = old_limit(case)
+        .map_or(Some(needed.max(LARGEST_DEFAULT)), |limit| (limit < needed).then_some(needed));
+    let treatment = (case.prescribe(&limits(size), reason))
+        .also_set([least])
+        .also_set(old.map(|size| OLD_SPACE.spell(size)))
+        .and(if old.is_some() { "The old space's limit must leave room for it." } else { "" });
+    Some(case.with_pauses_checked(treatment))
+}
+
+fn old_limit(case: &Case<'_>) -> Option<u64> {
+    case.present().old.or(case.selection.track.settings.max_heap)
 }
 
 fn shorter_scavenges(case: &Case<'_>) -> Treatment {
@@ -161,8 +173,7 @@ fn fewer_mark_compacts(case: &Case<'_>) -> Option<Treatment> {
     let percent = growth.saturating_mul(MORE_ROOM).clamp(GROWTH.0, most).next_multiple_of(50);
     let room = live.saturating_mul(percent) / 100;
     let needed = round_up(live.saturating_add(room.saturating_mul(2)));
-    let limit = case.present().old.or(case.selection.track.settings.max_heap);
-    let (raised, why) = match limit {
+    let (raised, why) = match old_limit(case) {
         Some(limit) if limit < needed => {
             (Some(needed), format!(" Its limit is about {}.", Size(limit)))
         }
