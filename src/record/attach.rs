@@ -9,8 +9,8 @@ use anyhow::{Context, bail, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::Scratch;
-use super::launch::output_of;
 use super::signals::Signals;
+use crate::runtimes::launch::output_of;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -32,7 +32,7 @@ pub fn attach(pid: u32, duration: Duration, scratch: &mut Scratch) -> anyhow::Re
     let reply = jvm.ask(&[
         "VM.log",
         &output,
-        "what=gc*,safepoint",
+        "what=gc*,gc+jni=debug,safepoint",
         decorators,
         "output_options=filecount=0",
     ]);

@@ -11,23 +11,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use crate::runtimes::launch::GcLines;
+
 /// How long output that may begin a GC line is held back. A runtime writes one in several pieces.
 const HOLD: Duration = Duration::from_millis(200);
 const MAX_LINE: usize = 64 << 10;
-
-/// The GC lines that a runtime can only write among the program's output.
-#[derive(Clone, Copy)]
-pub struct GcLines {
-    /// Names their files.
-    pub name: &'static str,
-    /// How they begin. All share their first byte. `#` is a number or an address, and a space is
-    /// one or more.
-    pub starts: &'static [&'static str],
-    /// How they end, where other output can land inside one.
-    pub ends: &'static [&'static str],
-    /// For lines that do not name their process: the collection's number, and the uptime in seconds.
-    pub position: fn(&str) -> Option<(u64, f64)>,
-}
 
 pub struct Capture {
     thread: JoinHandle<io::Result<()>>,

@@ -12,8 +12,8 @@ use sysinfo::Signal;
 use super::Scratch;
 use super::capture::Capture;
 use super::descendants::Descendants;
-use super::launch::Launch;
 use super::signals::Signals;
+use crate::runtimes::launch::Launch;
 
 const POLL: Duration = Duration::from_millis(20);
 

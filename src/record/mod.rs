@@ -7,7 +7,6 @@ mod attach;
 mod capture;
 mod command;
 mod descendants;
-mod launch;
 mod pprof;
 mod signals;
 

@@ -1,8 +1,11 @@
 //! .NET, whose variables take hexadecimal numbers.
 
+use std::io;
+
 use bytesize::MIB;
 
 use super::case::round_up;
+use super::launch::{Launch, output_of};
 use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
 use crate::analysis::findings::{Problem, Words};
 use crate::analysis::what_if::{HeapKind, Layout};
@@ -61,6 +64,21 @@ impl Profile for Dotnet {
     /// The server GC sizes each heap's generation 0 by itself, far above the floor.
     fn heap_kind(&self, track: &Track) -> Option<HeapKind> {
         (heaps(track) == 1).then_some(HeapKind::Generational(Layout::Budget))
+    }
+
+    fn prepare(&self, launch: &mut Launch) -> io::Result<()> {
+        let mut providers = "Microsoft-Windows-DotNETRuntime:0x1:4".to_owned();
+        // The private provider crashes .NET 6 at start-up, so it is on only where that cannot run.
+        if launch.runs("dotnet")
+            && !output_of(&launch.program, &["--list-runtimes"]).contains(" 6.")
+        {
+            providers += ",Microsoft-Windows-DotNETRuntimePrivate:0x1:4";
+        }
+        launch.set("DOTNET_EnableEventPipe", "1");
+        launch.set("DOTNET_EventPipeOutputPath", launch.file("dotnet-{pid}.nettrace"));
+        launch.set("DOTNET_EventPipeOutputStreaming", "1");
+        launch.set("DOTNET_EventPipeConfig", providers);
+        Ok(())
     }
 
     fn recipes(&self) -> &'static [Recipe] {

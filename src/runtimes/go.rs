@@ -1,9 +1,12 @@
 //! Go.
 
+use std::io;
+
 use bytesize::MIB;
 
 use super::case::{MORE_ROOM, round_up};
 use super::knob::{OFF, binary_size, mebibytes};
+use super::launch::{GcLines, Launch};
 use super::{Case, Knob, Limit, Profile, Recipe, Treatment};
 use crate::analysis::assists::waits;
 use crate::analysis::findings::{Problem, Words};
@@ -45,6 +48,16 @@ const GOMEMLIMIT: Knob = Knob {
     write: |size| if size == OFF { "off".to_owned() } else { format!("{}MiB", mebibytes(size)) },
 };
 
+const GCTRACE: GcLines = GcLines {
+    name: "go",
+    starts: &["gc # @#s #%"],
+    ends: &[" P", " P (forced)"],
+    position: |line| {
+        let (number, rest) = line.strip_prefix("gc ")?.split_once(" @")?;
+        Some((number.parse().ok()?, rest.split_once('s')?.0.parse().ok()?))
+    },
+};
+
 impl Profile for Go {
     fn covers(&self, track: &Track) -> bool {
         track.collector.runtime() == Runtime::Go
@@ -71,6 +84,33 @@ impl Profile for Go {
 
     fn heap_kind(&self, _: &Track) -> Option<HeapKind> {
         Some(HeapKind::Pacer)
+    }
+
+    /// Only a program itself can start an execution trace, as a test binary does when asked.
+    fn prepare(&self, launch: &mut Launch) -> io::Result<()> {
+        if launch.writes_own_files() {
+            return Ok(());
+        }
+        launch.on_stderr = Some(GCTRACE);
+        // The toolchain is written in Go too, so only the program that it runs is recorded.
+        let script =
+            match launch.arguments.first().filter(|_| launch.runs("go")).and_then(|it| it.to_str())
+            {
+                Some("run") => "GODEBUG=${GODEBUG:+$GODEBUG,}gctrace=1 exec \"$@\"".to_owned(),
+                Some("test") => {
+                    format!(
+                        "test=$1; shift; exec \"$test\" '-test.trace={}'$$.trace \"$@\"",
+                        launch.file("go-")
+                    )
+                }
+                _ => {
+                    launch.append("GODEBUG", ",", "gctrace=1");
+                    return Ok(());
+                }
+            };
+        let exec = format!("-exec=sh '{}'", launch.script("go.sh", &script)?);
+        launch.arguments.insert(1, exec.into());
+        Ok(())
     }
 
     fn recipes(&self) -> &'static [Recipe] {

@@ -9,6 +9,7 @@ pub mod findings;
 mod go;
 mod hotspot;
 mod knob;
+pub mod launch;
 mod native_image;
 mod settings;
 mod treatment;
@@ -51,7 +52,12 @@ pub trait Profile: Sync {
         None
     }
 
-    /// The best ways to record it.
+    /// Makes any process of this runtime that a command starts record itself.
+    fn prepare(&self, _: &mut launch::Launch) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    /// The best ways to record it by hand.
     fn recipes(&self) -> &'static [Recipe] {
         &[]
     }

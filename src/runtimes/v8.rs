@@ -1,9 +1,12 @@
 //! V8, in Node, Deno and Chromium.
 
+use std::io;
+
 use bytesize::{GIB, MIB};
 
 use super::case::{MORE_ROOM, round_up};
 use super::knob::mebibytes;
+use super::launch::{GcLines, Launch};
 use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
 use crate::analysis::findings::{Problem, Words};
 use crate::analysis::what_if::{HeapKind, Inapplicable, Layout};
@@ -34,6 +37,13 @@ const OLD_SPACE: Knob = Knob {
     prefixes: &["--max-old-space-size=", "--max_old_space_size="],
     example: "4096",
     ..SEMI_SPACE
+};
+
+const TRACE_GC: GcLines = GcLines {
+    name: "node",
+    starts: &["[#] # ms: pause=", "[#] # ms: GC: {"],
+    ends: &[""],
+    position: |_| None,
 };
 
 impl Profile for V8 {
@@ -67,6 +77,23 @@ impl Profile for V8 {
 
     fn heap_kind(&self, _: &Track) -> Option<HeapKind> {
         Some(HeapKind::Generational(Layout::SemiSpaces))
+    }
+
+    /// Trace events show more, but Node holds them in memory, and a signal or a crash loses them.
+    fn prepare(&self, launch: &mut Launch) -> io::Result<()> {
+        if launch.writes_own_files() || launch.runs("go") {
+            return Ok(());
+        }
+        launch.on_stdout = Some(TRACE_GC);
+        // NODE_OPTIONS may not hold these flags. A package manager's own heap is of no interest.
+        let script = launch.script(
+        "trace-gc.cjs",
+        r#"if (!/\b(npm|npx|yarn|pnpm|corepack)(-cli|-prefix|-[\d.]+)?(\.c?js)?$/.test(process.argv[1]))
+  for (const flag of ["--trace-gc-nvp", "--trace-gc"]) require("v8").setFlagsFromString(flag);
+"#,
+    )?;
+        launch.append("NODE_OPTIONS", " ", &format!("--require \"{script}\""));
+        Ok(())
     }
 
     fn recipes(&self) -> &'static [Recipe] {

@@ -4,11 +4,14 @@ mod causes;
 mod regions;
 mod sizes;
 
+use std::io;
+
 use super::knob::{binary_size, mebibytes};
 use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
 use crate::analysis::findings::{Problem, Words};
 use crate::analysis::what_if::{HeapKind, Layout};
 use crate::model::{Collector, Runtime, Track, Trigger};
+use crate::runtimes::launch::{Launch, output_of};
 
 pub struct HotSpot;
 
@@ -95,6 +98,30 @@ impl Profile for HotSpot {
             Collector::Shenandoah => HeapKind::Headroom { warm_up_cycles: 5 },
             _ => return None,
         })
+    }
+
+    fn prepare(&self, launch: &mut Launch) -> io::Result<()> {
+        let log = launch.file("java-%p.log");
+        // JDK 8 does not read this variable, and would refuse the flag.
+        let unified = format!(
+            "'-Xlog:gc*,gc+jni=debug,safepoint:file={log}:time,uptimenanos,level,tags:filecount=0'"
+        );
+        launch.append("JDK_JAVA_OPTIONS", " ", &unified);
+        let java = match std::env::var_os("JAVA_HOME") {
+            _ if launch.runs("java") => launch.program.clone(),
+            _ if ["go", "node", "dotnet"].iter().any(|other| launch.runs(other)) => return Ok(()),
+            Some(home) => std::path::Path::new(&home).join("bin/java"),
+            None => "java".into(),
+        };
+        if output_of(&java, &["-version"]).contains("version \"1.") {
+            // A wrapper may choose a later JDK after all, which must still start.
+            let legacy = format!(
+                "-XX:+IgnoreUnrecognizedVMOptions '-Xloggc:{log}' -XX:+PrintGCDetails \
+             -XX:+PrintGCDateStamps -XX:+PrintGCTimeStamps -XX:+PrintGCApplicationStoppedTime"
+            );
+            launch.append("JAVA_TOOL_OPTIONS", " ", &legacy);
+        }
+        Ok(())
     }
 
     fn recipes(&self) -> &'static [Recipe] {

@@ -1,0 +1,97 @@
+//! How to start a command so that any runtime under it records itself.
+//!
+//! A wrapper script hides which runtime that is, so every runtime's variables are set.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::PROFILES;
+
+/// The GC lines that a runtime can only write among the program's output.
+#[derive(Clone, Copy)]
+pub struct GcLines {
+    /// Names their files.
+    pub name: &'static str,
+    /// How they begin. All share their first byte. `#` is a number or an address, and a space is
+    /// one or more.
+    pub starts: &'static [&'static str],
+    /// How they end, where other output can land inside one.
+    pub ends: &'static [&'static str],
+    /// For lines that do not name their process: the collection's number, and the uptime in seconds.
+    pub position: fn(&str) -> Option<(u64, f64)>,
+}
+
+/// A command, with what makes it record itself.
+pub struct Launch {
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub environment: Vec<(&'static str, OsString)>,
+    pub on_stdout: Option<GcLines>,
+    pub on_stderr: Option<GcLines>,
+    /// For scripts that the runtime is to load.
+    scripts: PathBuf,
+    /// For a file from each process.
+    files: PathBuf,
+}
+
+impl Launch {
+    pub fn prepare(words: &[OsString], scripts: &Path, files: &Path) -> io::Result<Self> {
+        let mut launch = Self {
+            program: words.first().map(PathBuf::from).unwrap_or_default(),
+            arguments: words.iter().skip(1).cloned().collect(),
+            environment: Vec::new(),
+            on_stdout: None,
+            on_stderr: None,
+            scripts: scripts.to_owned(),
+            files: files.to_owned(),
+        };
+        for profile in PROFILES {
+            profile.prepare(&mut launch)?;
+        }
+        Ok(launch)
+    }
+
+    /// Whether the command is this program itself, and no wrapper.
+    pub fn runs(&self, program: &str) -> bool {
+        self.program.file_name() == Some(OsStr::new(program))
+    }
+
+    /// Whether the program is known to write no GC lines among its output, which can then stay a
+    /// terminal.
+    pub fn writes_own_files(&self) -> bool {
+        self.runs("java") || self.runs("dotnet")
+    }
+
+    pub fn set(&mut self, variable: &'static str, value: impl Into<OsString>) {
+        self.environment.push((variable, value.into()));
+    }
+
+    /// Adds to what the user has in a variable.
+    pub fn append(&mut self, variable: &'static str, separator: &str, value: &str) {
+        let own = env::var_os(variable).filter(|own| !own.is_empty());
+        let values = Vec::from_iter(own.into_iter().chain([value.into()]));
+        self.set(variable, values.join(OsStr::new(separator)));
+    }
+
+    pub fn file(&self, name: &str) -> String {
+        self.files.join(name).display().to_string()
+    }
+
+    pub fn script(&self, name: &str, text: &str) -> io::Result<String> {
+        let path = self.scripts.join(name);
+        fs::write(&path, text)?;
+        Ok(path.display().to_string())
+    }
+}
+
+/// Both of a program's outputs; empty if it cannot be run.
+pub fn output_of(program: &Path, arguments: &[&str]) -> String {
+    let output = Command::new(program).args(arguments).output();
+    output.map_or(String::new(), |it| {
+        String::from_utf8_lossy(&[it.stdout, it.stderr].concat()).into()
+    })
+}
