@@ -27,7 +27,7 @@ impl Source {
     /// A trace that no server holds.
     pub fn local(name: impl Into<String>, trace: impl Into<Arc<Trace>>) -> Self {
         Self {
-            name: name.into(),
+            name: crate::model::clean_name(&name.into()),
             url: None,
             labels: BTreeMap::new(),
             trace: trace.into(),

@@ -24,9 +24,9 @@ pub struct Collection {
     /// Bytes in use in the whole heap.
     pub heap: Option<HeapChange>,
     /// Bytes found alive, where the runtime says so apart from `heap`.
-    pub live: Option<u64>,
+    pub live: OptionalSize,
     /// Bytes allocated since the previous collection, where the runtime counts them itself.
-    pub allocated: Option<u64>,
+    pub allocated: OptionalSize,
     pub marking: Option<Box<IncrementalMarking>>,
     /// Read with [`Track::details`](super::Track::details).
     pub details: Option<DetailsId>,
@@ -44,8 +44,8 @@ impl Collection {
             trigger: Trigger::Ordinary,
             evacuation_failure: None,
             heap: None,
-            live: None,
-            allocated: None,
+            live: None.into(),
+            allocated: None.into(),
             marking: None,
             details: None,
         }
@@ -115,6 +115,22 @@ pub enum EvacuationFailure {
     Pinned,
     /// The file does not say which.
     Unknown,
+}
+
+/// An `Option<u64>` in half the space, which counts in a million collections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OptionalSize(Option<NonZeroU64>); // the size plus one
+
+impl OptionalSize {
+    pub fn get(self) -> Option<u64> {
+        self.0.map(|size| size.get() - 1)
+    }
+}
+
+impl From<Option<u64>> for OptionalSize {
+    fn from(size: Option<u64>) -> Self {
+        Self(size.map(|size| NonZeroU64::MIN.saturating_add(size)))
+    }
 }
 
 /// Bytes in use on either side of a collection.

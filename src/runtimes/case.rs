@@ -61,7 +61,7 @@ impl Case<'_> {
     }
 
     pub fn live(&self) -> Option<u64> {
-        let left = |it: &Collection| it.live.or(it.heap.map(|heap| heap.after));
+        let left = |it: &Collection| it.live.get().or(it.heap.map(|heap| heap.after));
         let of_old = |it: &Collection| left(it).filter(|_| it.kind >= CollectionKind::Concurrent);
         let live = self.model.map(HeapModel::live).or_else(|| self.usual(of_old));
         live.or_else(|| self.usual(left)).map(|bytes| bytes.max(MIB))

@@ -28,7 +28,7 @@ fn marks_old(collection: &Collection) -> bool {
 }
 
 fn left_by(collection: &Collection) -> Option<LivePoint> {
-    let live = collection.live.filter(|_| marks_old(collection));
+    let live = collection.live.get().filter(|_| marks_old(collection));
     Some(LivePoint {
         at_ns: collection.end,
         bytes: live.or(collection.heap.map(|heap| heap.after))?,

@@ -26,7 +26,7 @@ pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interva
     }
     let has_sizes = |collection: &&Collection| {
         collection.heap.is_some()
-            || collection.allocated.is_some()
+            || collection.allocated.get().is_some()
             || track.details(collection).copying.is_some()
     };
     let sized: Vec<&Collection> = selection.track.collections.iter().filter(has_sizes).collect();
@@ -47,7 +47,7 @@ pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interva
             allocated,
             young: young.min(allocated),
             promoted: track.details(collection).copying.and_then(|copying| copying.promoted),
-            undercounted: collection.allocated.is_none() && is_concurrent(collection, clock),
+            undercounted: collection.allocated.get().is_none() && is_concurrent(collection, clock),
         }
     };
     (1..sized.len()).filter(|&index| selection.holds(sized[index].start)).map(interval).collect()
@@ -64,7 +64,7 @@ pub fn is_concurrent(collection: &Collection, clock: &RunningClock) -> bool {
 pub fn allocated_between(track: &Track, previous: &Collection, next: &Collection) -> Option<u64> {
     let growth = || Some(next.heap?.before.saturating_sub(previous.heap?.after));
     // Old regions freed between two young pauses hide some of the growth, but none of eden.
-    next.allocated.or_else(|| growth().max(allocated_young(track, previous, next)))
+    next.allocated.get().or_else(|| growth().max(allocated_young(track, previous, next)))
 }
 
 fn allocated_young(track: &Track, previous: &Collection, collection: &Collection) -> Option<u64> {

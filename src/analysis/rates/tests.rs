@@ -80,7 +80,7 @@ fn sizes_around_a_concurrent_cycle_give_only_a_lower_bound() {
     let mut track = young_pauses(&[(50, 10, None), (40, 20, None)]);
     (track.collections[1].kind, track.collections[1].start) = (CollectionKind::Concurrent, ms(150));
     assert!(rates(track.clone(), "").lead().contains("at least"));
-    track.collections[1].allocated = Some(70 * MB);
+    track.collections[1].allocated = Some(70 * MB).into();
     assert!(!rates(track, "").allocation_is_lower_bound);
 }
 

@@ -63,7 +63,7 @@ pub fn fit(selection: &Selection<'_>, warm_up_cycles: u32) -> Result<HeapModel, 
     let present = Limits { heap: track.settings.max_heap, ..Limits::default() };
     let heap = present.heap.ok_or(Inapplicable::UnknownLimit)? as f64;
     let cycles = AllocationProfile::new(&intervals, |interval| Cycle::of(selection, interval));
-    let live = if intervals.iter().any(|it| it.collection.live.is_some()) {
+    let live = if intervals.iter().any(|it| it.collection.live.get().is_some()) {
         live_size(selection).bytes
     } else {
         // What a cycle leaves includes what was allocated during it.

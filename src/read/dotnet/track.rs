@@ -112,7 +112,7 @@ fn add_collections(track: &mut TrackBuilder, collections: &[Gathered], track_end
             cause: Some(track.names.intern(&cause)),
             trigger,
             heap: gathered.heap(),
-            live: gathered.live(),
+            live: gathered.live().into(),
             details: track.details.add(&gathered.details()),
             ..Collection::new(gathered.number.into(), kind, name, gathered.start, end)
         };

@@ -80,7 +80,8 @@ impl Figures {
                 Some(heap.before.saturating_sub(previous.after))
             }
             _ => self.allocated,
-        };
+        }
+        .into();
         collection.details = track.details.add(&self.details);
     }
 }

@@ -141,7 +141,7 @@ impl Run {
         let details = Details { copying: cycle.inputs.finish(), ..Details::default() };
         collection.details = self.track.details.add(&details);
         // The summary's sizes are whole megabytes, too coarse to take differences of.
-        collection.allocated = details.copying.and_then(|copying| copying.eden);
+        collection.allocated = details.copying.and_then(|copying| copying.eden).into();
         if cycle.branch.is_empty() {
             let TrackBuilder { spans, phases, .. } = &mut self.track;
             for pause in spans[cycle.spans..].iter().filter(|span| span.category == Category::Stw) {

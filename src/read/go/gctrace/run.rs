@@ -102,8 +102,8 @@ fn add_collection(
         cause: cause.map(|(cause, _)| track.names.intern(cause)),
         trigger: cause.map_or(Trigger::Ordinary, |(_, trigger)| trigger),
         heap: line.heap.map(|heap| HeapChange { before: heap.peak, after: heap.live }),
-        live: line.heap.map(|heap| heap.live),
-        allocated: heaps.map(|(heap, before)| heap.peak.saturating_sub(before.live)),
+        live: line.heap.map(|heap| heap.live).into(),
+        allocated: heaps.map(|(heap, before)| heap.peak.saturating_sub(before.live)).into(),
         ..Collection::new(line.number, CollectionKind::Concurrent, name, times.start, times.end)
     };
     track.add_collection(collection)

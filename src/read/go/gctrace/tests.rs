@@ -52,7 +52,7 @@ fn follows_the_heap() {
     let forced = &track.collections[1];
     assert_eq!(forced.trigger, Trigger::Explicit);
     assert_eq!(forced.heap, Some(HeapChange { before: 10 << 20, after: 9 << 20 }));
-    assert_eq!(forced.allocated, Some(2 << 20));
+    assert_eq!(forced.allocated.get(), Some(2 << 20));
     let samples = track.heap.iter().map(|it| (it.used >> 20, it.goal().unwrap_or(0) >> 20));
     assert_eq!(
         samples.collect::<Vec<_>>(),
@@ -109,7 +109,7 @@ fn restarts_and_processes_that_share_a_log_become_tracks() {
 fn lost_lines_are_counted() {
     let trace = log_of(&[(1, 1), (4, 2)]);
     assert!(trace.warnings[0].message.contains("skips 2 cycles"));
-    assert_eq!(trace.tracks[0].collections[1].allocated, None);
+    assert_eq!(trace.tracks[0].collections[1].allocated.get(), None);
 }
 
 #[test]

@@ -73,7 +73,8 @@ impl Cycle {
         if let (Collector::Shenandoah, Some(last)) = (track.collector, track.heap.last()) {
             let growth =
                 before.saturating_sub(last.used).saturating_add(after.saturating_sub(before));
-            collection.allocated = Some(collection.allocated.unwrap_or(0).saturating_add(growth));
+            collection.allocated =
+                Some(collection.allocated.get().unwrap_or(0).saturating_add(growth)).into();
         }
         let goal = capacity.or(self.sizes.capacity);
         track

@@ -151,7 +151,7 @@ impl Sizes {
             collection.evacuation_failure = Some(EvacuationFailure::OutOfSpace);
         }
         (collection.live, collection.allocated) =
-            (self.live, self.allocated.or(collection.allocated));
+            (self.live.into(), self.allocated.or(collection.allocated.get()).into());
         let (kind, whole) = (collection.kind, collection.heap);
         let mut region_size = track.settings.region_size;
         if self.in_regions && region_size.is_none() {

@@ -107,7 +107,7 @@ fn shenandoah_allocated_what_its_heap_grew_by() {
 [2.1s] GC(1) Concurrent cleanup 57M->21M(192M) 0.034ms
 [2.1s] Metaspace: 208K(384K)->218K(384K) NonClass: 199K(256K)->208K(256K)",
     );
-    assert_eq!(track.collections[1].allocated, Some(42 * MIB));
+    assert_eq!(track.collections[1].allocated.get(), Some(42 * MIB));
     assert_eq!(generations(&track, 1)[3], Some((208, 218)));
 }
 

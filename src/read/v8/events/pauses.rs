@@ -155,7 +155,7 @@ fn describe(
         }
         if figures.heap.is_none() {
             track.heap.push(HeapSample::new(collection.end, used, goal));
-            collection.live = (collection.kind != CollectionKind::Young).then_some(used);
+            collection.live = (collection.kind != CollectionKind::Young).then_some(used).into();
         }
         let before = track.heap.last().and_then(|sample| sample.goal()).or(goal);
         let committed = before.zip(goal).map(|(before, after)| HeapChange { before, after });

@@ -69,7 +69,7 @@ fn allocation_is_the_heaps_growth_where_v8_misprints_it() {
     let track = track(&fixture("node20-nvp.log"));
     let faulty = &track.collections[13];
     assert_eq!(faulty.heap.unwrap().before, 14_052_912);
-    assert_eq!(faulty.allocated, Some(14_052_912 - 10_981_560));
+    assert_eq!(faulty.allocated.get(), Some(14_052_912 - 10_981_560));
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn scopes_become_phases_and_other_figures_do_not() {
     assert_eq!(phase_paths(&track), expected);
     let copying = track.details(&track.collections[0]).copying.unwrap();
     assert_eq!((copying.eden, copying.copied, copying.promoted), (Some(800), Some(400), Some(100)));
-    assert_eq!(track.collections[0].allocated, Some(700));
+    assert_eq!(track.collections[0].allocated.get(), Some(700));
     let sizes = track.details(&track.collections[0]).generations;
     let sizes = [sizes.young, sizes.old].map(|it| it.map(|it| (it.before, it.after)));
     assert_eq!(sizes, [Some((800, 300)), Some((100, 200))]);

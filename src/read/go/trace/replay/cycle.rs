@@ -66,13 +66,14 @@ impl Cycle {
         self.has_ended = true;
         let index = self.id.index();
         // The runtime counts the heap up from what was last marked, whatever has been swept.
-        let previous_live = index.checked_sub(1).and_then(|before| track.collections[before].live);
+        let previous_live =
+            index.checked_sub(1).and_then(|before| track.collections[before].live.get());
         let collection = &mut track.collections[index];
         collection.end = now;
-        collection.live = live;
+        collection.live = live.into();
         collection.heap = peak.zip(live).map(|(before, after)| HeapChange { before, after });
         collection.allocated =
-            peak.zip(previous_live).map(|(peak, live)| peak.saturating_sub(live));
+            peak.zip(previous_live).map(|(peak, live)| peak.saturating_sub(live)).into();
     }
 
     /// Records the phases beside the program. Marking that the trace holds only part of is left

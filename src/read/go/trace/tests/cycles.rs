@@ -43,8 +43,8 @@ fn a_collection_has_its_pauses_its_cause_and_its_heap() {
     assert_eq!((ticks(first.start), ticks(first.end)), (10, 46));
     assert_eq!((first.trigger, second.trigger), (Trigger::Ordinary, Trigger::Explicit));
     assert_eq!(first.heap, Some(HeapChange { before: 4_100_000, after: 1_000_000 }));
-    assert_eq!((first.allocated, second.allocated), (None, Some(700_000)));
-    assert_eq!(second.live, Some(900_000));
+    assert_eq!((first.allocated.get(), second.allocated.get()), (None, Some(700_000)));
+    assert_eq!(second.live.get(), Some(900_000));
     for span in &track.spans {
         assert_eq!(span.collection.unwrap().index(), usize::from(ticks(span.start) >= 60));
     }
