@@ -17,9 +17,9 @@ fn service() -> Shell {
 /// The slow requests, and those of them that did not mostly wait for the lock, by the service's
 /// own record of when it held that.
 fn slow_and_unheld() -> (u64, u64) {
-    let text = |name| String::from_utf8(fixture(name)).unwrap();
-    let (holds, requests) =
-        (text("requests/mixed-holds.txt"), text("requests/mixed-requests.csv.gz"));
+    let holds = String::from_utf8(fixture("requests/mixed-holds.txt")).unwrap();
+    let requests = fixture("requests/mixed-requests.csv.gz");
+    let requests = std::io::read_to_string(flate2::read::GzDecoder::new(&*requests)).unwrap();
     let holds: Vec<f64> = holds.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     let (mut slow, mut unheld) = (0, 0);
     for (start, millis) in requests.lines().skip(1).filter_map(|row| row.split_once(',')) {

@@ -50,7 +50,7 @@ fn every_mistake_under_api_is_a_problem_document() {
         assert!(detail.contains(word), "{path}: {detail}");
     }
     let put = server.request(Method::PUT, &trace).send().unwrap();
-    assert_eq!(header(&put, "allow"), "GET,HEAD,DELETE");
+    assert_eq!(header(&put, "allow"), "GET,HEAD,PATCH,DELETE");
     assert!(problem(put, 405).contains("PUT"));
 }
 
@@ -99,6 +99,8 @@ fn answers_are_tagged_and_compressed_but_uploads_are_left_alone() {
 fn every_route_in_the_description_answers() {
     let server = Server::start();
     let id = server.upload(SAMPLE);
+    let log = "start,duration_ms\n2026-03-01T10:00:00.100Z,12.5\n";
+    assert!(server.put(&format!("/api/traces/{id}/request-log"), log).status().is_success());
     let api = server.json("/api/openapi.json");
     let paths = api["paths"].as_object().unwrap();
     let view = &paths["/api/traces/{id}/mmu"]["get"]["parameters"][2];
