@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::function::FULL;
-use super::utilization::{Change, Load, Weighing, edges};
+use super::utilization::{Change, Load, SpanWeights, edges};
 use super::{IncludeFlags, Selection};
 use crate::model::{Category, LaneId, Nanos, PerCategory, Span};
 
@@ -29,28 +29,28 @@ pub fn attribute<'a>(
     lane: Option<LaneId>,
     mut on_span: impl FnMut(&'a Span, f64),
 ) -> PerCategory<f64> {
-    let (weighing, include, range) = (
-        Weighing::new(selection.track, flags.view, selection.cpus),
+    let (weights, include, range) = (
+        SpanWeights::new(selection.track, flags.view, selection.cpus),
         flags.include(),
         selection.range,
     );
     let spans = selection.overlapping_spans().filter(|span| {
         include.contains(span.category)
-            && weighing.counts(span)
-            && weighing.own_lane(span).is_none_or(|own| Some(own) == lane)
+            && weights.counts(span)
+            && weights.own_lane(span).is_none_or(|own| Some(own) == lane)
     });
     let order: Vec<Category> = Category::BY_PRECEDENCE
         .into_iter()
         .filter(|&category| include.contains(category))
         .collect();
-    let mut accounts: Vec<Account<'_>> = order.iter().map(|_| Account::new(weighing)).collect();
+    let mut accounts: Vec<Account<'_>> = order.iter().map(|_| Account::new(weights)).collect();
     let rank = PerCategory::from_fn(|category| {
         order.iter().position(|&other| other == category).unwrap_or(0)
     });
     let mut opened_at: FxHashMap<usize, f64> = FxHashMap::default();
     let mut now = range.from;
 
-    edges(spans, weighing.resizes(), |at, change| {
+    edges(spans, weights.resizes(), |at, change| {
         let at = at.clamp(range.from, range.to);
         charge(&mut accounts, at - now);
         now = at;
@@ -89,9 +89,9 @@ fn charge(accounts: &mut [Account<'_>], length: Nanos) {
 }
 
 impl<'a> Account<'a> {
-    fn new(weighing: Weighing<'a>) -> Self {
+    fn new(weights: SpanWeights<'a>) -> Self {
         Self {
-            load: Load::new(weighing),
+            load: Load::new(weights),
             open_spans: 0,
             open_intensity: 0.0,
             charged: 0.0,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::utilization::Weighing;
+use super::utilization::SpanWeights;
 use super::{Selection, View};
 use crate::model::{
     Affects, Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Span, WallClock, Warning,
@@ -189,8 +189,8 @@ impl Selection<'_> {
         if self.cpu_count().is_some() {
             return None;
         }
-        let weighing = Weighing::new(self.track, view, self.cpus);
-        let spans = self.track.spans_of(category).filter(|span| weighing.needs_cpus(span));
+        let weights = SpanWeights::new(self.track, view, self.cpus);
+        let spans = self.track.spans_of(category).filter(|span| weights.needs_cpus(span));
         spans.map(Span::processor_time).reduce(|sum, time| sum + time)
     }
 }

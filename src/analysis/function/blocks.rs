@@ -108,14 +108,14 @@ struct Node<'a> {
 
 /// Windows that all start in one block and end in another.
 #[derive(Clone, Copy)]
-pub struct Bundle<'a> {
+pub struct WindowGroup<'a> {
     function: &'a Function,
     near: Node<'a>,
     far: Node<'a>,
     pub windows: Windows,
 }
 
-/// A bundle's losses are within `spread` of the line from `first` to `last`.
+/// A group's losses are within `spread` of the line from `first` to `last`.
 pub struct Band {
     pub first: f64,
     pub last: f64,
@@ -129,7 +129,7 @@ impl Band {
     }
 }
 
-impl<'a> Bundle<'a> {
+impl<'a> WindowGroup<'a> {
     /// `windows` must lie inside the function.
     pub fn new(function: &'a Function, windows: Windows) -> Self {
         let tier = function.blocks.tiers.len() - 1;

@@ -1,11 +1,11 @@
 //! How the losses of all windows of one length are distributed, for their quantiles.
 //!
 //! Between two corners the loss is linear in the window's start, so one pass fills a histogram.
-//! Three shortcuts spare most corners: an isolated pause is added in one step, a bundle whose band
+//! Three shortcuts spare most corners: an isolated pause is added in one step, a group whose band
 //! is narrow counts as one line, and whatever lies below every quantile asked for is skipped. The
 //! band and a bin together stay under an error of 0.001.
 
-use super::blocks::Bundle;
+use super::blocks::WindowGroup;
 use super::histogram::{Binned, Histogram};
 use super::isolated::IsolatedPauses;
 use super::slide::Slide;
@@ -30,7 +30,7 @@ pub struct Distribution {
     tail: f64,
     /// Losses in this bin and below are known to lie outside the tail.
     floor: usize,
-    bundles: u32,
+    groups: u32,
     slides_in_a_row: u32,
     bins_per_loss: f64,
 }
@@ -48,7 +48,7 @@ impl Distribution {
             starts: pool.clone().map(|(_, windows)| (windows.last - windows.first) as f64).sum(),
             tail,
             floor: 0,
-            bundles: 0,
+            groups: 0,
             slides_in_a_row: 0,
             bins_per_loss: BINS as f64 / (Loss::from(FULL) * Loss::from(length)) as f64,
         };
@@ -56,7 +56,7 @@ impl Distribution {
             checkpoint();
             match stretch.isolated.as_ref().filter(|pauses| pauses.clearance >= length) {
                 Some(pauses) => distribution.add_isolated(pauses, length),
-                None => distribution.descend(Bundle::new(stretch.function, windows)),
+                None => distribution.descend(WindowGroup::new(stretch.function, windows)),
             }
         }
         distribution
@@ -93,27 +93,28 @@ impl Distribution {
         pauses.other_windows(length).for_each(|slide| self.slide(slide));
     }
 
-    fn descend(&mut self, bundle: Bundle<'_>) {
-        let band = bundle.band();
-        let at_peak = f64::from(bundle.peak()) * bundle.windows.length as f64;
+    fn descend(&mut self, group: WindowGroup<'_>) {
+        let band = group.band();
+        let at_peak = f64::from(group.peak()) * group.windows.length as f64;
         if self.binned(band.highest().min(at_peak)).bin <= self.floor {
             self.slides_in_a_row = 0;
             return;
         }
-        let is_futile = self.slides_in_a_row >= FUTILE_SLIDES && bundle.tier() <= COARSE_TIER;
+        let is_futile = self.slides_in_a_row >= FUTILE_SLIDES && group.tier() <= COARSE_TIER;
         if band.spread * self.bins_per_loss <= NARROW {
-            let starts = (bundle.windows.last - bundle.windows.first) as f64;
+            let starts = (group.windows.last - group.windows.first) as f64;
             self.histogram.add_line(starts, self.binned(band.first), self.binned(band.last));
             self.slides_in_a_row = 0;
-        } else if let Some(halves) = Some(bundle).filter(|_| !is_futile).and_then(Bundle::halve) {
+        } else if let Some(halves) = Some(group).filter(|_| !is_futile).and_then(WindowGroup::halve)
+        {
             return halves.into_iter().for_each(|half| self.descend(half));
         } else {
-            self.slide(bundle.slide());
+            self.slide(group.slide());
             // Now and then, halving is tried again.
             self.slides_in_a_row = (self.slides_in_a_row + 1) % (4 * FUTILE_SLIDES);
         }
-        self.bundles += 1;
-        if self.bundles.is_multiple_of(BUNDLES_BETWEEN_FLOORS) {
+        self.groups += 1;
+        if self.groups.is_multiple_of(BUNDLES_BETWEEN_FLOORS) {
             checkpoint();
             // More windows can only raise the bin where the tail ends, and only higher bins can.
             self.floor = self.floor.max(self.bin_reached_by(self.tail));

@@ -1,9 +1,9 @@
 //! The window that loses most, by branch and bound.
 //!
-//! The more promising half of a bundle is searched first, and a bundle whose band cannot beat the
+//! The more promising half of a group is searched first, and a group whose band cannot beat the
 //! best so far is skipped. What remains is slid over step by step, so the result is exact.
 
-use super::blocks::Bundle;
+use super::blocks::WindowGroup;
 use super::{Function, Loss, Windows};
 
 /// Where windows are so alike that this many slides pass without a skip, halving costs more than
@@ -39,7 +39,7 @@ impl Function {
         // No window starts before 0, so none can take the floor's place by a tie.
         let best = Found { start: 0, loss: floor };
         let mut search = Search { best, best_loss: floor as f64, slides_since_skip: 0 };
-        search.descend(Bundle::new(self, windows), f64::INFINITY);
+        search.descend(WindowGroup::new(self, windows), f64::INFINITY);
         (search.best.loss > floor).then_some(search.best)
     }
 }
@@ -52,16 +52,16 @@ struct Search {
 }
 
 impl Search {
-    fn descend(&mut self, bundle: Bundle<'_>, bound: f64) {
-        let Windows { length, first: start, .. } = bundle.windows;
-        let at_peak = Found { start, loss: Loss::from(bundle.peak()) * Loss::from(length) };
+    fn descend(&mut self, group: WindowGroup<'_>, bound: f64) {
+        let Windows { length, first: start, .. } = group.windows;
+        let at_peak = Found { start, loss: Loss::from(group.peak()) * Loss::from(length) };
         if bound < self.best_loss || !self.best.is_beaten_by(at_peak) {
             self.slides_since_skip = 0;
             return;
         }
-        let is_futile = self.slides_since_skip >= FUTILE_SLIDES && bundle.tier() <= COARSE_TIER;
-        let Some(halves) = Some(bundle).filter(|_| !is_futile).and_then(Bundle::halve) else {
-            return self.slide(&bundle);
+        let is_futile = self.slides_since_skip >= FUTILE_SLIDES && group.tier() <= COARSE_TIER;
+        let Some(halves) = Some(group).filter(|_| !is_futile).and_then(WindowGroup::halve) else {
+            return self.slide(&group);
         };
         let bounds = halves.each_ref().map(|half| half.band().highest());
         let first = usize::from(bounds[1] > bounds[0]);
@@ -69,8 +69,8 @@ impl Search {
         self.descend(halves[1 - first], bounds[1 - first]);
     }
 
-    fn slide(&mut self, bundle: &Bundle<'_>) {
-        let worst = bundle.slide().worst();
+    fn slide(&mut self, group: &WindowGroup<'_>) {
+        let worst = group.slide().worst();
         self.slides_since_skip = self.slides_since_skip.saturating_add(1);
         if self.best.is_beaten_by(worst) {
             (self.best, self.best_loss) = (worst, worst.loss as f64);

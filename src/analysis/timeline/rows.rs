@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::columns::Columns;
 use crate::analysis::causes::code_name;
-use crate::analysis::utilization::Weighing;
+use crate::analysis::utilization::SpanWeights;
 use crate::analysis::{IncludeFlags, Selection, View};
 use crate::model::{Affects, Category, Fidelity, LaneId, Nanos, Span, Track};
 
@@ -44,13 +44,13 @@ struct Tally<'a> {
 /// The rows, and the number of lanes that got none.
 pub fn of(selection: &Selection<'_>, flags: &IncludeFlags, columns: &Columns) -> (Vec<Row>, usize) {
     let (track, include) = (selection.track, flags.include());
-    let weighing = Weighing::new(track, flags.view, selection.cpus);
+    let weights = SpanWeights::new(track, flags.view, selection.cpus);
     let in_view = |span: &Span| flags.view == View::System || span.affects != Affects::Machine;
     let spans = selection
         .overlapping_spans()
         .filter(|span| include.contains(span.category) && in_view(span));
     let (lanes, lanes_left_out) = busiest_lanes(
-        spans.clone().filter_map(|span| Some((weighing.own_lane(span)?, span.length()))),
+        spans.clone().filter_map(|span| Some((weights.own_lane(span)?, span.length()))),
     );
     let row_of_lane: FxHashMap<LaneId, usize> =
         lanes.iter().copied().zip(Category::ALL.len()..).collect();
@@ -59,7 +59,7 @@ pub fn of(selection: &Selection<'_>, flags: &IncludeFlags, columns: &Columns) ->
         vec![vec![Tally::default(); columns.count()]; Category::ALL.len() + lanes.len()];
     let mut first_column = 0;
     for span in spans {
-        let row = weighing
+        let row = weights
             .own_lane(span)
             .map_or(Some(span.category as usize), |lane| row_of_lane.get(&lane).copied());
         while columns.range(first_column).to <= span.start {

@@ -2,7 +2,7 @@
 //!
 //! Every upload needs these for the list, and the whole function would add a third to its memory.
 
-use super::{FunctionKey, Load, Weighing, edges, mean_of_window, windows_in};
+use super::{FunctionKey, Load, SpanWeights, edges, mean_of_window, windows_in};
 use crate::analysis::TimeRange;
 use crate::analysis::function::{Function, Loss, StepsBuilder};
 use crate::model::{Nanos, Span, Track};
@@ -15,8 +15,8 @@ pub fn mean_and_mmu(
     window: Nanos,
     edges_per_part: usize,
 ) -> (f64, f64) {
-    let weighing = Weighing::new(track, key.view, key.cpus);
-    let included = |span: &&Span| key.include.contains(span.category) && weighing.counts(span);
+    let weights = SpanWeights::new(track, key.view, key.cpus);
+    let included = |span: &&Span| key.include.contains(span.category) && weights.counts(span);
     let window = window.min(range.length());
     let (mut lost, mut worst, mut counted_until): (Loss, Loss, _) = (0, 0, range.from.0);
     // Searches a part that ends at `end`, and returns the start of the next.
@@ -34,9 +34,9 @@ pub fn mean_and_mmu(
         next
     };
 
-    let (mut part, mut load) = (StepsBuilder::new(range.from.0), Load::new(weighing));
+    let (mut part, mut load) = (StepsBuilder::new(range.from.0), Load::new(weights));
     let (mut count, mut earliest_end) = (0, range.from + window);
-    edges(track.spans.iter().filter(included), weighing.resizes(), |at, change| {
+    edges(track.spans.iter().filter(included), weights.resizes(), |at, change| {
         count += 1;
         if count >= edges_per_part && at > earliest_end && at < range.to {
             part = finish(std::mem::replace(&mut part, StepsBuilder::new(0)), at);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{FunctionKey, Load, Weighing, edges};
+use super::{FunctionKey, Load, SpanWeights, edges};
 use crate::analysis::cache::Cache;
 use crate::analysis::function::{Function, Step, StepsBuilder};
 use crate::analysis::{AnswerError, TimeRange, View};
@@ -25,22 +25,22 @@ pub fn build(
     key: FunctionKey,
     cache: &dyn Cache,
 ) -> Result<Vec<Series>, AnswerError> {
-    let weighing = Weighing::new(track, key.view, key.cpus);
-    let included = |span: &&Span| key.include.contains(span.category) && weighing.counts(span);
+    let weights = SpanWeights::new(track, key.view, key.cpus);
+    let included = |span: &&Span| key.include.contains(span.category) && weights.counts(span);
     let whole = TimeRange { from: Nanos::ZERO, to: track.duration };
     if key.view == View::System {
         return Ok(Vec::from_iter(series(
             None,
             whole,
             track.spans.iter().filter(included),
-            weighing,
+            weights,
         )));
     }
 
     let mut shared = Vec::new();
     let mut own: BTreeMap<LaneId, Vec<&Span>> = BTreeMap::new();
     for span in track.spans.iter().filter(included) {
-        weighing.own_lane(span).map_or(&mut shared, |lane| own.entry(lane).or_default()).push(span);
+        weights.own_lane(span).map_or(&mut shared, |lane| own.entry(lane).or_default()).push(span);
     }
     let mut lives = match track.application {
         Application::Processors => processor_lives(track),
@@ -66,7 +66,7 @@ pub fn build(
         let alive = |span: &&Span| life.overlap(span.start, span.end).is_some();
         let mut spans: Vec<&Span> = shared.iter().chain(own).copied().filter(alive).collect();
         spans.sort_by_key(|span| span.start);
-        series(lane, life, spans.into_iter(), weighing)
+        series(lane, life, spans.into_iter(), weights)
     };
     Ok(lives.into_iter().filter_map(of_lane).collect())
 }
@@ -92,11 +92,11 @@ fn series<'a>(
     lane: Option<LaneId>,
     life: TimeRange,
     spans: impl Iterator<Item = &'a Span>,
-    weighing: Weighing<'_>,
+    weights: SpanWeights<'_>,
 ) -> Option<Series> {
     let mut steps = StepsBuilder::new(life.from.0);
-    let mut load = Load::new(weighing);
-    edges(spans, weighing.resizes(), |at, change| {
+    let mut load = Load::new(weights);
+    edges(spans, weights.resizes(), |at, change| {
         load.apply(change);
         steps.set(at.0, load.level());
     });

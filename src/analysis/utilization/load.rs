@@ -9,7 +9,7 @@ use crate::model::{Affects, Application, LaneId, ProcessorCount, Span, Track};
 
 /// How spans count in one view of one track.
 #[derive(Clone, Copy, Debug)]
-pub struct Weighing<'a> {
+pub struct SpanWeights<'a> {
     track: &'a Track,
     view: View,
     cpus: Option<u32>,
@@ -27,7 +27,7 @@ enum Weight {
     Unseen,
 }
 
-impl<'a> Weighing<'a> {
+impl<'a> SpanWeights<'a> {
     pub fn new(track: &'a Track, view: View, cpus: Option<u32>) -> Self {
         Self { track, view, cpus }
     }
@@ -76,7 +76,7 @@ impl<'a> Weighing<'a> {
 /// The spans under way, in whole fractions of a processor, so that ending one undoes its beginning.
 #[derive(Debug)]
 pub struct Load<'a> {
-    weighing: Weighing<'a>,
+    weights: SpanWeights<'a>,
     processors: u32,
     stops: i64,
     undivided: i64,
@@ -85,10 +85,10 @@ pub struct Load<'a> {
 }
 
 impl<'a> Load<'a> {
-    pub fn new(weighing: Weighing<'a>) -> Self {
-        let processors = weighing.first_count().unwrap_or(1);
+    pub fn new(weights: SpanWeights<'a>) -> Self {
+        let processors = weights.first_count().unwrap_or(1);
         Self {
-            weighing,
+            weights,
             processors,
             stops: 0,
             undivided: 0,
@@ -120,7 +120,7 @@ impl<'a> Load<'a> {
     fn add(&mut self, span: &Span, sign: i64) {
         let intensity = f64::from(span.intensity.clamp(0.0, ProcessorCount::MAX as f32));
         let amount = sign * (intensity * f64::from(FULL)) as i64;
-        match (self.weighing.weight(span), span.lane) {
+        match (self.weights.weight(span), span.lane) {
             (Weight::Stop, _) => self.stops += sign,
             (Weight::Undivided, _) => self.undivided = self.undivided.wrapping_add(amount),
             (Weight::Divided, Some(lane)) if intensity <= 1.0 => {

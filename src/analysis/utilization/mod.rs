@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub use edges::{Change, edges};
 pub use in_parts::mean_and_mmu;
 pub use lanes::Series;
-pub use load::{Load, Weighing};
+pub use load::{Load, SpanWeights};
 pub use worst::Dip;
 
 use super::cache::{Cache, Cacheable};

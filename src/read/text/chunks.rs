@@ -20,6 +20,9 @@ impl Chunks {
         spare: String,
     ) -> io::Result<Option<String>> {
         let (mut bytes, mut known) = (spare.into_bytes(), self.0.len());
+        if bytes.is_empty() {
+            bytes = vec![0; known + size]; // zeroed by the system, and only where it is used
+        }
         bytes.resize(known + size, 0);
         bytes[..known].copy_from_slice(&mem::take(&mut self.0));
         loop {
