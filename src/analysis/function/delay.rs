@@ -103,7 +103,7 @@ impl Latencies {
     pub fn add_waits(&mut self, waits: impl Iterator<Item = Range<u64>>, starts: Range<u64>) {
         let (mut now, mut release, work) = (starts.start, 0, self.work as f64);
         let waits = waits.take_while(|wait| wait.start < starts.end);
-        for wait in waits.chain([starts.end..0]) {
+        for wait in waits.chain(std::iter::once(starts.end..0)) {
             let held_until = release.min(wait.start);
             if held_until > now {
                 let (length, first) = ((held_until - now) as f64, (release - now) as f64 + work);
