@@ -6,4 +6,5 @@ export default [
   js.configs.recommended,
   { files: ["static/**"], languageOptions: { globals: globals.browser } },
   { files: ["workloads/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, gc: "readonly" }, sourceType: "commonjs" } },
+  { files: ["workloads/**/*.mjs"], languageOptions: { sourceType: "module" } },
 ];

@@ -78,7 +78,9 @@ fn a_browser_works_through_nginx_whether_or_not_it_strips_the_prefix() {
         let links: std::collections::BTreeSet<_> = links.collect();
         assert!(links.len() > 3, "{page}");
         for link in links {
-            assert!(link.starts_with("gc/") && get(&format!("/{link}")).status() != 404, "{link}");
+            // The request log's address is for a PUT, and holds nothing until then.
+            let exists = link.ends_with("/request-log") || get(&format!("/{link}")).status() != 404;
+            assert!(link.starts_with("gc/") && exists, "{link}");
         }
     }
 }
