@@ -94,7 +94,9 @@ class Programs:
         self.folder = folder
         self.jdks = {}
         for home in map(Path, os.environ["MMUSCOPE_JDKS"].split(":")):
-            said = subprocess.run([home / "bin/java", "-version"], capture_output=True, text=True, check=True)
+            said = subprocess.run(
+                [home / "bin/java", "-version"], capture_output=True, text=True, check=True
+            )
             version = re.search(r'version "(?:1\.)?(\d+)', said.stderr)
             self.jdks[version[1] if version else ""] = home / "bin"
         source = WORKLOADS / "advice/Paced.java"
@@ -114,7 +116,12 @@ class Programs:
             command = [java, *logging, *settings, "-cp", str(self.folder), "Paced"]
         command += it.arguments.split()
         done = subprocess.run(
-            command, cwd=WORKLOADS, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+            command,
+            cwd=WORKLOADS,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
         )
         log.write_text(done.stdout)
         if done.returncode:
