@@ -2,7 +2,7 @@
 """Measures mmuscope beside its peers, and prints the table of docs/performance.md.
 
 Needs Linux with go, a JDK of 21 or later, node, the .NET SDK, wrk and GNU time on the PATH, matplotlib, and
-4 GB of disk for the inputs, which are made on the first run.
+8 GB of disk for the inputs, which are made on the first run.
 """
 
 import argparse
