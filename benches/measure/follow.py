@@ -5,7 +5,6 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 from .figures import Figure, seconds
 from .inputs import Inputs
@@ -14,11 +13,6 @@ from .processes import serving
 HELD_BACK = 1_000_000
 WRITES = 40
 INTERVAL = 0.5
-
-
-def cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def follow(inputs: Inputs) -> Iterator[Figure]:
@@ -31,11 +25,11 @@ def follow(inputs: Inputs) -> Iterator[Figure]:
         size = HELD_BACK // (WRITES + 1)
         with serving(inputs.mmuscope, "--follow", path) as server:
             trace = "/api/traces/" + json.loads(server.get("/api/traces"))["traces"][0]["id"]
-            before, began = cpu_seconds(server.process.pid), time.perf_counter()
+            before, began = server.cpu_seconds(), time.perf_counter()
             for write in range(WRITES):
                 log.write(rest[write * size : (write + 1) * size])
                 time.sleep(INTERVAL)
-            share = (cpu_seconds(server.process.pid) - before) / (time.perf_counter() - began)
+            share = (server.cpu_seconds() - before) / (time.perf_counter() - began)
 
             def pauses() -> int:
                 return int(json.loads(server.get(trace + "/pauses"))["count"])

@@ -20,15 +20,10 @@ QUANTILES = "quantiles=0.95,0.99,0.999"
 Serve = Callable[..., AbstractContextManager[Server]]
 
 
-def cpu_seconds(server: Server) -> float:
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def cpu_timed(server: Server, work: Callable[[], object]) -> float:
-    before = cpu_seconds(server)
+    before = server.cpu_seconds()
     work()
-    return cpu_seconds(server) - before
+    return server.cpu_seconds() - before
 
 
 def reserved_bytes(server: Server) -> int:
@@ -57,7 +52,7 @@ def month(inputs: Inputs) -> Iterator[Figure]:
         with serve() as server:
             began = time.perf_counter()
             api = server.upload(log)
-            upload, upload_cpu = time.perf_counter() - began, cpu_seconds(server)
+            upload, upload_cpu = time.perf_counter() - began, server.cpu_seconds()
             yield memory("Uploading a month", server.peak_mebibytes(), 250)
             yield hang_up(server, api)
             yield from small_upload(server, api, upload)
