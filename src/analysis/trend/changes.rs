@@ -4,6 +4,10 @@
 //! any order of the runs is as likely as the real one. So a split counts only if few shuffles give
 //! as good a one, in any of the series. That holds for noise of any shape, and allows for the
 //! number of series and of splits tried. Each side is then searched again.
+//!
+//! A spike would take most of the variance and hide a change. So each series is tried in two forms:
+//! capped, which keeps the size of a change that few runs show yet, and as ranks, which bear any
+//! number of spikes. Neither depends on the order, so the shuffles remain a fair test.
 
 use std::ops::Range;
 
@@ -25,10 +29,10 @@ pub fn of(series: &[Vec<Option<f64>>]) -> Vec<Vec<usize>> {
     // Noise grows with a cost, and on this scale one long pause does not outweigh the rest.
     let logs: Vec<Vec<_>> =
         series.iter().map(|costs| costs.iter().map(|cost| cost.map(f64::ln)).collect()).collect();
-    let changes = |own: &Vec<Option<f64>>| {
-        let (mut found, mut parts) = (Vec::new(), vec![(0..own.len(), FALSE_ALARMS)]);
+    let changes = |own: usize| {
+        let (mut found, mut parts) = (Vec::new(), vec![(0..logs[own].len(), FALSE_ALARMS)]);
         while let Some((runs, alpha)) = parts.pop() {
-            if let Some(index) = change(own, &logs, runs.clone(), alpha) {
+            if let Some(index) = change(&logs, own, runs.clone(), alpha) {
                 found.push(index);
                 parts.extend([(runs.start..index, alpha / 2.0), (index..runs.end, alpha / 2.0)]);
             }
@@ -36,19 +40,18 @@ pub fn of(series: &[Vec<Option<f64>>]) -> Vec<Vec<usize>> {
         found.sort_unstable();
         found
     };
-    logs.iter().map(changes).collect()
+    (0..logs.len()).map(changes).collect()
 }
 
-fn change(
-    own: &[Option<f64>],
-    all: &[Vec<Option<f64>>],
-    runs: Range<usize>,
-    alpha: f64,
-) -> Option<usize> {
-    let mut order: Vec<usize> = runs.clone().collect();
-    let (index, explained) = best_split(own, &order)?;
+/// The first run after a change in the series `own`, among `runs`.
+fn change(all: &[Vec<Option<f64>>], own: usize, runs: Range<usize>, alpha: f64) -> Option<usize> {
+    let forms: Vec<_> = all.iter().map(|series| Scores::of(&series[runs.clone()])).collect();
+    let mut order: Vec<usize> = (0..runs.len()).collect();
+    let splits = forms[own].iter().filter_map(|scores| scores.best_split(&order));
+    let (split, explained) = splits.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let index = runs.start + split;
     let [before, after] = [runs.start..index, index..runs.end]
-        .map(|part| Spread::of(own[part].iter().flatten().copied()));
+        .map(|part| Spread::of(all[own][part].iter().flatten().copied()));
     if (before?.median - after?.median).abs() < MIN_RATIO.ln() {
         return None;
     }
@@ -56,64 +59,58 @@ fn change(
     let mut as_good = (0..SHUFFLES).filter(|_| {
         checkpoint();
         random.shuffle(&mut order);
-        all.iter()
-            .filter_map(|series| best_split(series, &order))
-            .any(|it| it.1 >= explained - 1e-9)
+        let mut splits = forms.iter().flatten().filter_map(|scores| scores.best_split(&order));
+        splits.any(|split| split.1 >= explained - 1e-9)
     });
     as_good.nth((alpha * SHUFFLES as f64) as usize).is_none().then_some(index)
 }
 
-/// The first run after the best split, and the share of the variance that it explains. `None` if
-/// that split only cuts off a spike at one end.
-fn best_split(series: &[Option<f64>], order: &[usize]) -> Option<(usize, f64)> {
-    let known = || order.iter().filter_map(|&run| Some((run, series[run]?)));
-    let count = known().count();
-    let mean = known().map(|(_, value)| value).sum::<f64>() / count as f64;
-    let (mut sum, mut squares, mut best) = (0.0_f64, 0.0, (0, 0, 0.0));
-    for (before, (run, value)) in known().enumerate() {
-        let between = sum.powi(2) * count as f64 / (before * (count - before)).max(1) as f64;
-        if between > best.2 {
-            best = (before, run, between);
-        }
-        sum += value - mean;
-        squares += (value - mean).powi(2);
-    }
-    let (before, run, between) = best;
-    (before >= MIN_RUNS && count - before >= MIN_RUNS).then(|| (run, between / squares))
+/// One form of a series.
+struct Scores {
+    /// From their mean.
+    deviations: Vec<Option<f64>>,
+    known: usize,
+    squares: f64,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Levels times noise with a long tail: one run in ten costs up to five times as much.
-    fn noisy(levels: &[f64], random: &mut fastrand::Rng) -> Vec<Option<f64>> {
-        let mut noise = || (1.0 + 0.3 * random.f64()) * (1.0 + 4.0 * random.f64().powi(12));
-        levels.iter().map(|level| Some(level * noise())).collect()
+impl Scores {
+    /// Both forms, or none if the runs are too few for two levels.
+    fn of(series: &[Option<f64>]) -> Vec<Self> {
+        let mut sorted: Vec<f64> = series.iter().flatten().copied().collect();
+        if sorted.len() < 2 * MIN_RUNS {
+            return Vec::new();
+        }
+        sorted.sort_by(f64::total_cmp);
+        let highest_level = sorted[sorted.len() - MIN_RUNS];
+        // Ties share the middle of their ranks.
+        let rank = |value: f64| {
+            let below = sorted.partition_point(|&other| other < value);
+            (below as f64).midpoint(sorted.partition_point(|&other| other <= value) as f64)
+        };
+        vec![Self::new(series, |value| value.min(highest_level)), Self::new(series, rank)]
     }
 
-    #[test]
-    fn noise_alone_marks_at_most_one_series_in_twenty() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let is_marked = |trial: &usize| {
-            let series = [(); 3].map(|()| noisy(&vec![1.0; 8 + trial % 16], &mut random));
-            !of(&series).concat().is_empty()
-        };
-        let marked = (0..300).filter(is_marked).count();
-        assert!(marked <= 15, "{marked} of 300");
+    fn new(series: &[Option<f64>], score: impl Fn(f64) -> f64) -> Self {
+        let known = series.iter().flatten().count();
+        let mean = series.iter().flatten().map(|&it| score(it)).sum::<f64>() / known as f64;
+        let deviations: Vec<_> = series.iter().map(|&it| Some(score(it?) - mean)).collect();
+        let squares = deviations.iter().flatten().map(|deviation| deviation.powi(2)).sum();
+        Self { deviations, known, squares }
     }
 
-    #[test]
-    fn each_lasting_change_is_marked_and_no_spike_is() {
-        let found = |levels: &[&[f64]]| {
-            let costs = levels.concat().into_iter().zip([1.0, 1.1, 0.9, 1.05].into_iter().cycle());
-            of(&[costs.map(|(level, noise)| (level > 0.0).then_some(level * noise)).collect()])
-                .concat()
-        };
-        assert_eq!(found(&[&[1.0; 8], &[2.0; 4]]), [8]);
-        assert_eq!(found(&[&[1.0; 8], &[0.0; 2], &[2.0; 7], &[9.0; 7]]), [10, 17]);
-        assert_eq!(found(&[&[1.0; 10], &[9.0], &[1.0; 10]]), [0; 0]);
-        assert_eq!(found(&[&[1.0; 30], &[9.0; 2]]), [0; 0]);
-        assert_eq!((of(&[vec![Some(0.3); 9]]), of(&[Vec::new()])), (vec![vec![]], vec![vec![]]));
+    /// The first run after the best split, and the share of the variance that it explains. `None`
+    /// if that split only cuts off a spike at one end.
+    fn best_split(&self, order: &[usize]) -> Option<(usize, f64)> {
+        let (mut before, mut sum, mut best) = (0, 0.0, (0, 0, 0.0));
+        for &run in order {
+            let Some(deviation) = self.deviations[run] else { continue };
+            let between = sum * sum * self.known as f64 / (before * (self.known - before)) as f64;
+            if before > 0 && between > best.2 {
+                best = (before, run, between);
+            }
+            (before, sum) = (before + 1, sum + deviation);
+        }
+        let (before, run, between) = best;
+        (before.min(self.known - before) >= MIN_RUNS).then(|| (run, between / self.squares))
     }
 }

@@ -1,6 +1,8 @@
 //! Key figures over a series of traces, and the builds at which one changed for good.
 
 mod changes;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -89,11 +91,8 @@ pub struct Change {
 
 impl TrendQuery {
     pub fn admit(&self) -> Result<(), AnswerError> {
-        AnswerError::at_most(
-            MAX_CURVE_FIGURES,
-            "windows` times `quantiles",
-            self.curve_labels().len(),
-        )
+        let figures = self.windows().len().saturating_mul(self.mmu.quantiles.len() + 1);
+        AnswerError::at_most(MAX_CURVE_FIGURES, "windows` times `quantiles", figures)
     }
 
     fn windows(&self) -> Vec<Nanos> {
