@@ -10,6 +10,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System,
 
 use super::Scratch;
 use super::signals::Signals;
+use crate::runtimes::hotspot::{LOG_DECORATORS, LOG_TAGS};
 use crate::runtimes::launch::output_of;
 
 const POLL: Duration = Duration::from_millis(200);
@@ -28,14 +29,8 @@ pub fn attach(pid: u32, duration: Duration, scratch: &mut Scratch) -> anyhow::Re
     }
 
     let (output, named) = (format!("output={path}"), format!("name={name}"));
-    let decorators = "decorators=time,uptimenanos,level,tags";
-    let reply = jvm.ask(&[
-        "VM.log",
-        &output,
-        "what=gc*,gc+jni=debug,safepoint",
-        decorators,
-        "output_options=filecount=0",
-    ]);
+    let (what, decorators) = (format!("what={LOG_TAGS}"), format!("decorators={LOG_DECORATORS}"));
+    let reply = jvm.ask(&["VM.log", &output, &what, &decorators, "output_options=filecount=0"]);
     // JDK 8 cannot add a log while it runs.
     let by_jfr = reply.contains("Unknown diagnostic command");
     let log = if by_jfr {

@@ -7,7 +7,7 @@ mod case;
 mod dotnet;
 pub mod findings;
 mod go;
-mod hotspot;
+pub mod hotspot;
 mod knob;
 pub mod launch;
 mod native_image;

@@ -15,6 +15,23 @@ use crate::runtimes::launch::{Launch, output_of};
 
 pub struct HotSpot;
 
+// Macros, so that a recipe can be built from them with `concat!`.
+macro_rules! log_tags {
+    () => {
+        "gc*,gc+jni=debug,safepoint"
+    };
+}
+macro_rules! log_decorators {
+    () => {
+        "time,uptimenanos,level,tags"
+    };
+}
+
+/// What a unified log should hold. Only `gc+jni` times the stalls behind JNI critical sections, and
+/// it adds a line or two to a collection.
+pub const LOG_TAGS: &str = log_tags!();
+pub const LOG_DECORATORS: &str = log_decorators!();
+
 const XMX: Knob = Knob {
     limit: Limit::Heap,
     label: "Heap limit",
@@ -103,9 +120,7 @@ impl Profile for HotSpot {
     fn prepare(&self, launch: &mut Launch) -> io::Result<()> {
         let log = launch.file("java-%p.log");
         // JDK 8 does not read this variable, and would refuse the flag.
-        let unified = format!(
-            "'-Xlog:gc*,gc+jni=debug,safepoint:file={log}:time,uptimenanos,level,tags:filecount=0'"
-        );
+        let unified = format!("'-Xlog:{LOG_TAGS}:file={log}:{LOG_DECORATORS}:filecount=0'");
         launch.append("JDK_JAVA_OPTIONS", " ", &unified);
         let java = match std::env::var_os("JAVA_HOME") {
             _ if launch.runs("java") => launch.program.clone(),
@@ -128,7 +143,13 @@ impl Profile for HotSpot {
         &[
             Recipe {
                 title: "Java 9 and later",
-                command: "java '-Xlog:gc*,safepoint:file=gc.log:time,uptimenanos,level,tags' …",
+                command: concat!(
+                    "java '-Xlog:",
+                    log_tags!(),
+                    ":file=gc.log:",
+                    log_decorators!(),
+                    "' …"
+                ),
                 note: "A flight recording made with settings=profile also works.",
             },
             Recipe {
