@@ -106,12 +106,7 @@ impl Backend {
 
     fn open_bucket(name: &str, prefix: &str) -> io::Result<Self> {
         use AmazonS3ConfigKey::{Client, Endpoint, S3Endpoint};
-        // It fails only if the program that embeds this one has already chosen a provider.
-        #[allow(
-            deprecated,
-            reason = "it lacks only post-quantum key exchange, as the manual says"
-        )]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        crate::tls::install();
         let builder = AmazonS3Builder::from_env();
         let endpoint =
             builder.get_config_value(&S3Endpoint).or(builder.get_config_value(&Endpoint));

@@ -75,13 +75,16 @@ fn match_pauses(suspensions: &[Suspension], collections: &mut [Gathered]) -> Vec
             }
         }
     }
-    let background =
-        Vec::from_iter((0..collections.len()).filter(|&it| collections[it].is_background));
+    let background = background_indexes(collections);
     for pause in pauses.iter_mut().filter(|pause| pause.suspension.reason == FOR_PREPARATION) {
         let running = running_at(pause.suspension.suspended, &background, collections);
         pause.owner = pause.owner.or(running);
     }
     pauses
+}
+
+fn background_indexes(collections: &[Gathered]) -> Vec<usize> {
+    (0..collections.len()).filter(|&index| collections[index].is_background).collect()
 }
 
 /// The one of the `background` collections that is under way.
@@ -182,8 +185,7 @@ fn add_concurrent_work(
     activities: &[Timed],
     collections: &[Gathered],
 ) -> Result<(), LimitExceeded> {
-    let background =
-        Vec::from_iter((0..collections.len()).filter(|&it| collections[it].is_background));
+    let background = background_indexes(collections);
     let mut is_timed = vec![false; collections.len()];
     for &Timed { activity, thread, start, end } in activities {
         let owner = running_at(start, &background, collections);
