@@ -2,7 +2,7 @@
 
 use crate::analysis::running::RunningClock;
 use crate::analysis::{Selection, cancel};
-use crate::model::{Collection, CollectionKind, Nanos, Track};
+use crate::model::{Collection, CollectionKind, Copying, Nanos, Track};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Interval {
@@ -34,23 +34,25 @@ pub fn intervals(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Interva
     let end_of = |index: usize| {
         sized.get(index + 1).map_or(sized[index].end, |next| next.start.min(sized[index].end))
     };
-    let interval = |index: usize| {
+    let mut intervals = Vec::with_capacity(selection.collections().len());
+    for index in (1..sized.len()).filter(|&index| selection.holds(sized[index].start)) {
         cancel::checkpoint();
         let (previous, collection) = (sized[index - 1], sized[index]);
         let (start, end) = (end_of(index - 1), end_of(index));
-        let young = allocated_young(track, previous, collection);
-        let allocated = allocated_between(track, previous, collection);
-        Interval {
+        let copying = track.details(collection).copying.unwrap_or_default();
+        let young = allocated_young(track, previous, &copying);
+        let allocated = allocated(previous, collection, young);
+        intervals.push(Interval {
             start,
             end,
             running: clock.at(end) - clock.at(start),
             allocated,
             young: young.min(allocated),
-            promoted: track.details(collection).copying.and_then(|copying| copying.promoted),
+            promoted: copying.promoted,
             undercounted: collection.allocated.get().is_none() && is_concurrent(collection, clock),
-        }
-    };
-    (1..sized.len()).filter(|&index| selection.holds(sized[index].start)).map(interval).collect()
+        });
+    }
+    intervals
 }
 
 /// Whether the program ran for some of the collection.
@@ -62,13 +64,18 @@ pub fn is_concurrent(collection: &Collection, clock: &RunningClock) -> bool {
 
 /// The bytes allocated from the end of one collection to the end of the next.
 pub fn allocated_between(track: &Track, previous: &Collection, next: &Collection) -> Option<u64> {
-    let growth = || Some(next.heap?.before.saturating_sub(previous.heap?.after));
-    // Old regions freed between two young pauses hide some of the growth, but none of eden.
-    next.allocated.get().or_else(|| growth().max(allocated_young(track, previous, next)))
+    let copying = track.details(next).copying.unwrap_or_default();
+    allocated(previous, next, allocated_young(track, previous, &copying))
 }
 
-fn allocated_young(track: &Track, previous: &Collection, collection: &Collection) -> Option<u64> {
-    let copying = track.details(collection).copying?;
+fn allocated(previous: &Collection, next: &Collection, young: Option<u64>) -> Option<u64> {
+    let growth = || Some(next.heap?.before.saturating_sub(previous.heap?.after));
+    // Old regions freed between two young pauses hide some of the growth, but none of eden.
+    next.allocated.get().or_else(|| growth().max(young))
+}
+
+/// `copying` is that of the collection after `previous`.
+fn allocated_young(track: &Track, previous: &Collection, copying: &Copying) -> Option<u64> {
     let eden = copying.eden?;
     // Where eden is the whole young generation, it still holds what survived the last time.
     let stayed = || {

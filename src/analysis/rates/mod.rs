@@ -164,7 +164,7 @@ impl Flow {
         let time: Nanos = intervals.iter().map(|interval| interval.end - interval.start).sum();
         let flow = |bytes: fn(&Interval) -> Option<u64>| {
             let total = intervals.iter().filter_map(bytes).reduce(u64::saturating_add);
-            (total, total.and_then(|total| speeds::bytes_per_ms(&[(total, time)])))
+            (total, total.and_then(|total| speeds::per_ms(total as f64, time)))
         };
         let (allocated_bytes, allocation_bytes_per_ms) = flow(|interval| interval.allocated);
         let (promoted_bytes, promotion_bytes_per_ms) = flow(|interval| interval.promoted);

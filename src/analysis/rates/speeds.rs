@@ -2,6 +2,8 @@
 //!
 //! That is not a mean of ratios, in which one tiny sample would count as much as a large one.
 
+use std::collections::VecDeque;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -9,7 +11,7 @@ use super::intervals::{Interval, is_concurrent};
 use crate::analysis::findings::Words;
 use crate::analysis::running::RunningClock;
 use crate::analysis::{Selection, cancel};
-use crate::model::{Collection, CollectionKind, Nanos, Speed, Track};
+use crate::model::{CollectionKind, Nanos, Speed};
 
 const SAMPLES_KEPT: usize = 10;
 const FASTEST: f64 = (1 << 30) as f64;
@@ -80,6 +82,83 @@ pub struct SpeedFigures {
 /// Bytes, and the time that they took.
 pub type Sample = (u64, Nanos);
 
+/// The totals of one speed's samples, and the latest of them.
+#[derive(Default)]
+struct Samples {
+    count: usize,
+    bytes: f64,
+    time: Nanos,
+    latest: VecDeque<Sample>,
+}
+
+impl Samples {
+    /// Does nothing where the file lacks the bytes.
+    fn add(&mut self, bytes: Option<u64>, time: Nanos) {
+        let Some(bytes) = bytes else { return };
+        self.count += 1;
+        self.bytes += bytes as f64;
+        self.time += time;
+        if self.latest.len() == SAMPLES_KEPT {
+            self.latest.pop_front();
+        }
+        self.latest.push_back((bytes, time));
+    }
+
+    fn figures(mut self, speed: SpeedKind, runtime_bytes_per_ms: Option<f64>) -> SpeedFigures {
+        SpeedFigures {
+            speed,
+            samples: self.count,
+            recent_bytes_per_ms: bytes_per_ms(self.latest.make_contiguous()).map(clamped),
+            runtime_bytes_per_ms,
+            overall_bytes_per_ms: per_ms(self.bytes, self.time),
+        }
+    }
+}
+
+/// The samples of each speed that collections give. No file gives the bytes that incremental steps
+/// marked.
+#[derive(Default)]
+struct CollectionSamples {
+    young: Samples,
+    survivors: Samples,
+    full: Samples,
+    final_pause: Samples,
+    compaction: Samples,
+    cycle: Samples,
+}
+
+impl CollectionSamples {
+    fn of(selection: &Selection<'_>, clock: &RunningClock) -> Self {
+        let mut samples = Self::default();
+        for collection in selection.collections() {
+            cancel::checkpoint();
+            let copying = selection.track.details(collection).copying.unwrap_or_default();
+            let (length, in_steps) =
+                (collection.end - collection.start, collection.marking.is_some());
+            let pause = length - (clock.at(collection.end) - clock.at(collection.start));
+            let heap = collection.heap.map(|heap| heap.before);
+            match collection.kind {
+                CollectionKind::Young => {
+                    samples.young.add(copying.young_before, pause);
+                    samples.survivors.add(copying.copied, pause);
+                }
+                CollectionKind::Full if !in_steps => samples.full.add(heap, pause),
+                CollectionKind::Concurrent if !in_steps && is_concurrent(collection, clock) => {
+                    samples.cycle.add(heap, length);
+                }
+                _ => {}
+            }
+            if in_steps {
+                samples.final_pause.add(heap, pause);
+            }
+            if let Some(time) = copying.region_size.and(copying.evacuation_time) {
+                samples.compaction.add(copying.copied, time);
+            }
+        }
+        samples
+    }
+}
+
 /// The speeds of which anything is known.
 pub fn speeds(
     selection: &Selection<'_>,
@@ -93,14 +172,10 @@ pub fn speeds(
 }
 
 fn collection_speeds(selection: &Selection<'_>, clock: &RunningClock) -> Vec<SpeedFigures> {
-    let figures = |kind, own: Option<Speed>| {
-        cancel::checkpoint();
-        let sample = |collection| sample(kind, selection.track, collection, clock);
-        let samples: Vec<Sample> = selection.collections().iter().filter_map(sample).collect();
-        SpeedFigures::of(kind, &samples, own.and_then(|own| latest_own(selection, own)))
-    };
-    let mut young = figures(SpeedKind::Young, Some(Speed::YoungCollection));
-    let mut survivors = figures(SpeedKind::YoungSurvivors, None);
+    let samples = CollectionSamples::of(selection, clock);
+    let own = |speed| latest_own(selection, speed);
+    let mut young = samples.young.figures(SpeedKind::Young, own(Speed::YoungCollection));
+    let mut survivors = samples.survivors.figures(SpeedKind::YoungSurvivors, None);
     // A runtime's versions differ in which of the two they print, and no line says which.
     let distance = |speed: &SpeedFigures| {
         Some((speed.recent_bytes_per_ms? / young.runtime_bytes_per_ms?).ln().abs())
@@ -108,9 +183,9 @@ fn collection_speeds(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Spe
     if distance(&survivors).zip(distance(&young)).is_some_and(|(near, far)| near < far) {
         survivors.runtime_bytes_per_ms = young.runtime_bytes_per_ms.take();
     }
-    let whole = figures(SpeedKind::Full, None);
-    let last = figures(SpeedKind::FinalPause, None);
-    let marking = figures(SpeedKind::Marking, Some(Speed::Marking));
+    let whole = samples.full.figures(SpeedKind::Full, None);
+    let last = samples.final_pause.figures(SpeedKind::FinalPause, None);
+    let marking = Samples::default().figures(SpeedKind::Marking, own(Speed::Marking));
     let combined = SpeedFigures {
         samples: if marking.runtime_bytes_per_ms.is_some() { last.samples } else { whole.samples },
         recent_bytes_per_ms: combined(
@@ -118,75 +193,41 @@ fn collection_speeds(selection: &Selection<'_>, clock: &RunningClock) -> Vec<Spe
             last.recent_bytes_per_ms,
             whole.recent_bytes_per_ms.filter(|_| last.samples > 0),
         ),
-        ..figures(SpeedKind::Combined, Some(Speed::FullCollection))
+        ..Samples::default().figures(SpeedKind::Combined, own(Speed::FullCollection))
     };
-    let compaction = figures(SpeedKind::Compaction, Some(Speed::Compaction));
-    let cycle = figures(SpeedKind::ConcurrentCycle, None);
+    let compaction = samples.compaction.figures(SpeedKind::Compaction, own(Speed::Compaction));
+    let cycle = samples.cycle.figures(SpeedKind::ConcurrentCycle, None);
     vec![young, survivors, whole, last, marking, combined, compaction, cycle]
 }
 
-/// What a collection adds to one speed. No file gives the bytes that incremental steps marked.
-fn sample(
-    kind: SpeedKind,
-    track: &Track,
-    collection: &Collection,
-    clock: &RunningClock,
-) -> Option<Sample> {
-    let (length, heap) = (collection.end - collection.start, collection.heap);
-    let pause = || length - (clock.at(collection.end) - clock.at(collection.start));
-    let (copying, in_steps) = (|| track.details(collection).copying, collection.marking.is_some());
-    match (kind, collection.kind) {
-        (SpeedKind::Young, CollectionKind::Young) => Some((copying()?.young_before?, pause())),
-        (SpeedKind::YoungSurvivors, CollectionKind::Young) => Some((copying()?.copied?, pause())),
-        (SpeedKind::Full, CollectionKind::Full) if !in_steps => Some((heap?.before, pause())),
-        (SpeedKind::FinalPause, _) if in_steps => Some((heap?.before, pause())),
-        (SpeedKind::Compaction, _) => {
-            let copying = copying().filter(|copying| copying.region_size.is_some())?;
-            copying.copied.zip(copying.evacuation_time)
-        }
-        (SpeedKind::ConcurrentCycle, CollectionKind::Concurrent)
-            if !in_steps && is_concurrent(collection, clock) =>
-        {
-            Some((heap?.before, length))
-        }
-        _ => None,
-    }
-}
-
 fn allocation_speeds(selection: &Selection<'_>, intervals: &[Interval]) -> [SpeedFigures; 4] {
-    let samples = |bytes: fn(&Interval) -> Option<u64>| -> Vec<Sample> {
-        intervals.iter().filter_map(|interval| Some((bytes(interval)?, interval.running))).collect()
-    };
-    let young = samples(|interval| interval.young);
-    let old = samples(|interval| interval.allocated?.checked_sub(interval.young?));
-    let all = samples(|interval| interval.allocated);
+    let [mut young, mut old, mut all, mut last_seconds] = <[Samples; 4]>::default();
+    for interval in intervals {
+        let both = interval.allocated.zip(interval.young);
+        young.add(interval.young, interval.running);
+        old.add(both.and_then(|(all, young)| all.checked_sub(young)), interval.running);
+        all.add(interval.allocated, interval.running);
+    }
+    for &(bytes, time) in current(all.latest.make_contiguous()) {
+        last_seconds.add(Some(bytes), time);
+    }
     let own = |speed| latest_own(selection, speed);
     [
-        SpeedFigures::of(SpeedKind::YoungAllocation, &young, own(Speed::YoungAllocation)),
-        SpeedFigures::of(SpeedKind::OldAllocation, &old, None),
-        SpeedFigures::of(SpeedKind::Allocation, &all, own(Speed::Allocation)),
+        young.figures(SpeedKind::YoungAllocation, own(Speed::YoungAllocation)),
+        old.figures(SpeedKind::OldAllocation, None),
+        all.figures(SpeedKind::Allocation, own(Speed::Allocation)),
         SpeedFigures {
             overall_bytes_per_ms: None,
-            ..SpeedFigures::of(SpeedKind::CurrentAllocation, current(&all), None)
+            ..last_seconds.figures(SpeedKind::CurrentAllocation, None)
         },
     ]
 }
 
-impl SpeedFigures {
-    pub fn of(speed: SpeedKind, samples: &[Sample], runtime_bytes_per_ms: Option<f64>) -> Self {
-        Self {
-            speed,
-            samples: samples.len(),
-            recent_bytes_per_ms: bytes_per_ms(last_kept(samples)).map(clamped),
-            runtime_bytes_per_ms,
-            overall_bytes_per_ms: bytes_per_ms(samples),
-        }
-    }
+pub fn bytes_per_ms(samples: &[Sample]) -> Option<f64> {
+    per_ms(samples.iter().map(|it| it.0 as f64).sum(), samples.iter().map(|it| it.1).sum())
 }
 
-pub fn bytes_per_ms(samples: &[Sample]) -> Option<f64> {
-    let time: Nanos = samples.iter().map(|sample| sample.1).sum();
-    let bytes: f64 = samples.iter().map(|sample| sample.0 as f64).sum();
+pub fn per_ms(bytes: f64, time: Nanos) -> Option<f64> {
     (time > Nanos::ZERO).then(|| bytes / time.as_millis_f64())
 }
 
@@ -195,13 +236,9 @@ fn clamped(speed: f64) -> f64 {
     if speed > 0.0 { speed.clamp(1.0, FASTEST) } else { 0.0 }
 }
 
-fn last_kept(samples: &[Sample]) -> &[Sample] {
-    &samples[samples.len().saturating_sub(SAMPLES_KEPT)..]
-}
-
 /// The newest of the samples kept, as many as it takes to hold five seconds.
-pub fn current(samples: &[Sample]) -> &[Sample] {
-    let (kept, mut time) = (last_kept(samples), Nanos::ZERO);
+pub fn current(kept: &[Sample]) -> &[Sample] {
+    let mut time = Nanos::ZERO;
     let oldest = kept.iter().rposition(|sample| {
         time += sample.1;
         time >= CURRENT_TIME
