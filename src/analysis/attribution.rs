@@ -30,7 +30,7 @@ pub fn attribute<'a>(
     mut on_span: impl FnMut(&'a Span, f64),
 ) -> PerCategory<f64> {
     let (weights, include, range) = (
-        SpanWeights::new(selection.track, flags.view, selection.cpus),
+        SpanWeights::new(selection.track, flags.view, selection.scope.cpus),
         flags.include(),
         selection.range,
     );

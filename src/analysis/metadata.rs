@@ -148,29 +148,43 @@ pub fn poorest(all: impl Iterator<Item = Fidelity>) -> Fidelity {
     all.max_by_key(|&it| (it.doubt(), it == Fidelity::Measured)).unwrap_or_default()
 }
 
-/// A sentence for each shortcoming, naming together the categories that share it.
+/// One caveat for each remedy, which names the categories that it would record better.
 fn caveats(used: &[Category], coverage: &PerCategory<Coverage>) -> Vec<String> {
-    let caveat = |&category: &Category| {
-        let own = &coverage[category];
-        let alike: Vec<&str> = used
-            .iter()
-            .filter(|&&other| coverage[other] == *own)
-            .map(|other| other.name())
-            .collect();
-        let subject = match alike.as_slice() {
-            [first, ..] if *first != category.name() => return None,
-            [most @ .., last] if !most.is_empty() => format!("{} and {last} are", most.join(", ")),
-            _ => format!("{category} is"),
-        };
-        let shortcoming = match own.fidelity {
-            Fidelity::Estimated => "estimated",
-            Fidelity::Absent => "absent, and so not counted",
-            Fidelity::Measured | Fidelity::NotApplicable => return None,
-        };
-        let advice = own.advice.as_deref().unwrap_or_default();
-        Some(format!("{subject} {shortcoming}. {advice}").trim_end().to_owned())
+    // Advice ends with its remedy, and any sentences before that explain.
+    let advice = |category: Category| {
+        let text = coverage[category].advice.as_deref().unwrap_or_default();
+        text.split_at(text.rfind(". ").map_or(0, |end| end + 2))
     };
-    used.iter().filter_map(caveat).collect()
+    let is_lacking =
+        |&it: &Category| matches!(coverage[it].fidelity, Fidelity::Estimated | Fidelity::Absent);
+    let lacking = || used.iter().copied().filter(is_lacking);
+    let caveat = |remedy: &str| {
+        let sharing = || lacking().filter(|&category| advice(category).1 == remedy);
+        let clause = |(fidelity, shortcoming): (Fidelity, &str)| {
+            let alike = sharing().filter(|&category| coverage[category].fidelity == fidelity);
+            Some(match alike.map(Category::name).collect::<Vec<_>>().split_last()? {
+                (only, []) => format!("{only} is {shortcoming}"),
+                (last, most) => format!("{} and {last} are {shortcoming}", most.join(", ")),
+            })
+        };
+        let shortcomings =
+            [(Fidelity::Estimated, "estimated"), (Fidelity::Absent, "absent, and so not counted")];
+        let clauses: Vec<String> = shortcomings.into_iter().filter_map(clause).collect();
+        let explanations = distinct(sharing().map(|category| advice(category).0)).concat();
+        format!("{}. {explanations}{remedy}", clauses.join("; ")).trim_end().to_owned()
+    };
+    distinct(lacking().map(|category| advice(category).1)).into_iter().map(caveat).collect()
+}
+
+/// Each of a few texts once, in their order.
+fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut kept = Vec::new();
+    for text in texts {
+        if !kept.contains(&text) {
+            kept.push(text);
+        }
+    }
+    kept
 }
 
 impl Selection<'_> {
@@ -189,8 +203,32 @@ impl Selection<'_> {
         if self.cpu_count().is_some() {
             return None;
         }
-        let weights = SpanWeights::new(self.track, view, self.cpus);
+        let weights = SpanWeights::new(self.track, view, self.scope.cpus);
         let spans = self.track.spans_of(category).filter(|span| weights.needs_cpus(span));
         spans.map(Span::processor_time).reduce(|sum, time| sum + time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remedy_is_given_once() {
+        let coverage = PerCategory::from_fn(|category| match category {
+            Category::Stw => Coverage::MEASURED,
+            Category::Background => Coverage::estimated("Record more."),
+            Category::Assist => Coverage::estimated("Waits are omitted. Record more."),
+            Category::Sweep => Coverage::absent("Record more."),
+            Category::Safepoint => Coverage::absent("Add a flag."),
+        });
+        assert_eq!(
+            caveats(&Category::ALL, &coverage),
+            [
+                "background and assist are estimated; sweep is absent, and so not counted. Waits \
+                 are omitted. Record more.",
+                "safepoint is absent, and so not counted. Add a flag."
+            ]
+        );
     }
 }

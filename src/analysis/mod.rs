@@ -50,7 +50,7 @@ pub use selection::{Selection, TimeRange};
 pub use source::Source;
 pub use summary::Summary;
 pub use time_point::{TimePoint, timestamp};
-pub use utilization::*;
+pub use utilization::Utilization;
 
 /// A question about one track, and the struct that answers it.
 pub trait Answer: serde::Serialize + utoipa::ToSchema + Sized {

@@ -44,6 +44,12 @@ impl Scope {
         self.from.into_iter().chain(self.to).any(is_date)
     }
 
+    /// Whether the track has the times and the dates that `from` and `to` need.
+    pub fn can_select_from(self, track: &Track) -> bool {
+        let has_times = track.is_placed() || self.from.or(self.to).is_none();
+        has_times && (!self.has_dates() || self.clock(track).start.is_some())
+    }
+
     /// How `from` and `to` were read, where that may not be what was meant.
     pub fn caveats(self) -> impl Iterator<Item = String> {
         let ends = [("from", self.from), ("to", self.to)];

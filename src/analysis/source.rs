@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cache::{Cache, LocalCache};
-use super::{AnswerError, FunctionKey, IncludeFlags, Selection, Utilization, View, mean_and_mmu};
+use super::utilization::{FunctionKey, mean_and_mmu};
+use super::{AnswerError, IncludeFlags, Selection, Utilization, View};
 use crate::model::requests::RequestLog;
 use crate::model::{Nanos, Trace};
 
@@ -62,6 +63,6 @@ impl Selection<'_> {
 
     fn function_key(&self, flags: &IncludeFlags) -> Result<FunctionKey, AnswerError> {
         self.require_placed_pauses()?;
-        Ok(FunctionKey { include: flags.include(), view: flags.view, cpus: self.cpus })
+        Ok(FunctionKey { include: flags.include(), view: flags.view, cpus: self.scope.cpus })
     }
 }

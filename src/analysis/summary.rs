@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Scope, Selection, Source, View};
-use crate::model::{Category, Collector, Fidelity, Nanos, PerCategory, Runtime, Span, Warning};
+use crate::model::{Collector, Fidelity, Nanos, PerCategory, Runtime, Warning};
 
 /// What a trace holds.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -65,7 +65,7 @@ impl TrackSummary {
     pub fn of(selection: &Selection<'_>) -> Self {
         let track = selection.track;
         let coverage = PerCategory::from_fn(|category| selection.coverage(category, View::System));
-        let pauses: Vec<Nanos> = selection.spans(Category::Stw).map(Span::length).collect();
+        let pauses: Vec<Nanos> = selection.pause_lengths().collect();
         Self {
             index: selection.index,
             name: track.name.clone(),

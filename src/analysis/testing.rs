@@ -47,7 +47,7 @@ pub fn ask<A: Answer>(source: &Source, scope: &str, own: &str) -> Result<A, Answ
     A::compute(&source.select(parse::<Scope>(scope))?, &parse(own))
 }
 
-fn parse<T: Args>(query: &str) -> T {
+pub fn parse<T: Args>(query: &str) -> T {
     let flags = query.split_terminator('&').map(|pair| format!("--{pair}"));
     let command = T::augment_args(Command::new("test").no_binary_name(true));
     T::from_arg_matches(&command.try_get_matches_from(flags).unwrap()).unwrap()

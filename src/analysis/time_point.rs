@@ -24,6 +24,12 @@ impl From<Nanos> for TimePoint {
     }
 }
 
+impl From<Timestamp> for TimePoint {
+    fn from(instant: Timestamp) -> Self {
+        Self::Date(Zone::UTC.time_zone().to_datetime(instant), Some(Zone::UTC))
+    }
+}
+
 impl FromStr for TimePoint {
     type Err = String;
 
@@ -79,11 +85,10 @@ impl TimePoint {
                 let date = zone.time_zone().to_timestamp(date).map_err(|_| "is out of range")?;
                 clock.offset_of(date).ok_or_else(no_dates)
             }
-            Self::TimeOfDay(time, zone) => {
-                let (start, end) =
-                    clock.start.zip(clock.timestamp(duration)).ok_or_else(no_dates)?;
+            Self::TimeOfDay(..) if clock.start.is_none() => Err(no_dates()),
+            Self::TimeOfDay(..) => {
                 let runs = format!("{} to {}", clock.label(Nanos::ZERO), clock.label(duration));
-                match occurrences(time, zone, start, end).as_slice() {
+                match self.occurrences(clock, duration).as_slice() {
                     [once] => clock.offset_of(*once).ok_or_else(no_dates),
                     [] => Err(format!("is a time of day that this track, from {runs}, lacks")),
                     [first, ..] => Err(format!(
@@ -95,6 +100,26 @@ impl TimePoint {
         }
     }
 
+    /// For a time of day, the first few instants at which a track that lasts `duration` holds it.
+    pub fn occurrences(self, clock: WallClock, duration: Nanos) -> Vec<Timestamp> {
+        let (Self::TimeOfDay(time, zone), Some(start), Some(end)) =
+            (self, clock.start, clock.timestamp(duration))
+        else {
+            return Vec::new();
+        };
+        let zone = zone.time_zone();
+        let days = zone.to_datetime(start).date().series(jiff::Span::new().days(1)).take(3);
+        let mut instants: Vec<Timestamp> = days
+            .map(|day| zone.to_ambiguous_timestamp(day.to_datetime(time)))
+            .flat_map(|instant| [instant.earlier(), instant.later()])
+            .flatten()
+            .filter(|&instant| (start..=end).contains(&instant))
+            .filter(|&instant| zone.to_datetime(instant).time() == time)
+            .collect();
+        instants.dedup();
+        instants
+    }
+
     /// Says how a duration that looks like a time of day was read.
     pub fn caveat(self, name: &str) -> Option<String> {
         let Self::ClockLike(time) = self else { return None };
@@ -103,21 +128,6 @@ impl TimePoint {
              time of day, add Z or an offset, as in 14:03:20Z."
         ))
     }
-}
-
-/// The first two instants from `start` to `end` at which the zone's clocks show `time`.
-fn occurrences(time: Time, zone: Zone, start: Timestamp, end: Timestamp) -> Vec<Timestamp> {
-    let zone = zone.time_zone();
-    let days = zone.to_datetime(start).date().series(jiff::Span::new().days(1)).take(3);
-    let mut instants: Vec<Timestamp> = days
-        .map(|day| zone.to_ambiguous_timestamp(day.to_datetime(time)))
-        .flat_map(|instant| [instant.earlier(), instant.later()])
-        .flatten()
-        .filter(|&instant| (start..=end).contains(&instant))
-        .filter(|&instant| zone.to_datetime(instant).time() == time)
-        .collect();
-    instants.dedup();
-    instants
 }
 
 /// Reads a date that has a time zone.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Answer, AnswerError, AnswerMetadata, IncludeFlags, Scope, Selection};
-use crate::model::{Category, Count, Nanos, Percent, Span, WallClock};
+use crate::model::{Category, Count, Nanos, Percent, WallClock};
 
 /// The window of [`KeyFigures::mmu_100ms`].
 pub const KEY_WINDOW: Nanos = Nanos::from_millis(100);
@@ -54,7 +54,7 @@ impl KeyFigures {
         let (mean, mmu) = selection.mean_and_mmu(flags, KEY_WINDOW).ok().unzip();
         Self {
             gc_share: mean.map(|mean| 1.0 - mean),
-            longest_pause_ns: selection.spans(Category::Stw).map(Span::length).max(),
+            longest_pause_ns: selection.pause_lengths().max(),
             mmu_100ms: mmu,
         }
     }
@@ -91,6 +91,14 @@ impl Answer for Tracks {
             caveats.retain(|caveat| !metadata.caveats.contains(caveat));
             metadata.caveats.append(&mut caveats);
         }
+        let in_file = selection.source.trace.tracks.iter();
+        let left_out = in_file.filter(|track| !selection.scope.can_select_from(track)).count();
+        metadata.caveats.extend((left_out > 0).then(|| {
+            format!(
+                "Tracks without the times or dates that `from` and `to` need are left out: {}.",
+                Count::from(left_out)
+            )
+        }));
         Ok(Self { tracks, metadata })
     }
 }

@@ -44,7 +44,7 @@ pub fn run(args: &CheckArgs) -> anyhow::Result<ExitCode> {
     args.query.admit(!args.baseline.is_empty())?;
     let baselines: Vec<Input> = args.baseline.iter().map(|path| Input::from(&**path)).collect();
     if args.requests.requests.is_some() {
-        ensure!(args.query.has_budget(), "--requests applies to --budget");
+        ensure!(args.query.verdict.has_budget(), "--requests applies to --budget");
         ensure!(runs.len() == 1, "--requests is the log of one run; check each run by itself");
     }
     let (mut runs, baselines) = (load(&runs)?, load(&baselines)?);

@@ -3,7 +3,7 @@
 use super::{CheckQuery, ROUNDING, Requirement, Status, Test};
 use crate::analysis::verdict::{Judgement, Verdict};
 use crate::analysis::{AnswerError, Selection, parameters};
-use crate::model::{Category, Fidelity, Nanos, Span};
+use crate::model::{Fidelity, Nanos};
 
 pub fn of(selection: &Selection<'_>, query: &CheckQuery) -> Vec<Requirement> {
     let metadata = query.metadata(selection);
@@ -39,7 +39,7 @@ pub fn of(selection: &Selection<'_>, query: &CheckQuery) -> Vec<Requirement> {
         }
     };
     let max_pause = |limit_ns| {
-        let longest = selection.spans(Category::Stw).map(Span::length).max().unwrap_or_default();
+        let longest = selection.pause_lengths().max().unwrap_or_default();
         let pause_ns =
             (selection.track.coverage.stw.fidelity != Fidelity::Absent).then_some(longest);
         requirement(Test::MaxPause { limit_ns, pause_ns }, longest > limit_ns, None)

@@ -127,10 +127,10 @@ impl CheckQuery {
     /// Refuses a check that could not fail, or that has a flag with nothing to act on.
     pub fn admit(&self, has_baselines: bool) -> Result<(), AnswerError> {
         let has_windows = has_baselines || !self.min_mmu.is_empty();
-        let fault = if !has_windows && self.max_pause.is_none() && !self.has_budget() {
+        let fault = if !has_windows && self.max_pause.is_none() && !self.verdict.has_budget() {
             "there is nothing to check; give --budget 50ms, --min-mmu 10ms=0.5, --max-pause 5ms or \
              --baseline FILE"
-        } else if self.verdict.rate.is_some() && !self.has_budget() {
+        } else if self.verdict.rate.is_some() && !self.verdict.has_budget() {
             "--rate applies to --budget"
         } else if has_windows && self.flags().include() == CategorySet::default() {
             "--include is empty, so no window could fail"
@@ -142,10 +142,6 @@ impl CheckQuery {
             return self.verdict.budget().map(drop);
         };
         Err(AnswerError::BadQuery(fault.to_owned()))
-    }
-
-    pub fn has_budget(&self) -> bool {
-        self.verdict.budget.is_some() || self.verdict.work.is_some()
     }
 
     fn named(&self) -> impl Iterator<Item = Category> {
@@ -166,9 +162,7 @@ impl CheckQuery {
         // A track that the range cannot be placed on would go unchecked.
         let tracks = source.trace.tracks.iter().enumerate().filter(|_| self.scope.track.is_none());
         for (index, track) in tracks {
-            if !track.is_placed()
-                || self.scope.has_dates() && self.scope.clock(track).start.is_none()
-            {
+            if !self.scope.can_select_from(track) {
                 source.select(Scope { track: Some(index), ..self.scope }).map_err(named)?;
             }
         }
@@ -225,7 +219,7 @@ impl Check {
             baselines.iter().map(|it| query.tracks(it)).collect::<Result<_, _>>()?;
         let mut requirements: Vec<_> =
             runs.iter().flatten().flat_map(|it| limits::of(it, query)).collect();
-        for track in runs.iter().flatten().filter(|_| query.has_budget()) {
+        for track in runs.iter().flatten().filter(|_| query.verdict.has_budget()) {
             requirements.push(limits::budget(track, query)?);
         }
         let include: Vec<Category> = query.flags().include().iter().collect();

@@ -23,9 +23,9 @@ pub struct SideBudget {
 }
 
 impl SideBudget {
-    /// `None` unless the query names a budget, or what one follows from.
+    /// `None` unless the query has a budget.
     pub fn of(runs: &[Selection<'_>], query: &VerdictQuery) -> Result<Option<Self>, AnswerError> {
-        if query.budget.is_none() && query.work.is_none() {
+        if !query.has_budget() {
             return Ok(None);
         }
         let (budget, all) = (query.budget()?, try_map(runs, |run| Judgement::of(run, query))?);

@@ -8,7 +8,7 @@ use super::{FigureValue, Outcome, Side, try_map};
 use crate::analysis::mmu::MmuQuery;
 use crate::analysis::significance::FALSE_ALARMS;
 use crate::analysis::{AnswerError, IncludeFlags, Selection, View};
-use crate::model::{Category, Fidelity, Nanos, Span};
+use crate::model::{Category, Fidelity, Nanos};
 
 const KEY_WINDOWS: [Nanos; 4] =
     [Nanos::from_millis(1), Nanos::from_millis(10), Nanos::from_millis(100), Nanos::from_secs(1)];
@@ -155,9 +155,7 @@ impl Measure {
         Ok(match self {
             Self::Mmu(window) => run.utilization(flags)?.mmu(range, &[window]).pop(),
             Self::MeanUtilization => Some(run.utilization(flags)?.mean(range)),
-            Self::LongestPause => {
-                Some(run.spans(Category::Stw).map(Span::length).max().unwrap_or_default().as_f64())
-            }
+            Self::LongestPause => Some(run.pause_lengths().max().unwrap_or_default().as_f64()),
             Self::Lost(category) => match run.coverage(category, View::System).fidelity {
                 Fidelity::Absent => None,
                 _ => Some(

@@ -4,6 +4,7 @@ use super::rule::{RuleInput, Tally, counted};
 use super::symptom::Weight;
 use super::{Problem, Symptom};
 use crate::analysis::assists::{Payer, by_payer, waits};
+use crate::analysis::requests::is_one_delay;
 use crate::model::{AssistKind, Nanos, Percent};
 
 /// Of all processors' time.
@@ -27,7 +28,8 @@ pub fn mark_assists(input: &RuleInput<'_>) -> Option<Symptom> {
         marked,
         Percent(share)
     );
-    if let Some(Tally { longest, .. }) = marking.filter(|it| input.is_one_delay(&it.longest)) {
+    if let Some(Tally { longest, .. }) = marking.filter(|it| is_one_delay(input.track, &it.longest))
+    {
         let (length, at) = (longest.length(), input.at(longest.start));
         evidence += &format!(" The longest assist ran for {length}{at}.");
     }

@@ -22,6 +22,7 @@ mod tests;
 mod words;
 mod workers;
 
+pub(super) use fallbacks::is_for_room;
 pub use problem::Problem;
 pub use rule::counted;
 pub use symptom::Symptom;

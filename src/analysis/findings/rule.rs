@@ -3,10 +3,9 @@
 use super::fallbacks::is_fallback;
 use super::requested::is_requested;
 use super::symptom::{Weight, harm};
+use crate::analysis::requests::is_one_delay;
 use crate::analysis::{Selection, TimeRange};
-use crate::model::{
-    AssistKind, Category, Collection, Count, Fidelity, Nanos, Percent, Span, Track,
-};
+use crate::model::{AssistKind, Category, Collection, Count, Nanos, Percent, Span, Track};
 
 /// A delay that is trouble at any budget.
 const ALWAYS_TOO_LONG: Nanos = Nanos::from_secs(1);
@@ -101,17 +100,11 @@ impl<'a> RuleInput<'a> {
         Tally::of(spans.into_iter().map(|span| self.clipped(span)))
     }
 
-    /// Whether the span is one unbroken delay, and not a total spread over a stretch.
-    pub fn is_one_delay(&self, span: &Span) -> bool {
-        span.category == Category::Stw
-            || self.track.coverage[span.category].fidelity == Fidelity::Measured
-    }
-
     /// How much some spans that each hold up the application matter.
     pub fn weigh(&self, tally: &Tally) -> Weight {
         let is_too_long = tally.longest.length() > self.slack();
         Weight {
-            breaks_budget: is_too_long && self.is_one_delay(&tally.longest),
+            breaks_budget: is_too_long && is_one_delay(self.track, &tally.longest),
             share: self.share(tally.total).unwrap_or(0.0),
             harm: tally.harm,
         }

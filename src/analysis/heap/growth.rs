@@ -6,12 +6,12 @@
 //! the slopes between all pairs of floors (Theil and Sen), which a few outliers do not move.
 
 use serde::Serialize;
-use statrs::statistics::{Data, Median};
 use utoipa::ToSchema;
 
 use super::live::{self, LivePoint};
+use crate::analysis::compare::Spread;
 use crate::analysis::{Selection, TimeRange};
-use crate::model::{Category, Nanos, Span};
+use crate::model::Nanos;
 
 const PARTS: f64 = 12.0;
 /// With fewer floors, a steady rise could be chance.
@@ -99,8 +99,7 @@ fn until_full(points: &[LivePoint], limit: u64) -> Option<&[LivePoint]> {
 fn ends_thrashing(selection: &Selection<'_>, growth: &Growth) -> bool {
     let third = Nanos((growth.to_ns - growth.from_ns).0 / 3);
     let range = TimeRange { from: growth.to_ns - third, to: growth.to_ns };
-    let paused: Nanos =
-        Selection { range, ..*selection }.spans(Category::Stw).map(Span::length).sum();
+    let paused: Nanos = Selection { range, ..*selection }.pause_lengths().sum();
     paused.share_of(third).is_some_and(|share| share >= THRASHING)
 }
 
@@ -134,20 +133,16 @@ fn slopes(floors: &[LivePoint]) -> Vec<f64> {
     floors.iter().enumerate().flat_map(from).collect()
 }
 
-fn median(values: Vec<f64>) -> f64 {
-    Data::new(values).median()
-}
-
 fn fit(points: &[LivePoint], least_late_slope: f64) -> Option<Growth> {
     let floors = Some(floors(points)).filter(|floors| are_enough(floors))?;
     let (from, to) = (points.first()?.at_ns, points.last()?.at_ns);
     let all = slopes(&floors);
     let rising = all.iter().filter(|&&slope| slope > 0.0).count() as f64 / all.len() as f64;
-    let of_last = |count: usize| median(slopes(&floors[floors.len() - count.max(3)..]));
-    let (slope, late_slope) =
-        (median(all), of_last(floors.len() / 2).min(of_last(floors.len() / 3)));
+    let of_last = |count: usize| Spread::of(slopes(&floors[floors.len() - count.max(3)..]));
+    let slope = Spread::of(all)?.median;
+    let late_slope = of_last(floors.len() / 2)?.median.min(of_last(floors.len() / 3)?.median);
     let at_end = |floor: &LivePoint| floor.bytes as f64 + slope * (to - floor.at_ns).as_f64();
-    let (end, rise) = (median(floors.iter().map(at_end).collect()), slope * (to - from).as_f64());
+    let (end, rise) = (Spread::of(floors.iter().map(at_end))?.median, slope * (to - from).as_f64());
     let keeps_growing = rising >= LEAST_RISING
         && rise >= LEAST_RISE_BYTES.max(LEAST_RISE_SHARE * (end - rise))
         && late_slope >= least_late_slope * slope;

@@ -152,7 +152,7 @@ impl<'a> Sweep<'a> {
 
     /// The mean CPU count between two running times.
     fn mean_cpus(&self, start: Nanos, end: Nanos) -> Option<f64> {
-        if let Some(given) = self.selection.cpus {
+        if let Some(given) = self.selection.scope.cpus {
             return Some(f64::from(given));
         }
         let changes = &self.selection.track.processors;

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::breakdown::{PauseBreakdown, PauseModel};
 use crate::analysis::Selection;
 use crate::analysis::what_if::{PauseFit, most_eden};
-use crate::model::{Category, Nanos, Size, Span};
+use crate::model::{Nanos, Size};
 
 /// A size this many times beyond those seen is far outside them.
 const FAR: f64 = 2.0;
@@ -62,7 +62,7 @@ impl<'a> EdenSizing<'a> {
     pub fn of(selection: &Selection<'_>, model: &'a PauseModel) -> Option<Self> {
         let (track, fit) = (selection.track, PauseFit::of(selection)?);
         let edens = selection.collections().iter().filter_map(|it| track.details(it).copying?.eden);
-        let paused: Nanos = selection.spans(Category::Stw).map(Span::length).sum();
+        let paused: Nanos = selection.pause_lengths().sum();
         let running = (selection.range.length() - paused).as_f64();
         let fill_time = running / edens.map(|bytes| bytes as f64).sum::<f64>();
         let fill_time = Some(fill_time).filter(|time| track.is_placed() && time.is_normal());

@@ -44,7 +44,7 @@ struct Tally<'a> {
 /// The rows, and the number of lanes that got none.
 pub fn of(selection: &Selection<'_>, flags: &IncludeFlags, columns: &Columns) -> (Vec<Row>, usize) {
     let (track, include) = (selection.track, flags.include());
-    let weights = SpanWeights::new(track, flags.view, selection.cpus);
+    let weights = SpanWeights::new(track, flags.view, selection.scope.cpus);
     let in_view = |span: &Span| flags.view == View::System || span.affects != Affects::Machine;
     let spans = selection
         .overlapping_spans()

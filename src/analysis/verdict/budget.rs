@@ -32,6 +32,11 @@ pub struct Budget {
 }
 
 impl VerdictQuery {
+    /// Whether it names a budget, or the work that one follows from.
+    pub fn has_budget(&self) -> bool {
+        self.budget.is_some() || self.work.is_some()
+    }
+
     pub fn budget(&self) -> Result<Budget, AnswerError> {
         let from_work = self.work.map(|work| Nanos(work.0.saturating_mul(BUDGET_PER_WORK)));
         let limit = self.budget.or(from_work).unwrap_or(DEFAULT_BUDGET);

@@ -7,7 +7,7 @@
 use super::model::{DIRECT, Model, Modelled, QUANTILES};
 use super::{Conclusion, Verdict, gaps};
 use crate::analysis::parameters::quantile_name;
-use crate::analysis::{IncludeFlags, Selection, View};
+use crate::analysis::{IncludeFlags, Scope, Selection, View};
 use crate::model::{Application, Category, Nanos};
 
 /// How many requests miss when each of [`QUANTILES`] does.
@@ -130,7 +130,8 @@ fn doubt_from_background(model: &Model<'_>) -> Option<String> {
     // With no CPU count, one CPU bounds the harm.
     let selection = model.selection;
     let lacks_cpus = selection.cpu_count().is_none();
-    let busy = Selection { cpus: if lacks_cpus { Some(1) } else { selection.cpus }, ..selection };
+    let cpus = if lacks_cpus { Some(1) } else { selection.scope.cpus };
+    let busy = Selection { scope: Scope { cpus, ..selection.scope }, ..selection };
     match model.run(&busy, &IncludeFlags::default()) {
         Ok(latency) if latency.worst <= model.budget.limit => None,
         _ if lacks_cpus => Some(

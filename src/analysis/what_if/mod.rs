@@ -73,6 +73,7 @@ pub enum Inapplicable {
 }
 
 const LEAST_COLLECTIONS: usize = 3;
+const MIB: f64 = bytesize::MIB as f64;
 
 /// One of the models, fitted to a recording.
 trait Replay: Send + Sync {

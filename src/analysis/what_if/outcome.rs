@@ -25,6 +25,7 @@ pub struct Figures<T> {
     pub longest_pause: T,
     /// The mean. `None` for a collector that has none.
     pub young_pause: Option<T>,
+    pub longest_young_pause: Option<T>,
     pub peak_heap: T,
 }
 
@@ -48,11 +49,11 @@ impl Costs {
     /// What any model measures in the range.
     pub fn recorded(selection: &Selection<'_>) -> Self {
         let collections = selection.collections();
-        let longest = selection.spans(Category::Stw).map(Span::length).max();
+        let longest = selection.pause_lengths().max();
         let peak = collections.iter().filter_map(|it| it.heap).map(|it| it.before.max(it.after));
         Self {
             collections: collections.len() as f64,
-            gc_time: gc_time(selection, |_| true),
+            gc_time: gc_spans(selection).fold(0.0, |sum, it| sum + it.processor_time().as_f64()),
             longest_pause: longest.unwrap_or_default().as_f64(),
             peak_heap: peak.max().unwrap_or(0) as f64,
             ..Self::default()
@@ -60,13 +61,11 @@ impl Costs {
     }
 }
 
-/// The processor time of the spans that are `wanted`.
-pub fn gc_time(selection: &Selection<'_>, wanted: impl Fn(&Span) -> bool) -> f64 {
-    let spans = selection.within(&selection.track.spans, |span| span.start).iter().filter(|span| {
-        matches!(span.category, Category::Stw | Category::Background | Category::Assist)
-            && wanted(span)
-    });
-    spans.fold(0.0, |sum, span| sum + span.processor_time().as_f64())
+/// The spans that start in the range and count as GC time.
+pub fn gc_spans<'a>(selection: &Selection<'a>) -> impl Iterator<Item = &'a Span> + use<'a> {
+    let spans = selection.within(&selection.track.spans, |span| span.start).iter();
+    spans
+        .filter(|it| matches!(it.category, Category::Stw | Category::Background | Category::Assist))
 }
 
 /// Pauses that do not grow with the heap. The longest is set by how soon the system lets every
@@ -109,6 +108,7 @@ impl Outcome {
             gc_time: exactly(costs.gc_time),
             longest_pause: exactly(costs.longest_pause),
             young_pause: costs.young_pause.map(exactly),
+            longest_young_pause: costs.longest_young_pause.map(exactly),
             peak_heap: exactly(costs.peak_heap),
         }
     }
@@ -149,6 +149,7 @@ impl Outcome {
             longest_pause: range(|it| Some(it.longest_pause), LONGEST_PAUSE_MARGIN)
                 .unwrap_or_default(),
             young_pause: range(|it| it.young_pause, TIME_MARGIN),
+            longest_young_pause: range(|it| it.longest_young_pause, LONGEST_PAUSE_MARGIN),
             peak_heap: range(|it| Some(it.peak_heap), margins.peak_heap).unwrap_or_default(),
         }
     }

@@ -7,6 +7,7 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64
     Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
+/// One of the values: of an even count, the higher of the middle two.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     quantile(values, 0.5)
 }

@@ -25,7 +25,7 @@ pub fn to(
         ("to", end(scope.to)),
         ("started", scope.started.map(|date| date.to_string())),
         ("tz", scope.tz.map(|zone| zone.to_string())),
-        ("cpus", selection.cpus.map(|cpus| cpus.to_string())),
+        ("cpus", scope.cpus.map(|cpus| cpus.to_string())),
         ("budget", query.budget.map(exact)),
         ("work", query.work.map(exact)),
         ("rate", query.rate.map(|rate| rate.0.to_string())),

@@ -2,10 +2,10 @@
 
 use super::{Layout, is_requested, is_young};
 use crate::analysis::Selection;
-use crate::analysis::what_if::outcome::{gc_time, is_full};
-use crate::analysis::what_if::statistics::largest;
-use crate::model::{AssistKind, Category, Collection, Span};
+use crate::analysis::what_if::outcome::{gc_spans, is_full};
+use crate::model::{AssistKind, Category, Collection};
 
+#[derive(Default)]
 pub struct Groups {
     pub young: Group,
     /// Marking cycles, during which young collections go on.
@@ -16,7 +16,7 @@ pub struct Groups {
 }
 
 /// The collections of one kind, as recorded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Group {
     pub count: f64,
     /// Those that the program, a tool or a timer asked for, which no limit changes.
@@ -25,25 +25,41 @@ pub struct Group {
     pub longest_pause: f64,
 }
 
-fn is_wait(span: &Span) -> bool {
-    span.assist == Some(AssistKind::CriticalSectionStall)
-}
-
 pub fn is_cycle(collection: &Collection, layout: Layout) -> bool {
     !is_young(collection) && !is_full(collection) && layout != Layout::SemiSpaces
 }
 
 impl Groups {
     pub fn of(selection: &Selection<'_>, layout: Layout) -> Self {
-        // Work that belongs to no collection is marking.
-        let in_cycle = |it: Option<&Collection>| {
-            it.map_or(layout == Layout::Regions, |it| is_cycle(it, layout))
-        };
-        Self {
-            young: Group::of(selection, |it| it.is_some_and(is_young)),
-            cycles: Group::of(selection, in_cycle),
-            full: Group::of(selection, |it| !it.is_some_and(is_young) && !in_cycle(it)),
-            wait_time: gc_time(selection, is_wait),
+        let mut groups = Self::default();
+        for collection in selection.collections() {
+            let group = groups.group_of(Some(collection), layout);
+            group.count += 1.0;
+            group.requested += f64::from(is_requested(collection));
+        }
+        for span in gc_spans(selection) {
+            let group =
+                groups.group_of(span.collection.map(|id| selection.track.collection(id)), layout);
+            if span.category == Category::Stw {
+                group.longest_pause = group.longest_pause.max(span.length().as_f64());
+            }
+            match span.assist {
+                Some(AssistKind::CriticalSectionStall) => {
+                    groups.wait_time += span.processor_time().as_f64()
+                }
+                _ => group.time += span.processor_time().as_f64(),
+            }
+        }
+        groups
+    }
+
+    fn group_of(&mut self, collection: Option<&Collection>, layout: Layout) -> &mut Group {
+        match collection {
+            Some(collection) if is_young(collection) => &mut self.young,
+            Some(collection) if is_cycle(collection, layout) => &mut self.cycles,
+            // Work that belongs to no collection is marking.
+            None if layout == Layout::Regions => &mut self.cycles,
+            _ => &mut self.full,
         }
     }
 
@@ -53,18 +69,6 @@ impl Groups {
 }
 
 impl Group {
-    fn of(selection: &Selection<'_>, is_member: impl Fn(Option<&Collection>) -> bool) -> Self {
-        let members = || selection.collections().iter().filter(|it| is_member(Some(it)));
-        let has = |span: &Span| is_member(span.collection.map(|id| selection.track.collection(id)));
-        let pauses = selection.spans(Category::Stw).filter(|pause| has(pause));
-        Self {
-            count: members().count() as f64,
-            requested: members().filter(|it| is_requested(it)).count() as f64,
-            longest_pause: largest(pauses.map(|pause| pause.length().as_f64())),
-            time: gc_time(selection, |span| has(span) && !is_wait(span)),
-        }
-    }
-
     pub fn natural(&self) -> f64 {
         self.count - self.requested
     }

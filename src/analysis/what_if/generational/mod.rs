@@ -15,7 +15,8 @@ use super::outcome::{Costs, Margins};
 use super::statistics::{mean, median};
 use super::{HeapModel, Inapplicable, Limits};
 use crate::analysis::Selection;
-use crate::model::{Collection, CollectionKind, Track, Trigger};
+use crate::analysis::findings::is_for_room;
+use crate::model::{Collection, CollectionKind, Track};
 use eden::Eden;
 use groups::Groups;
 use old::OldGeneration;
@@ -78,8 +79,7 @@ fn is_young(collection: &Collection) -> bool {
 }
 
 fn is_requested(collection: &Collection) -> bool {
-    use Trigger::{CriticalSection, Humongous, LastResort, Ordinary};
-    !matches!(collection.trigger, Ordinary | Humongous | CriticalSection | LastResort)
+    !is_for_room(collection.trigger)
 }
 
 pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapplicable> {
@@ -89,6 +89,7 @@ pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapp
     let recorded = Costs {
         full_collections: Some(groups.full.count),
         young_pause: Some(groups.young.time / groups.young.count).filter(|time| time.is_finite()),
+        longest_young_pause: Some(groups.young.longest_pause),
         ..Costs::recorded(selection)
     };
     if groups.requested() > 0.75 * recorded.collections {

@@ -4,11 +4,10 @@ use super::groups::Group;
 use super::young::YoungGeneration;
 use super::{Layout, Stretch, is_requested, is_young};
 use crate::analysis::Selection;
-use crate::analysis::what_if::Limits;
 use crate::analysis::what_if::allocation::{AllocationProfile, Interval};
 use crate::analysis::what_if::statistics::median;
+use crate::analysis::what_if::{Limits, MIB};
 
-const MIB: f64 = (1 << 20) as f64;
 /// The share of a heap of regions that is in use when marking has freed some.
 const MARKING_OCCUPANCY: f64 = 0.55;
 /// Marking cycles begin to fail when the live data takes this share of the heap, and all do at the second.

@@ -122,6 +122,7 @@ impl Replay for Generational {
                 + full.time,
             longest_pause: largest([longest_young, cycles.longest_pause, full.longest_pause]),
             young_pause: Some(young_pause),
+            longest_young_pause: Some(longest_young),
             peak_heap: peak.min(self.young.max_heap(limits)),
         })
     }

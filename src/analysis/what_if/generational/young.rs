@@ -4,10 +4,9 @@ use super::{Layout, Stretch, is_requested, is_young};
 use crate::analysis::Selection;
 use crate::analysis::what_if::allocation::{AllocationProfile, Interval, live_size};
 use crate::analysis::what_if::statistics::{median, quantile};
-use crate::analysis::what_if::{Inapplicable, Limits};
-use crate::model::{Category, Nanos, Track};
+use crate::analysis::what_if::{Inapplicable, Limits, MIB};
+use crate::model::{Nanos, Track};
 
-const MIB: f64 = (1 << 20) as f64;
 /// The default share of the heap for a young generation of one piece, and eden's share of that.
 pub const YOUNG_SHARE: f64 = 1.0 / 3.0;
 pub const EDEN_SHARE: f64 = 0.8;
@@ -96,7 +95,7 @@ impl YoungGeneration {
             Some(memory) if by_default => initial_heap.max(INITIAL_SHARE * memory as f64),
             _ => f64::INFINITY,
         };
-        let paused: Nanos = selection.spans(Category::Stw).map(|pause| pause.length()).sum();
+        let paused: Nanos = selection.pause_lengths().sum();
         let mut young = Self {
             layout,
             size: 0.0,

@@ -10,11 +10,10 @@ use std::sync::Arc;
 use super::allocation::{AllocationProfile, Interval, intervals};
 use super::outcome::{Costs, Margins, ShortPauses, scaled};
 use super::statistics::quantile;
-use super::{Growth, HeapModel, Inapplicable, Limits, Replay};
+use super::{Growth, HeapModel, Inapplicable, Limits, MIB, Replay};
 use crate::analysis::Selection;
 use crate::model::{Category, Span, Track, Trigger};
 
-const MIB: f64 = (1 << 20) as f64;
 /// The least goal, at a growth of 100%.
 const LEAST_HEAP: f64 = 4.0 * MIB;
 /// A cycle starts between these shares of the way from the marked heap to the goal.
