@@ -114,7 +114,18 @@ impl Case<'_> {
         must_cure.then(|| self.first_enough(sizes, &limits, is_cured)).flatten().unwrap_or(halved)
     }
 
-    /// A young generation whose collections take half the time or less.
+    /// The longest pause that a young size would bring, if that misses the budget. Other pauses
+    /// count only if they grow, since those that are too long already have findings of their own.
+    pub fn pause_over_budget(&self, limits: &Limits) -> Option<Nanos> {
+        let (model, slack) = (self.model?, self.slack?);
+        let (now, new) = (model.now(), model.predict(limits).ok()?);
+        let has_grown = new.longest_pause.predicted > now.longest_pause.predicted;
+        let longest = if has_grown { new.longest_pause } else { new.longest_young_pause? };
+        Some(Nanos::from_f64(longest.predicted)).filter(|&longest| longest > slack)
+    }
+
+    /// A young generation whose collections take half the time or less, or else the largest that
+    /// keeps the budget. If none does, this one misses it.
     pub fn larger_young(&self, limits: impl Fn(u64) -> Limits) -> Option<u64> {
         let least = self.young_size()?.saturating_mul(MORE_ROOM);
         let sizes = || round_sizes(least, least.saturating_mul(WIDEST_SEARCH).max(AMPLE_YOUNG));
@@ -125,13 +136,10 @@ impl Case<'_> {
         };
         let size =
             cuts_to(0.3).or_else(|| cuts_to(0.45)).unwrap_or(round_up(least.saturating_mul(2)));
-        // A budget that holds comes before the halving.
-        let slack = self.slack.filter(|_| !self.symptoms.iter().any(Symptom::breaks_budget));
         let smaller: Vec<u64> = round_sizes(least / 2, size).collect();
-        let fits = |_: &Outcome, new: &Outcome| {
-            slack.is_some_and(|slack| new.longest_pause.predicted <= slack.as_f64())
-        };
-        Some(self.first_enough(smaller.into_iter().rev(), &limits, fits).unwrap_or(size))
+        let in_budget = |&size: &u64| self.pause_over_budget(&limits(size)).is_none();
+        let smaller = smaller.into_iter().rev().filter(in_budget);
+        Some(self.first_enough(smaller, &limits, |_, _| true).unwrap_or(size))
     }
 
     /// What the symptom's longest pause should come down to.
@@ -141,7 +149,8 @@ impl Case<'_> {
         Nanos::from_f64(by_pause.min(by_slack))
     }
 
-    /// The largest young generation, from `least` up, that brings the longest pause to its target.
+    /// The largest young generation, from `least` up, that brings the longest pause to its target
+    /// and is predicted to keep the budget.
     pub fn smaller_young(&self, least: u64, limits: impl Fn(u64) -> Limits) -> Option<u64> {
         let (young, window) = (self.young_size()?, self.symptom.window);
         let share = self.pause_target().share_of(window.length())?;
@@ -151,7 +160,7 @@ impl Case<'_> {
         };
         let sizes: Vec<u64> = round_sizes(least, young - 1).collect();
         let modelled = match self.model {
-            Some(_) => self.first_enough(sizes.iter().rev().copied(), limits, is_enough),
+            Some(_) => self.first_enough(sizes.iter().rev().copied(), &limits, is_enough),
             None => Some((share * young as f64) as u64),
         };
         // Whatever survives, a generation that is copied whole in the time is small enough.
@@ -160,7 +169,10 @@ impl Case<'_> {
         let copied =
             track.collections[..started].last().and_then(|it| track.details(it).copying?.copied);
         let most = modelled.max(copied.map(|bytes| (share * bytes as f64) as u64))?;
-        sizes.into_iter().rev().find(|&size| size <= most)
+        sizes
+            .into_iter()
+            .rev()
+            .find(|&size| size <= most && self.pause_over_budget(&limits(size)).is_none())
     }
 
     /// The settings for `limits`, then `reason`, the gain and the cost.
@@ -178,14 +190,12 @@ impl Case<'_> {
         }
     }
 
-    /// Says so if the pauses are expected to be too long with the treatment.
+    /// Says so if a pause is expected to be too long even with the treatment.
     pub fn with_pauses_checked(&self, treatment: Treatment) -> Treatment {
-        let longest = treatment.expected.and_then(|it| it.longest_pause_ns);
-        match longest.zip(self.slack) {
-            Some((longest, slack)) if longest > slack => treatment.and(
-                "A pause of that length misses the budget. For shorter ones as well, the program \
-                 must hold fewer new objects at a time.",
-            ),
+        match treatment.expected.and_then(|it| it.longest_pause_ns).zip(self.slack) {
+            Some((longest, slack)) if longest > slack => {
+                treatment.and(format!("A pause of {longest} still misses the budget."))
+            }
             _ => treatment,
         }
     }

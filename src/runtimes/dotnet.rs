@@ -131,20 +131,16 @@ fn fix_gen0(case: &Case<'_>, total: u64, reason: String) -> Treatment {
 fn larger_gen0(case: &Case<'_>) -> Option<Treatment> {
     let (present, size) = (case.young_size()?, case.larger_young(|it| Limit::Young.at(it))?);
     let reason = format!("A generation 0 of about {} fills too often.", Size(round_up(present)));
+    if let Some(longest) = case.pause_over_budget(&Limit::Young.at(size)) {
+        return Some(Treatment::keep_young_size_for_budget(&reason, longest));
+    }
     let treatment = fix_gen0(case, size, reason.clone());
-    let expected = treatment.expected.unwrap_or_default();
-    let share = expected.gc_time_ns.zip(case.model);
+    let share = treatment.expected.and_then(|it| it.gc_time_ns).zip(case.model);
     let share = share.map(|(time, model)| time.as_f64() / model.now().gc_time.predicted);
-    let drawback = match expected.longest_pause_ns.zip(case.slack) {
-        Some((longest, slack)) if longest > slack => {
-            format!("would bring pauses of about {longest}, which miss the budget")
-        }
-        _ if share > Some(WORTHWHILE) => "would copy nearly as much, in longer pauses".to_owned(),
-        _ => return Some(treatment),
-    };
-    Some(Treatment::advice(format!(
-        "{reason} A larger one {drawback}. Allocate less, or keep new objects for a shorter time."
-    )))
+    Some(match share > Some(WORTHWHILE) {
+        true => Treatment::keep_young_size(&reason, "would copy nearly as much, in longer pauses"),
+        false => treatment,
+    })
 }
 
 fn smaller_gen0(case: &Case<'_>) -> Treatment {

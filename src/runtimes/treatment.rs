@@ -54,6 +54,19 @@ impl Treatment {
         ))
     }
 
+    /// A larger young generation does not help: `reason` is what is wrong with the present one.
+    pub fn keep_young_size(reason: &str, drawback: &str) -> Self {
+        Self::advice(format!(
+            "{reason} A larger one {drawback}. Allocate less, or keep new objects for a shorter time."
+        ))
+    }
+
+    /// [`Self::keep_young_size`], because a larger one's `longest` pause would miss the budget.
+    pub fn keep_young_size_for_budget(reason: &str, longest: Nanos) -> Self {
+        let drawback = format!("would bring pauses of about {longest}, which miss the budget");
+        Self::keep_young_size(reason, &drawback)
+    }
+
     pub fn also_set(mut self, settings: impl IntoIterator<Item: Into<String>>) -> Self {
         self.settings.extend(settings.into_iter().map(Into::into));
         self

@@ -155,6 +155,9 @@ fn fewer_scavenges(case: &Case<'_>) -> Option<Treatment> {
         return None;
     }
     let reason = format!("A semi-space of about {} fills too often.", Size(round_up(present)));
+    if let Some(longest) = case.pause_over_budget(&limits(size)) {
+        return Some(Treatment::keep_young_size_for_budget(&reason, longest));
+    }
     let least = format!("--min-semi-space-size={}", mebibytes(size));
     // Unless the old space has room for a whole semi-space, every scavenge becomes a mark-compact.
     let needed = round_up(case.live()?.saturating_add(size).saturating_mul(4));

@@ -78,7 +78,7 @@ fn each_rule_tells_a_troubled_recording_from_a_healthy_one() {
         ("growing-heap", "v8/node20-oom.log.gz", "--heapsnapshot-signal", NODE),
         ("long-marking-steps", chatty, "--heap-growing-percent=", "v8/node22-verbose.log.gz"),
         ("long-pauses", "jvm/g1-17-restart.log.gz", "-XX:", ROOMY_ZGC),
-        ("frequent-pauses", NODE, "--", HEALTHY_G1),
+        ("frequent-pauses", NODE, "semi-space", HEALTHY_G1),
     ] {
         let found = finding(&recording(troubled), code);
         let is_treated =
@@ -146,6 +146,29 @@ fn a_larger_heap_comes_with_its_start_its_gain_and_its_cost() {
         (Some(0), Some(new - now))
     );
     assert_eq!(finding(&source, "evacuation-failures").unwrap().settings, found.settings);
+}
+
+#[test]
+fn no_young_size_is_advised_whose_pauses_are_predicted_to_miss_the_budget() {
+    let (mut advised, mut withheld) = (0, 0);
+    for name in [NODE, "v8/node22-verbose.log.gz", "jvm/g1-17-unbalanced.log.gz"] {
+        let source = recording(name);
+        for millis in [10, 30, 50, 100, 1000] {
+            for found in findings(&source, &format!("{millis}ms")).findings {
+                withheld += usize::from(found.advice.contains("which miss the budget"));
+                let settings = found.settings.concat();
+                if ["-Xmn", "NewSize", "semi-space"].iter().any(|it| settings.contains(it)) {
+                    let longest = found.expected.unwrap().longest_pause_ns.unwrap();
+                    // What may still miss it is a mark-compact, and the advice says so.
+                    let fits = longest <= Nanos::from_millis(millis);
+                    assert_eq!(found.advice.contains("still misses"), !fits, "{name}: {found:?}");
+                    assert!(fits || name.starts_with("v8"), "{name}: {found:?}");
+                    advised += usize::from(fits);
+                }
+            }
+        }
+    }
+    assert!(advised >= 3 && withheld >= 3, "{advised} advised, {withheld} withheld");
 }
 
 #[test]

@@ -90,8 +90,12 @@ pub fn gc_locker(case: &Case<'_>) -> Treatment {
     let mut rarer =
         sizes::larger_young(case, "often fills while native code runs").unwrap_or_default();
     rarer.expected.iter_mut().for_each(|it| it.gc_time_ns = None);
+    let change = match rarer.settings.is_empty() {
+        true => "only shorter sections shorten the stalls",
+        false => "the stalls get rarer, and only shorter sections shorten them",
+    };
     rarer
-        .and(case.beyond_settings("the stalls get rarer, and only shorter sections shorten them"))
+        .and(case.beyond_settings(change))
         .and(
             "No collection can start while a thread is in a JNI critical section, as it is in \
              Deflater, Inflater and many native codecs. Pass them smaller arrays, or direct buffers.",

@@ -51,7 +51,7 @@ fn affordable(case: &Case<'_>, heap: u64, wanted: u64) -> u64 {
 pub fn larger_heap(case: &Case<'_>) -> Option<Treatment> {
     let multiple = live_multiple(case.selection.track.collector);
     let treatment = heap_up_to(case, case.larger_heap(present_heap(case)?, multiple, heap_of))?;
-    Some(with_its_shortfall(case, with_pause_goal(case, treatment)))
+    Some(with_what_remains(case, with_pause_goal(case, treatment)))
 }
 
 /// A heap of the size `wanted`, or as near as the machine allows.
@@ -105,7 +105,8 @@ fn goal_flag(goal: Nanos) -> String {
     format!("-XX:MaxGCPauseMillis={}", (goal.as_millis_f64() as u64).max(1))
 }
 
-fn with_its_shortfall(case: &Case<'_>, treatment: Treatment) -> Treatment {
+/// Says what still misses the budget in a larger heap.
+fn with_what_remains(case: &Case<'_>, treatment: Treatment) -> Treatment {
     let is_routine = matches!(case.problem, Problem::FullCollections { .. })
         && !case.selection.words().full_collection_is_failure;
     match (is_routine, treatment.leaves_fallbacks()) {
@@ -137,10 +138,13 @@ pub fn larger_young(case: &Case<'_>, fault: &str) -> Option<Treatment> {
         Limits { young: Some(young), ..needed.map(round_up).map(heap_of).unwrap_or_default() }
     };
     let new = limits(case.larger_young(limits)?);
+    let reason = format!("The young generation of {} {fault}.", Size(young));
+    if let Some(longest) = case.pause_over_budget(&new) {
+        return Some(Treatment::keep_young_size_for_budget(&reason, longest));
+    }
     if new.heap.is_some_and(|wanted| affordable(case, heap, wanted) < wanted) {
         return None;
     }
-    let reason = format!("The young generation of {} {fault}.", Size(young));
     let is_guessed = new.heap.is_some() && case.present().heap.is_none();
     let treatment = case.prescribe(&new, reason).and(if is_guessed { UNKNOWN_LIMIT } else { "" });
     Some(case.with_pauses_checked(treatment))
