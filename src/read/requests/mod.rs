@@ -1,6 +1,6 @@
 //! Request logs: what load generators, proxies and tracers write about each request.
 //!
-//! Each file is a [table](csv), [JSON lines](json), [spans](otlp) or an [access log](access_log).
+//! Each file is a [table](csv), [JSON objects](json), [spans](otlp) or an [access log](access_log).
 //! The first two name their fields, and [`fields`] tells from the names what each means.
 
 mod access_log;
@@ -52,16 +52,12 @@ fn read_file(
     log: &mut LogBuilder,
 ) -> Result<&'static str, ReadError> {
     let (bytes, text) = unpack::peek(text, HEAD)?;
-    let head = String::from_utf8_lossy(&bytes);
+    let head = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     if let Some(template) = &options.template {
         return template.read(text, log);
     }
     if otlp::recognises(&head) {
         return otlp::read(text, options, log);
-    }
-    if head.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
-        let why = "this is one JSON array; give an object on each line, as `jq -c '.[]'` writes";
-        return Err(ReadError::Unusable(why.to_owned()));
     }
     if let Some(layout) = json::Layout::detect(&head, options)? {
         return layout.read(text, log);
@@ -94,7 +90,7 @@ fn unrecognised(head: &[u8]) -> &'static str {
         }
         _ => {
             "found no time and duration for each request. mmuscope reads k6, JMeter, hey and \
-             vegeta results, nginx and Envoy access logs, JSON lines, OTLP JSON and CSV. Name \
+             vegeta results, nginx and Envoy access logs, JSON logs, OTLP JSON and CSV. Name \
              other fields as the format (--requests-format), such as `start=FIELD,duration=FIELD:ms`"
         }
     }

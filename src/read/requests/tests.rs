@@ -5,7 +5,7 @@ use std::fs;
 use super::read;
 use crate::model::requests::{Edge, RequestLog};
 use crate::read::Limits;
-use crate::read::testing::TESTDATA;
+use crate::read::testing::{TESTDATA, fixture};
 
 /// 2026-03-01T14:03:20Z
 const MILLIS: i64 = 1_772_373_800_000;
@@ -50,6 +50,31 @@ fn real_logs_agree_with_the_server() {
             assert!((start - real).abs() < 40 && (295..350).contains(&duration), "{name}");
         }
     }
+}
+
+#[test]
+fn json_is_read_alike_in_lines_indented_and_in_an_array() {
+    for name in ["k6.json.gz", "pino.json.gz", "traefik.json.gz"] {
+        let lines = String::from_utf8(fixture(&format!("requests/{name}"))).unwrap();
+        let values: Vec<serde_json::Value> =
+            lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let indented: Vec<String> = values.iter().map(|value| format!("{value:#}\r\n")).collect();
+        let array = serde_json::Value::from(values);
+        let expected = millis(&try_read(&lines, "").unwrap());
+        let shapes = [
+            lines.replace('\n', "\r"),
+            indented.concat(),
+            format!("{array}"),
+            format!("{array:#}"),
+        ];
+        for text in shapes {
+            assert_eq!(millis(&try_read(text, "").unwrap()), expected, "{name}");
+        }
+    }
+    let cut = "[\n{\"start\": 1772373800001,\n \"duration_ms\": 7},\n{\"start\": 17";
+    let log = try_read(cut, "").unwrap();
+    assert_eq!(millis(&log), [(MILLIS + 1, 7)]);
+    assert!(log.notes.concat().contains("breaks off at line 4"), "{:?}", log.notes);
 }
 
 #[test]
@@ -132,7 +157,6 @@ fn what_is_ambiguous_is_asked_for() {
         ("start,duration\n1772373800.25,120", "line 2: the duration `120` has no unit"),
         ("start,duration_ms\n12.5,120", "the time `12.5` has no unit"),
         ("start,duration_ms\n01/03/2026 14:03:20,120", "`01/03/2026 14:03:20` is no time"),
-        (&String::from_utf8(file("nginx.log")).unwrap(), "log_format"),
         (&spans, "cart, shop"),
         ("start,duration_ms\n", "holds no requests"),
         ("", "empty"),
