@@ -8,7 +8,7 @@ Needs Linux with go, a JDK of 21 or later, node, the .NET SDK, wrk and GNU time 
 import argparse
 from pathlib import Path
 
-from measure import figures, follow, month, peers, requests, service, shapes
+from measure import figures, follow, listing, month, peers, requests, service, shapes
 from measure.inputs import ROOT, Inputs
 
 GROUPS = {
@@ -19,6 +19,7 @@ GROUPS = {
         *[service.answers, service.restart, service.load, service.bomb, shapes.growth],
         month.month,
         follow.follow,
+        listing.listing,
         requests.join,
     ]
 }

@@ -2,17 +2,40 @@
 
 import json
 import os
+import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from .figures import Figure, seconds
-from .inputs import Inputs
-from .processes import serving
+from .inputs import ROOT, Inputs
+from .processes import Server, serving, timed
 
-HELD_BACK = 1_000_000
-WRITES = 40
+WRITE_BYTES = 20_000
+HELD_BACK = 1_000 * WRITE_BYTES
 INTERVAL = 0.5
+
+
+def share_of_a_core(server: Server, write: Callable[[], object], user: Callable[[], None]) -> float:
+    """The server's CPU time while the log grows, for as long as `user` runs."""
+    before, began = server.cpu_seconds(), time.perf_counter()
+    with ThreadPoolExecutor() as pool:
+        using = pool.submit(user)
+        while not using.done():
+            write()
+            time.sleep(INTERVAL)
+        using.result()
+    return (server.cpu_seconds() - before) / (time.perf_counter() - began)
+
+
+def watch(server: Server, page: str) -> None:
+    """Refreshes a page as its script does."""
+    script = (ROOT / "static/follow.js").read_text()
+    wait_per_refresh = int(re.findall(r"WAIT_PER_REFRESH = (\d+)", script)[0])
+    for _ in range(2):
+        time.sleep(max(1, wait_per_refresh * timed(partial(server.get, page))))
 
 
 def follow(inputs: Inputs) -> Iterator[Figure]:
@@ -20,27 +43,29 @@ def follow(inputs: Inputs) -> Iterator[Figure]:
     shutil.copyfile(inputs.g1_log(1000), path)
     with path.open("r+b", buffering=0) as log:
         start = log.seek(-HELD_BACK, os.SEEK_END)
-        rest = log.readall()
+        parts = iter([log.read(WRITE_BYTES) for _ in range(HELD_BACK // WRITE_BYTES)])
         log.truncate(log.seek(start))
-        size = HELD_BACK // (WRITES + 1)
+
+        def write() -> None:
+            log.write(next(parts))
+
         with serving(inputs.mmuscope, "--follow", path) as server:
-            trace = "/api/traces/" + json.loads(server.get("/api/traces"))["traces"][0]["id"]
-            before, began = server.cpu_seconds(), time.perf_counter()
-            for write in range(WRITES):
-                log.write(rest[write * size : (write + 1) * size])
-                time.sleep(INTERVAL)
-            share = (server.cpu_seconds() - before) / (time.perf_counter() - began)
+            page = "/traces/" + json.loads(server.get("/api/traces"))["traces"][0]["id"]
+            alone = share_of_a_core(server, write, partial(time.sleep, 20))
+            watched = share_of_a_core(server, write, partial(watch, server, page))
 
             def pauses() -> int:
-                return int(json.loads(server.get(trace + "/pauses"))["count"])
+                return int(json.loads(server.get(f"/api{page}/pauses"))["count"])
 
+            time.sleep(INTERVAL)
             known = pauses()
-            log.write(rest[WRITES * size :])
+            write()
             began = time.perf_counter()
             while pauses() == known and time.perf_counter() - began < 60:
                 time.sleep(0.05)
             delay = time.perf_counter() - began
     path.unlink()
     work = "Following a G1 log of 1 GB"
-    yield Figure(work, "two writes a second, no page open", share, 0.1, " of a core")
+    yield Figure(work, "two writes a second", alone, 0.1, " of a core")
+    yield Figure(f"{work}, with its page open", "the same", watched, 0.1, " of a core")
     yield Figure(f"{work}, from a write to its answer", seconds(delay), delay, 2, " s")
