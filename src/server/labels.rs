@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Form;
-use axum::extract::{Path, RawQuery, State};
+use axum::extract::{Path, State};
 use axum::response::{Redirect, Response};
 use bytes::Bytes;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::traces::{NoQuery, TraceSummary, summarise};
-use super::{App, Problem};
-use crate::answers::query;
+use super::traces::{TraceSummary, summarise};
+use super::{App, NoQuery, Params, Problem};
 use crate::store::{Edit, Label};
 
 /// A JSON merge patch (RFC 7396).
@@ -35,10 +34,9 @@ struct TracePatch {
 pub async fn patch(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
-    RawQuery(query): RawQuery,
+    _: Params<NoQuery>,
     body: Bytes,
 ) -> Result<Response, Problem> {
-    query::parse::<NoQuery>(&query.unwrap_or_default())?;
     let TracePatch { name, labels } = serde_json::from_slice(&body).map_err(|error| {
         let example = r#"{"name": "checkout", "labels": {"build": "1042", "draft": null}}"#;
         Problem::bad_request(format!("expected JSON such as {example}: {error}"))
@@ -54,35 +52,60 @@ pub async fn patch(
     summarise(&app, app.trace(&id).await?, None).await
 }
 
-/// What the page posts when no script runs.
-#[derive(Deserialize)]
+/// What the page's form posts.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct EditFields {
-    name: Option<String>,
-    /// All of them, with commas or line breaks.
-    labels: Option<String>,
+    name: String,
+    /// With commas or line breaks between them.
+    labels: String,
+    /// What the two fields held when the page was made.
+    shown_name: String,
+    shown_labels: String,
     /// The page's query string.
-    #[serde(default)]
     back: String,
 }
 
+/// Applies only what the user changed, since others may have edited the trace in the meantime.
 pub async fn edit_form(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
     Form(fields): Form<EditFields>,
 ) -> Result<Redirect, Problem> {
-    app.stored_id(&id)?;
-    let record = app.trace(&id).await?.record.clone();
-    let mut edit =
-        Edit { name: fields.name.filter(|name| !name.trim().is_empty()), ..Edit::default() };
-    if let Some(list) = fields.labels {
-        (edit.remove, edit.set) = (record.labels.keys().cloned().collect(), parse_list(&list)?);
-    }
-    app.store.edit(record.id, &edit).await?;
-    Ok(app.back_to(record.id, &fields.back))
+    let id = app.stored_id(&id)?;
+    let (typed, shown) = (split(&fields.labels), split(&fields.shown_labels));
+    let removed = shown.iter().filter(|label| !typed.contains(label));
+    let edit = Edit {
+        name: Some(&fields.name)
+            .filter(|it| !it.trim().is_empty() && **it != fields.shown_name)
+            .cloned(),
+        remove: removed.filter_map(|label| Some(label.split_once('=')?.0.to_owned())).collect(),
+        set: parse(typed.iter().filter(|label| !shown.contains(label)))?,
+    };
+    app.store.edit(id, &edit).await?;
+    Ok(app.back_to(id, &fields.back))
 }
 
 /// The labels in a form's field.
 pub fn parse_list(list: &str) -> Result<Vec<Label>, Problem> {
-    let labels = list.split([',', '\n']).filter(|label| !label.trim().is_empty());
-    labels.map(str::parse).collect::<Result<_, _>>().map_err(Problem::bad_request)
+    parse(&split(list))
+}
+
+fn parse<'a>(labels: impl IntoIterator<Item = &'a String>) -> Result<Vec<Label>, Problem> {
+    let labels = labels.into_iter().map(|label| label.parse());
+    labels.collect::<Result<_, _>>().map_err(Problem::bad_request)
+}
+
+/// A comma ends a label unless it is inside a value, as in `zones=a,b`.
+fn split(list: &str) -> Vec<String> {
+    let mut labels: Vec<String> = Vec::new();
+    for (index, part) in list.lines().flat_map(|line| line.split(',').enumerate()) {
+        let is_in_value = index > 0 && !part.starts_with(' ') && !part.contains('=');
+        match labels.last_mut() {
+            _ if part.trim().is_empty() => {}
+            Some(label) if is_in_value => *label += &format!(",{}", part.trim_end()),
+            _ => labels.push(part.trim().to_owned()),
+        }
+    }
+    labels
 }

@@ -49,13 +49,13 @@ impl Store {
                 }
                 Err(error) => Err(error),
             };
-            store.recent.invalidate(&store.recent_key(id)).await;
+            store.forget_records();
             store.catalog.changed();
             let added = added?;
             if !edit.set.is_empty() {
                 store.write_edit(added.record.clone(), &edit).await?;
             }
-            Ok(added)
+            Ok(Added { record: store.with_edits(added.record).await?, ..added })
         })
         .await?
     }

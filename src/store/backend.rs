@@ -15,7 +15,7 @@ use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use object_store::{
     ClientConfigKey, Error, GetResult, GetResultPayload, ObjectMeta, ObjectStore, ObjectStoreExt,
-    PutMode, PutPayload, RetryConfig, WriteMultipart,
+    PutMode, PutPayload, RetryConfig, UpdateVersion, WriteMultipart,
 };
 use serde::Serialize;
 use tempfile::NamedTempFile;
@@ -33,6 +33,7 @@ const FOLDERS: [&str; 4] = [RECORDS, UPLOADS, SNAPSHOTS, INCOMING];
 /// S3 takes 10,000 parts, so this allows an upload of 80 GiB.
 const PART: u64 = 8 << 20;
 const CONCURRENT_PARTS: usize = 3;
+const UPDATE_ATTEMPTS: u64 = 16;
 
 /// How long a request for a few bytes may take, retries included, before the store counts as unavailable.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(8);
@@ -175,6 +176,39 @@ impl Backend {
     /// Writes the object as JSON, atomically.
     pub async fn overwrite(&self, key: &str, value: &impl Serialize) -> Result<(), StoreError> {
         Ok(self.objects.put(&key.into(), json(value)?).await.map(drop)?)
+    }
+
+    /// Rewrites the object from what it holds, and loses no other server's write. `change` may be
+    /// called more than once, and returns `None` to leave the object as it is.
+    pub async fn update<T: Serialize>(
+        &self,
+        key: &str,
+        change: impl Fn(Option<Bytes>) -> Result<Option<T>, StoreError>,
+    ) -> Result<(), StoreError> {
+        // A folder has no conditional writes. Where it has no locks either, the later write wins.
+        let folder = self.folder.clone();
+        let lock = move || File::open(folder?).ok().filter(|folder| folder.lock().is_ok());
+        let _lock = with_timeout(async { Ok(spawn_blocking(lock).await?) }).await?;
+        for attempt in 1..=UPDATE_ATTEMPTS {
+            let (mode, old) = match self.get(key).await? {
+                None => (PutMode::Create, None),
+                Some(old) if self.folder.is_some() => {
+                    (PutMode::Overwrite, Some(old.bytes().await?))
+                }
+                Some(old) => {
+                    let version = UpdateVersion { e_tag: old.meta.e_tag.clone(), version: None };
+                    (PutMode::Update(version), Some(old.bytes().await?))
+                }
+            };
+            let Some(new) = change(old)? else { return Ok(()) };
+            match self.objects.put_opts(&key.into(), json(&new)?, mode.into()).await {
+                Err(Error::AlreadyExists { .. } | Error::Precondition { .. }) => {
+                    tokio::time::sleep(Duration::from_millis(fastrand::u64(..20 * attempt))).await;
+                }
+                written => return Ok(written.map(drop)?),
+            }
+        }
+        Err(StoreError::Conflict("other servers keep changing this trace"))
     }
 
     /// Makes a scratch file an object, atomically. Once `cancelled`, this may stop short of that.

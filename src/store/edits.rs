@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::keys::EDITS;
@@ -83,10 +84,21 @@ impl Edit {
 }
 
 /// Like a record, it may gain optional fields and must stay readable.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Edited {
     name: String,
     labels: Labels,
+}
+
+impl Edited {
+    /// What the stored object says, or else the record.
+    fn of(record: &Record, json: Option<Bytes>) -> Self {
+        let warn = |error: &serde_json::Error| {
+            tracing::warn!(id = %record.id, %error, "a trace's edits are damaged, and ignored");
+        };
+        json.and_then(|json| serde_json::from_slice(&json).inspect_err(warn).ok())
+            .unwrap_or_else(|| Self { name: record.name.clone(), labels: record.labels.clone() })
+    }
 }
 
 impl Store {
@@ -101,14 +113,13 @@ impl Store {
         record: Arc<Record>,
         edit: &Edit,
     ) -> Result<(), StoreError> {
-        let record = self.with_edits(record).await?;
-        let name = edit.name.as_deref().map_or(record.name.clone(), valid_name);
-        let labels = edit.apply_to(&record.labels)?;
-        if name == record.name && labels == record.labels {
-            return Ok(());
-        }
-        let written =
-            self.backend.overwrite(&record.side_key(EDITS), &Edited { name, labels }).await;
+        let change = |json: Option<Bytes>| {
+            let old = Edited::of(&record, json);
+            let name = edit.name.as_deref().map_or(old.name.clone(), valid_name);
+            let new = Edited { name, labels: edit.apply_to(&old.labels)? };
+            Ok(Some(new).filter(|new| *new != old))
+        };
+        let written = self.backend.update(&record.side_key(EDITS), change).await;
         self.forget_records();
         self.catalog.changed();
         written
@@ -119,15 +130,8 @@ impl Store {
         let Some(json) = self.backend.read_small(&record.side_key(EDITS)).await? else {
             return Ok(record);
         };
-        match serde_json::from_slice(&json) {
-            Ok(Edited { name, labels }) => {
-                Ok(Arc::new(Record { name, labels, ..Record::clone(&record) }))
-            }
-            Err(error) => {
-                tracing::warn!(id = %record.id, %error, "a trace's edits are damaged, and ignored");
-                Ok(record)
-            }
-        }
+        let Edited { name, labels } = Edited::of(&record, Some(json));
+        Ok(Arc::new(Record { name, labels, ..Record::clone(&record) }))
     }
 }
 

@@ -36,7 +36,10 @@ pub enum StoreError {
     Conflict(&'static str),
     #[error("trace {0} is damaged in the store: {1}; upload it again")]
     Damaged(TraceId, String),
-    #[error("the request log of trace {0} is damaged in the store; attach it again, or remove it")]
+    #[error(
+        "the trace's request log is damaged in the store; attach it again or remove it, with PUT \
+         or DELETE /api/traces/{0}/request-log"
+    )]
     DamagedLog(TraceId),
     #[error("trace {0} was stored by a later release of mmuscope; upgrade this server")]
     FromLaterRelease(TraceId),

@@ -118,7 +118,7 @@ impl Store {
     }
 
     pub async fn trace(&self, id: TraceId) -> Result<Arc<StoredTrace>, StoreError> {
-        let key = self.recent_key(id);
+        let key = (id, self.changes.load(Ordering::SeqCst));
         if let Some(trace) = self.recent.get(&key).await {
             return Ok(trace);
         }
@@ -130,10 +130,6 @@ impl Store {
         let (record, request_log) =
             tokio::try_join!(self.with_edits(record.clone()), self.read_log(&record))?;
         Ok(Arc::new(StoredTrace { record, request_log }))
-    }
-
-    fn recent_key(&self, id: TraceId) -> (TraceId, u64) {
-        (id, self.changes.load(Ordering::SeqCst))
     }
 
     /// Makes a change by this server show at once.

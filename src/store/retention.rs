@@ -28,8 +28,14 @@ impl Store {
             // Since the listing it may have been deleted and uploaded afresh.
             let Ok(Some(record)) = self.read_record(listed.id).await else { continue };
             let renewal = self.backend.read_small(&record.side_key(RENEWALS)).await?;
-            let renewed_at = renewal.and_then(|json| serde_json::from_slice(&json).ok());
-            if is_older(renewed_at.unwrap_or(record.uploaded_at), retention) {
+            let Ok(uploaded_at) =
+                renewal.map_or(Ok(record.uploaded_at), |json| serde_json::from_slice(&json))
+            else {
+                tracing::warn!(id = %record.id, "a trace's renewal is damaged, and counts from now");
+                self.renew(&record).await?;
+                continue;
+            };
+            if is_older(uploaded_at, retention) {
                 self.remove(record.id, Some(&record)).await?;
                 tracing::info!(id = %record.id, "deleted a trace past its retention");
             }

@@ -59,12 +59,43 @@ fn a_patch_merges_and_reaches_every_replica_and_answer() {
 
     let edit = one.request(Method::POST, &format!("{}/edit", trace.replace("/api", "")));
     let edit = edit.header("content-type", "application/x-www-form-urlencoded");
-    let response = edit.body("name=&labels=only%3D1&back=budget%3D5ms").send().unwrap();
+    // The page was made before the rename, and before `add` was set.
+    let form = "name=old&shown_name=old&labels=zones%3Da,b&shown_labels=keep%3D1&back=budget%3D5ms";
+    let response = edit.body(form).send().unwrap();
     assert!(header(&response, "location").ends_with("?budget=5ms"));
-    assert_eq!(one.json(&trace)["labels"], json!({"only": "1"}));
+    assert_eq!(one.json(&trace)["labels"], json!({"zones": "a,b", "add": "later"}));
+    assert_eq!(one.json(&trace)["name"], "later");
 
     one.delete(&trace);
     assert_eq!(files_in(&one.store()).len(), 0);
+}
+
+/// Each replica sets labels of its own on one trace, all at once.
+pub fn no_label_is_lost_among(replicas: &[Server]) {
+    let trace = &upload(&replicas[0], "name=shared", gc_log(3));
+    std::thread::scope(|scope| {
+        for (replica, server) in replicas.iter().enumerate() {
+            scope.spawn(move || {
+                for key in 0..12 {
+                    json(patch(
+                        server,
+                        trace,
+                        &json!({"labels": {format!("{replica}.{key}"): "x"}}),
+                    ));
+                }
+            });
+        }
+    });
+    for server in replicas {
+        let count = || server.json(trace)["labels"].as_object().unwrap().len();
+        eventually("every label shows", || count() == 12 * replicas.len());
+    }
+}
+
+#[test]
+fn replicas_of_a_folder_lose_no_label() {
+    let one = Server::start();
+    no_label_is_lost_among(&[Server::on(&one.store()), one]);
 }
 
 #[test]

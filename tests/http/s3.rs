@@ -109,6 +109,7 @@ fn two_replicas_agree() {
     let id = upload_at_once(&replicas, &padded_log(0, 1 << 20));
     assert_eq!(listed(other, "", "id"), [id]);
     assert_eq!(s3.counts(), (3, 0));
+    crate::labels::no_label_is_lost_among(&replicas);
 }
 
 #[test]
