@@ -58,8 +58,8 @@ export function refresh() {
 async function fetchWithRetries(url, signal) {
   for (let attempt = 1; ; attempt++) {
     const response = await fetch(url, { signal, headers: { accept: "text/html" } });
-    if (response.status !== 503 || attempt === ATTEMPTS) return response;
-    const seconds = Number(response.headers.get("retry-after")) || 5;
+    const seconds = Number(response.headers.get("retry-after"));
+    if (!seconds || attempt === ATTEMPTS) return response;
     showAlert(`The server is busy or unavailable. Trying again in ${seconds} s.`);
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
   }

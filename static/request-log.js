@@ -8,6 +8,7 @@ async function attach(form) {
   const fields = new FormData(form);
   const file = /** @type {File} */ (fields.get("file"));
   const query = new URLSearchParams(["format", "started"].map((name) => [name, String(fields.get(name))]));
+  query.set("name", file.name);
   const { refusal } = await send("PUT", `${form.dataset.api}?${query}`, file, (words) => showAlert(`${file.name}: ${words}`));
   if (!refusal) return refresh();
   // The form still holds the file, and has the fields that a refusal may ask for.

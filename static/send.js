@@ -15,8 +15,9 @@ export function send(method, url, body, report) {
   return new Promise((resolve) => {
     request.onloadend = () => {
       const { status, response } = request;
-      const failure = status ? `The server answered ${status}.` : "The file could not be sent. It may be a folder, or the server may be unreachable.";
-      resolve(status >= 200 && status < 300 ? { status, answer: response } : { status, refusal: response?.detail ?? failure });
+      // A proxy may answer with a page of its own, such as for signing in.
+      const failure = status ? `The server answered ${status}, and not as mmuscope does. Reload the page.` : "The file could not be sent. It may be a folder, or the server may be unreachable.";
+      resolve(status >= 200 && status < 300 && response ? { status, answer: response } : { status, refusal: response?.detail ?? failure });
     };
     request.open(method, url);
     request.responseType = "json";

@@ -25,13 +25,13 @@ pub struct CheckArgs {
     requests: RequestFlags,
     /// The form of the result
     #[arg(long, default_value = "text")]
-    format: Form,
+    format: CheckFormat,
     #[command(flatten)]
     output: Output,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Form {
+enum CheckFormat {
     #[value(alias = "table")]
     Text,
     Json,
@@ -51,9 +51,9 @@ pub fn run(args: &CheckArgs) -> anyhow::Result<ExitCode> {
     runs[0].requests = args.requests.load()?;
     let check = Check::compute(&runs, &baselines, &args.query)?;
     let result = match args.format {
-        Form::Text => check.sheet().to_string(),
-        Form::Json => serde_json::to_string(&check)? + "\n",
-        Form::Markdown => check.sheet().to_markdown(),
+        CheckFormat::Text => check.sheet().to_string(),
+        CheckFormat::Json => serde_json::to_string(&check)? + "\n",
+        CheckFormat::Markdown => check.sheet().to_markdown(),
     };
     args.output.write(result.as_bytes())?;
     match check.status {

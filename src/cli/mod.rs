@@ -10,7 +10,6 @@ mod record;
 mod report;
 mod serve;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -18,7 +17,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::answers::ANSWERS;
 
 /// The exit status for bad usage or unreadable input, as clap's own is.
-const TROUBLE: u8 = 2;
+const EXIT_ERROR: u8 = 2;
 
 /// Shows what garbage collection costs a Go, Java, Node, .NET or Ark program.
 ///
@@ -63,7 +62,7 @@ pub fn run() -> ExitCode {
             "mmuscope: {}",
             format!("{error:#}").replace(|c: char| c.is_control() && c != '\n', " ")
         );
-        ExitCode::from(TROUBLE)
+        ExitCode::from(EXIT_ERROR)
     })
 }
 
@@ -83,7 +82,10 @@ fn dispatch(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     let cli = Cli::from_arg_matches(matches)?;
     match cli.command {
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut command(), "mmuscope", &mut io::stdout());
+            // It panics if it cannot write, as to a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "mmuscope", &mut script);
+            output::Output::default().write(&script)?;
         }
         Some(Command::Check(args)) => return check::run(&args),
         #[cfg(unix)]

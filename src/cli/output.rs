@@ -10,7 +10,7 @@ use clap::Args;
 use crate::answers::{Format, Rendered};
 use crate::table::Cell;
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct Output {
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]

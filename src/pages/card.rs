@@ -64,7 +64,7 @@ impl InlinePlot {
 impl Context<'_> {
     /// A plot whose pauses, stalls and requests open on the timeline.
     pub fn plot(&self, figure: &Figure, width: u32) -> Option<InlinePlot> {
-        if !self.is_live() || self.selection.require_placed_pauses().is_err() {
+        if !self.is_interactive() || self.selection.require_placed_pauses().is_err() {
             return InlinePlot::new(figure, width, |width| figure.inline(width));
         }
         let link = |it: &Moment| self.moment_link(it.start_ns, it.end_ns).unwrap_or_default();

@@ -54,7 +54,7 @@ pub fn card(context: &Context<'_>) -> Result<Card, AnswerError> {
     card.introduction = Introduction {
         open: open.map(|number| Detail::of(context, number)).transpose()?,
         lead: card.sheet.lead.take().unwrap_or_default(),
-        choices: if context.is_live() {
+        choices: if context.is_interactive() {
             choices(context, &list, &query.read()?)
         } else {
             Vec::new()

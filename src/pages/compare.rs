@@ -1,6 +1,7 @@
 //! The pages that pick traces and compare them.
 
 use askama::Template;
+use clap::{Arg, Args};
 
 use super::address::Address;
 use super::card::{Card, FULL_WIDTH, InlinePlot};
@@ -48,9 +49,11 @@ pub fn compare(
     let figure = comparison.figure();
     let plot = InlinePlot::new(&figure, FULL_WIDTH, |width| figure.inline(width));
     let mut curves = Card::new(Sheet { notes, ..Sheet::default() }).with_plot(plot);
-    curves.link_to(&format!("{}/api/compare", site.prefix), query);
-    curves.detail = Flags::new(&asked.mmu).to_string();
     let address = Address::parse(query);
+    let known =
+        address.only(|it| CompareQuery::augment_args(it.arg(Arg::new("side").long("side"))));
+    curves.link_to(&format!("{}/api/compare", site.prefix), &known.query());
+    curves.detail = Flags::new(&asked.mmu).to_string();
     let kept = address.without(&FLAGS).without(&["cpus", "track"]);
     Page { site, comparison, links, curves, address, kept }.to_string()
 }

@@ -28,7 +28,7 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn is_live(&self) -> bool {
+    pub fn is_interactive(&self) -> bool {
         self.api.is_some()
     }
 
@@ -91,7 +91,7 @@ impl Context<'_> {
 
     /// The link to a section, unless this is a report.
     pub fn link(&self, address: &Address) -> Option<String> {
-        self.is_live().then(|| address.link_with("#detail"))
+        self.is_interactive().then(|| address.link_with("#detail"))
     }
 
     /// This page with the timeline open on a moment. The range stays as it is.

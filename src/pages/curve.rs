@@ -26,12 +26,12 @@ pub fn card(context: &Context<'_>, budget: Option<Nanos>) -> Result<Card, Answer
     let query = context.query_of::<Mmu>().with_all("quantiles", quantiles);
     let mmu: Mmu = context.ask(&query)?;
     let mut figure = mmu.figure_with_budget(budget);
-    if let ([Panel::Chart(chart)], true) = (&mut figure.panels[..], context.is_live()) {
+    if let ([Panel::Chart(chart)], true) = (&mut figure.panels[..], context.is_interactive()) {
         chart.height = HEIGHT;
     }
     let mut card = context.card::<Mmu>(Sheet { notes: mmu.notes(), ..Sheet::default() }, &query);
     card.plot = InlinePlot::new(&figure, WIDTH, |width| figure.inline(width));
-    if let (Some(plot), true) = (&mut card.plot, context.is_live()) {
+    if let (Some(plot), true) = (&mut card.plot, context.is_interactive()) {
         let worst = context.section("worst").without(&["worst.window"]);
         plot.click = Some(worst.link_with("worst.window={x}#detail"));
         card.detail = Flags::of_track(context, &query.read()?).to_string();

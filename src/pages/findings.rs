@@ -14,7 +14,7 @@ use crate::table::Sheet;
 pub struct FindingsCard {
     entries: Vec<(Finding, Option<String>)>,
     has_budget: bool,
-    is_live: bool,
+    is_interactive: bool,
     footer: Card,
 }
 
@@ -38,7 +38,7 @@ pub fn with_judgement(context: &Context<'_>) -> Result<(FindingsCard, Judgement)
     let card = FindingsCard {
         entries: found.into_iter().map(entry).collect(),
         has_budget,
-        is_live: context.is_live(),
+        is_interactive: context.is_interactive(),
         footer: context.card::<Findings>(Sheet { notes, ..Sheet::default() }, &query),
     };
     Ok((card, judgement))

@@ -15,6 +15,7 @@ mod findings;
 mod heading;
 mod home;
 mod key_figures;
+mod moment;
 mod notices;
 mod parameters;
 mod phases;

@@ -11,8 +11,8 @@ use clap::{Arg, Args, Command};
 use super::address::Address;
 use super::collections::OpenCollection;
 use super::fields;
+use super::moment::{self, MomentQuery};
 use super::sections::{self, Section};
-use super::timeline::{self, MomentQuery};
 use crate::analysis::mmu::MmuQuery;
 use crate::analysis::verdict::VerdictQuery;
 use crate::analysis::{AnswerError, Scope, Selection, Source};
@@ -67,7 +67,7 @@ pub fn read<'a>(source: &'a Source, query: &str) -> Result<(Address, Selection<'
     let sent = normalize(&Address::parse(query))?;
     let mut address = normalize(&fields::apply_typed(source, sent, query)?)?;
     if source.trace.tracks.len() > 1 {
-        address = timeline::on_track_of_date(source, address)?;
+        address = moment::on_track_of_date(source, address)?;
         address = address.with("track", source.select(address.read()?)?.index);
     }
     let selection = source.select(address.read()?)?;

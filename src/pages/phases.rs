@@ -14,7 +14,7 @@ use crate::table::{Cell, Tabulate};
 /// A tree with more rows than this starts with only its roots and its costliest phase open.
 const OPEN_ROWS: usize = 40;
 /// Keeps the page small. The downloads have every row.
-const MOST_ROWS: usize = 600;
+const MAX_ROWS: usize = 600;
 
 #[derive(Template)]
 #[template(path = "phases.html")]
@@ -62,9 +62,9 @@ fn tree_card(context: &Context<'_>, query: &Address) -> Result<Card, AnswerError
     let tree: PhaseTree = context.ask(query)?;
     let mut sheet = tree.sheet();
     sheet.tables = vec![tree.workers_table()];
-    let rows = &tree.phases[..tree.phases.len().min(MOST_ROWS)];
+    let rows = &tree.phases[..tree.phases.len().min(MAX_ROWS)];
     if rows.len() < tree.phases.len() {
-        sheet.notes.push(format!("Only the first {MOST_ROWS} phases are shown here."));
+        sheet.notes.push(format!("Only the first {MAX_ROWS} phases are shown here."));
     }
     let mut card = context.card::<PhaseTree>(sheet, query);
     let totals_only = tree.collection.is_some() && rows.iter().all(|row| row.lengths.count <= 1);

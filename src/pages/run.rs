@@ -30,7 +30,7 @@ pub fn card(context: &Context<'_>, budget: Option<Nanos>) -> Result<Card, Answer
     card.plot = context.plot(&figure, WIDTH);
     if let Some(plot) = &mut card.plot {
         let rest = context.address.without(&MOMENT).without(&["from", "to"]);
-        plot.drag = context.is_live().then(|| rest.link_with("from={from}&to={to}"));
+        plot.drag = context.is_interactive().then(|| rest.link_with("from={from}&to={to}"));
         plot.id = "plot-run".to_owned();
     }
     Ok(card)

@@ -70,7 +70,7 @@ impl<'a> Summary<'a> {
         let has_budget = context.address.get("budget").is_some();
         let after_startup = judgement.after_startup.as_ref().filter(|_| has_budget).map(|after| {
             let address = context.address.without(&MOMENT).with("from", after.from_ns.0);
-            (context.at(after.from_ns), context.is_live().then(|| address.link()))
+            (context.at(after.from_ns), context.is_interactive().then(|| address.link()))
         });
         let form = context.view_form();
         let work = form.field("work").with_placeholder(judgement.work_ns);
@@ -89,7 +89,7 @@ impl<'a> Summary<'a> {
             after_startup,
             budgets: budgets(context, &judgement),
             measured: judgement.measured.as_ref().map(Table::from),
-            fields: fields.filter(|_| context.is_live()).collect(),
+            fields: fields.filter(|_| context.is_interactive()).collect(),
             figures: key_figures::of(selection, &overview, &context.address.read()?),
             judgement,
         })
@@ -155,7 +155,7 @@ fn budgets(
         let budget = round_up(latency?);
         // The work would otherwise grow with the budget.
         let address = context.address.with("budget", budget.0).with("work", judgement.work_ns.0);
-        Some((requests, budget, context.is_live().then(|| address.link())))
+        Some((requests, budget, context.is_interactive().then(|| address.link())))
     };
     latencies.into_iter().filter_map(budget).collect()
 }

@@ -108,7 +108,8 @@ impl<'a> Body<'a> {
         let plots =
             run::card(context, budget).and_then(|run| Ok((run, curve::card(context, budget)?)));
         let open = |section: &'static Section| {
-            let fields = if context.is_live() { section.fields(context) } else { Vec::new() };
+            let fields =
+                if context.is_interactive() { section.fields(context) } else { Vec::new() };
             Ok(OpenSection { section, fields, card: or_reason((section.card)(context))? })
         };
         Ok(Self {
@@ -141,7 +142,7 @@ fn caveats(context: &Context<'_>) -> Result<Vec<String>, AnswerError> {
     let window_notes = AnswerMetadata::new(selection, included.clone(), flags.view)
         .window_notes(&included, flags.view);
     // A report has no boxes that show what is included.
-    if let (Some(included), false) = (window_notes.first(), context.is_live()) {
+    if let (Some(included), false) = (window_notes.first(), context.is_interactive()) {
         caveats.truncate(all.caveats.len());
         caveats.insert(0, included.clone());
     }

@@ -10,7 +10,7 @@ use crate::model::Nanos;
 use crate::table::{Cell, Sheet};
 
 /// Keeps the page small. The rest are better than these, and in the downloads.
-const MOST_SHOWN: usize = 200;
+const MAX_SHOWN: usize = 200;
 
 #[derive(Template)]
 #[template(path = "tracks.html")]
@@ -29,10 +29,11 @@ pub fn card(context: &Context<'_>) -> Result<Option<Card>, AnswerError> {
     let query = context.query_of::<Tracks>().without(&["from", "to", "track"]);
     let answer: Tracks = Context { selection: whole, ..*context }.ask(&query)?;
     let rest = context.address.without(&MOMENT).without(&["from", "to"]);
-    let link = |row: &TrackRow| context.is_live().then(|| rest.with("track", row.index).link());
-    let rows = answer.tracks.iter().take(MOST_SHOWN).map(|row| (row, link(row))).collect();
+    let link =
+        |row: &TrackRow| context.is_interactive().then(|| rest.with("track", row.index).link());
+    let rows = answer.tracks.iter().take(MAX_SHOWN).map(|row| (row, link(row))).collect();
     let cut =
-        (answer.tracks.len() > MOST_SHOWN).then(|| format!("These are the worst {MOST_SHOWN}."));
+        (answer.tracks.len() > MAX_SHOWN).then(|| format!("These are the worst {MAX_SHOWN}."));
     let mut card =
         context.card::<Tracks>(Sheet { notes: Vec::from_iter(cut), ..Sheet::default() }, &query);
     card.detail = List { rows, chosen: index }.to_string();

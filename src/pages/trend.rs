@@ -40,8 +40,8 @@ pub fn trend(site: &Site, trend: &Trend, query: &str) -> String {
         let compare = asked.without(&["label"]).with_all("side", sides);
         (trend.points[change.index].title(), compare.with("titles", "Before,After").query())
     };
-    let mut comparisons: Vec<_> = trend.changes.iter().map(comparison).collect();
-    comparisons.dedup_by(|a, b| a.0 == b.0);
+    let builds = trend.changes.chunk_by(|a, b| a.index == b.index);
+    let comparisons = builds.map(|changes| comparison(&changes[0])).collect();
     let labels = address.joined("label", ", ").unwrap_or_default();
     Page { site, labels, card, comparisons, listing: asked.only(with_label).link() }.to_string()
 }

@@ -60,7 +60,7 @@ impl Bars {
         let x = self.axis.fit(self.bars.iter().map(|bar| bar.total() * headroom), 0.0);
         let y = Axis::rows("", vec![String::new(); self.bars.len()]).fit(std::iter::empty(), 0.0);
         let size = (left, self.bars.len() as f64 * row_height);
-        let mut plane = canvas.plane(&self.axis.label, size, (x, &self.axis.label), y)?;
+        let mut plane = canvas.plane(size, (x, &self.axis.label), y)?;
         for (row, bar) in self.bars.iter().rev().enumerate().rev() {
             let [low, high] = [4.0, 18.0].map(|pixels| row as f64 + pixels / row_height);
             let mut sum = 0.0;

@@ -27,7 +27,6 @@ pub(super) type Plane<'a> = ChartContext<'a, SVGBackend<'a>, Cartesian2d<Scale, 
 /// The rectangle in which a panel's data is drawn. Scripts read it to follow the pointer.
 #[derive(Clone, Debug)]
 pub(super) struct Frame {
-    pub name: String,
     pub left: f64,
     pub top: f64,
     pub width: f64,
@@ -109,7 +108,6 @@ impl<'a> Canvas<'a> {
     /// Takes the next `height` for a panel's data, and draws its grid and axes.
     pub fn plane(
         &mut self,
-        name: &str,
         (left, height): (f64, f64),
         (mut x, x_label): (Scale, &str),
         mut y: Scale,
@@ -148,8 +146,8 @@ impl<'a> Canvas<'a> {
             .y_label_formatter(&y_text)
             .x_desc(text::xml_safe(x_label))
             .draw()?;
-        let (name, top) = (text::xml_safe(name), self.y);
-        self.frames.push(Frame { name, left, top, width, height, x, y });
+        let top = self.y;
+        self.frames.push(Frame { left, top, width, height, x, y });
         self.y += height + below + 10.0;
         Ok(plane)
     }

@@ -103,7 +103,7 @@ impl Chart {
         let tallest = if self.y.row_names.is_empty() { canvas.width * 0.6 } else { f64::MAX };
         canvas.legend(&self.y.label, &self.series)?;
         let size = (left, self.height.min(tallest));
-        let mut plane = canvas.plane(&self.y.label, size, (x, &self.x.label), y)?;
+        let mut plane = canvas.plane(size, (x, &self.x.label), y)?;
         let is_crowded = corners().nth((canvas.width / 3.0) as usize).is_some();
         self.series.iter().try_for_each(|series| series::draw(&mut plane, series, is_crowded))?;
         for (rank, mark) in self.marks.iter().enumerate() {

@@ -4,11 +4,11 @@ use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
 use crate::analysis::collections::{CollectionRow, Collections};
 use crate::model::CollectionKind;
 
-const MOST_BARS: usize = 30;
+const MAX_BARS: usize = 30;
 
 impl Plot for Collections {
     fn figure(&self) -> Figure {
-        let drawn = &self.collections[..self.collections.len().min(MOST_BARS)];
+        let drawn = &self.collections[..self.collections.len().min(MAX_BARS)];
         let mut legend: Vec<_> =
             drawn.iter().map(|row| (row.kind_name().to_owned(), colour_of(row.kind))).collect();
         legend.sort_by(|a, b| a.0.cmp(&b.0));

@@ -53,7 +53,6 @@ impl Events {
             let number = collection.map(|number| format!("Collection {number}"));
             let mut reading = self.reading(&self.kinds[kind].name, start_ns, duration_ns);
             reading.lines.extend(number);
-            reading.opens = reading.opens.map(|moment| Moment { collection, ..moment });
             reading
         };
         let has_stalls =
@@ -101,7 +100,7 @@ impl Events {
     }
 
     fn reading(&self, name: &str, start_ns: Nanos, duration: Nanos) -> Reading {
-        let moment = Moment { start_ns, end_ns: start_ns + duration, collection: None };
+        let moment = Moment { start_ns, end_ns: start_ns + duration };
         let when = self.placed.then(|| self.metadata.at(start_ns).to_string());
         let lines = [format!("{name}: {duration}")].into_iter().chain(when);
         Reading {

@@ -11,7 +11,7 @@ const FURTHEST_LIMIT: u64 = 4;
 /// The axis goes on to where growth meets the limit, if that is within this many ranges.
 const FURTHEST_AHEAD: u64 = 2;
 /// Up to this many points of a line each get a dot.
-const MOST_DOTS: usize = 60;
+const MAX_DOTS: usize = 60;
 
 impl Plot for Heap {
     fn figure(&self) -> Figure {
@@ -66,7 +66,7 @@ impl Heap {
     fn live_series(&self) -> impl Iterator<Item = Series> {
         let live: Vec<_> =
             self.live.iter().map(|it| (it.at_ns.as_f64(), it.bytes as f64)).collect();
-        let shape = if live.len() <= MOST_DOTS { Shape::Dots } else { Shape::Line };
+        let shape = if live.len() <= MAX_DOTS { Shape::Dots } else { Shape::Line };
         let live = (!live.is_empty()).then(|| Series::new("Live", Colour::Blue, shape(live)));
         let growth = self.growth.map(|growth| {
             let end = self.limit_in_view().zip(self.limit_bytes);
@@ -89,7 +89,7 @@ pub(super) fn after_series(name: &str, colour: Colour, columns: &[UseColumn]) ->
     };
     let least: Vec<_> = columns.iter().map(range).map(|(at, least, _)| (at, least)).collect();
     let dots =
-        (least.len() <= MOST_DOTS).then(|| Series::new("", colour, Shape::Dots(least.clone())));
+        (least.len() <= MAX_DOTS).then(|| Series::new("", colour, Shape::Dots(least.clone())));
     let tint = Series::new("", colour, Shape::Band(columns.iter().map(range).collect()));
     [tint, Series::new(name, colour, Shape::Line(least))].into_iter().chain(dots).collect()
 }

@@ -1,5 +1,6 @@
 //! Concurrent overhead over time: a stack of groups, under the predicted value.
 
+use super::readout::in_groups;
 use super::{Axis, Chart, Colour, Extent, Figure, Panel, Plot, Reading, Series, Shape, Unit};
 use crate::analysis::overhead::{Overhead, OverheadPeriod};
 
@@ -38,8 +39,7 @@ impl Overhead {
                 ],
             )
         };
-        let stride = self.periods.len().div_ceil(1_000).max(1);
-        let readings = self.periods.iter().step_by(stride).map(reading).collect();
+        let readings = in_groups(&self.periods).map(|group| reading(&group[0])).collect();
         Chart { readings, ..Chart::new(self.metadata.time_axis(), y, series) }
     }
 

@@ -6,7 +6,7 @@ use super::{Axis, Bar, Bars, Colour, Figure, Panel, Plot, Unit};
 use crate::analysis::phases::{PhaseRow, PhaseTree};
 use crate::model::PhaseRole;
 
-const MOST_BARS: usize = 40;
+const MAX_BARS: usize = 40;
 /// A phase this many times smaller than the largest would have no bar to speak of.
 const NEGLIGIBLE: u64 = 2_000;
 
@@ -63,7 +63,7 @@ fn largest(rows: &[PhaseRow]) -> Vec<&PhaseRow> {
     let mut order: Vec<usize> =
         (0..rows.len()).filter(|&index| weights[index].0 >= least).collect();
     order.sort_by_key(|&index| Reverse(weights[index]));
-    order.truncate(MOST_BARS);
+    order.truncate(MAX_BARS);
     order.sort_unstable();
     order.into_iter().map(|index| &rows[index]).collect()
 }

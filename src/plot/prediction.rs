@@ -8,7 +8,7 @@ use crate::model::Nanos;
 use crate::table::Cell;
 
 const KINDS_DRAWN: usize = 3;
-const MOST_READINGS: usize = 1_000;
+const MAX_READINGS: usize = 1_000;
 
 impl Plot for Prediction {
     fn figure(&self) -> Figure {
@@ -75,7 +75,7 @@ impl Prediction {
         } else {
             Axis::linear("Pauses in order (the file has no times)", Unit::Number)
         };
-        let stride = points().count().div_ceil(MOST_READINGS).max(1);
+        let stride = points().count().div_ceil(MAX_READINGS).max(1);
         let readings = points().step_by(stride).map(|(x, point)| reading(x, point)).collect();
         Chart {
             readings,

@@ -27,9 +27,6 @@ pub struct Reading {
 pub struct Moment {
     pub start_ns: Nanos,
     pub end_ns: Nanos,
-    /// The runtime's number for the collection.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub collection: Option<u64>,
 }
 
 impl Reading {

@@ -11,8 +11,8 @@ const TINT: f64 = 0.22;
 /// A line that travels this many pixels up and down for each one across would be a solid block.
 const CROWDED: f64 = 25.0;
 /// Each dash is an element of its own, so a line that travels more than this is drawn solid.
-const MOST_DASHED_TRAVEL: f64 = 2.0;
-const MOST_DOTS_PER_PIXEL: f64 = 2.0;
+const MAX_DASHED_TRAVEL: f64 = 2.0;
+const MAX_DOTS_PER_PIXEL: f64 = 2.0;
 
 /// `is_crowded` tells whether the chart as a whole has many points.
 pub(super) fn draw(plane: &mut Plane<'_>, series: &Series, is_crowded: bool) -> Drawn {
@@ -66,7 +66,7 @@ fn line(plane: &mut Plane<'_>, shape: &Shape, points: &[Point], colour: RGBColor
                 [lower, upper].map(|edge| PathElement::new(edge, stroke(colour, 1.0))),
             )?
         }
-        Shape::Dashed(_) if travel <= MOST_DASHED_TRAVEL => return dashed(plane, path, colour),
+        Shape::Dashed(_) if travel <= MAX_DASHED_TRAVEL => return dashed(plane, path, colour),
         Shape::Area(_) => {
             let area = AreaSeries::new(path, plane.y_range().start, colour.mix(0.1));
             plane.draw_series(area.border_style(style))?
@@ -102,7 +102,7 @@ fn dots(plane: &mut Plane<'_>, points: &[Point], colour: RGBColor, may_be_large:
             let (x, y) = position(plane, point);
             taken.insert(((x / cell) as i32, (y / cell) as i32))
         });
-        if kept.len() as f64 <= MOST_DOTS_PER_PIXEL * width_of(plane) {
+        if kept.len() as f64 <= MAX_DOTS_PER_PIXEL * width_of(plane) {
             break;
         }
         cell *= 1.5;

@@ -54,7 +54,7 @@ fn one_long_pause_among_many_is_labelled_named_and_linked() {
         assert!(svg.len() < 100_000, "{}", svg.len());
     }
     let opened = figure.panels[0].readings().into_iter().filter_map(|reading| reading.opens);
-    assert_eq!(opened.filter(|moment| moment.collection == Some(617)).count(), 1);
+    assert_eq!(opened.filter(|moment| moment.start_ns == Nanos::from_secs(1234)).count(), 1);
     assert!(timeline.figure().standalone().len() < 150_000);
 }
 

@@ -10,10 +10,10 @@ use crate::model::{Category, Count, Percent, Size};
 /// A reading lists at most this many rows' work.
 const ROWS_READ: usize = 4;
 /// With many rows, neighbouring columns are merged to keep to this many bars.
-const MOST_BARS: usize = 4_000;
+const MAX_BARS: usize = 4_000;
 /// A bar has one of this many heights, so that equal neighbours merge.
 const BAR_HEIGHTS: f64 = 6.0;
-const MOST_SWINGS: f64 = 60.0;
+const MAX_SWINGS: f64 = 60.0;
 
 impl Plot for Timeline {
     fn figure(&self) -> Figure {
@@ -42,7 +42,7 @@ impl Timeline {
         // Columns are merged until the line can be followed. Each then holds a pause, so that the
         // lowest instant tells nothing, and the mean may need a finer axis.
         let mut columns = self.utilization.clone();
-        while swings(&columns) > MOST_SWINGS {
+        while swings(&columns) > MAX_SWINGS {
             columns = columns.chunks(2).map(Column::merged).collect();
         }
         let steps = |value: fn(&Column) -> f64| {
@@ -72,7 +72,7 @@ impl Timeline {
 
     /// A row for each category or lane, with bars that are higher where it was busier.
     fn work_chart(&self) -> Chart {
-        let merged = (self.rows.len() * self.utilization.len()).div_ceil(MOST_BARS);
+        let merged = (self.rows.len() * self.utilization.len()).div_ceil(MAX_BARS);
         let mut extents = Category::ALL.map(|_| Vec::<Extent>::new());
         for (place, row) in self.rows.iter().rev().enumerate() {
             for (work, columns) in row.columns.chunks(merged).zip(self.utilization.chunks(merged)) {

@@ -50,7 +50,7 @@ impl Profile for Dotnet {
             full_collection: "Gen 2 collection",
             large_objects: "Large and pinned objects",
             pauses_include_stopping: true,
-            record_heap_sizes: "A trace gives the sizes only at each collection.",
+            record_heap_sizes: "A trace gives sizes at each collection, and a limit only if one is set.",
             record_generations: "Record with `dotnet-trace collect --profile gc-collect`.",
             record_phases: "The runtime times its phases from .NET 6 on.",
             ..Words::NEUTRAL

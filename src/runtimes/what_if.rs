@@ -10,7 +10,7 @@ use crate::analysis::what_if::{Estimate, HeapModel, Inapplicable, Limits, Outcom
 use crate::analysis::{Answer, AnswerError, AnswerMetadata, Selection};
 use crate::model::{Category, Count, Nanos, Size};
 
-const MOST_SETTINGS: usize = 16;
+const MAX_SETTINGS: usize = 16;
 /// The curve runs from a quarter of the present value to eight times it.
 const CURVE_FACTORS: (u64, u64) = (4, 8);
 
@@ -91,7 +91,7 @@ impl Answer for WhatIf {
     type Query = WhatIfQuery;
 
     fn compute(selection: &Selection<'_>, query: &WhatIfQuery) -> Result<Self, AnswerError> {
-        AnswerError::at_most(MOST_SETTINGS, "set", query.set.len())?;
+        AnswerError::at_most(MAX_SETTINGS, "set", query.set.len())?;
         let (profile, model) = (super::of(selection.track), model(selection));
         let limits = match profile.parse(&query.set) {
             Err(_) if matches!(model, Err(Inapplicable::NoModel)) => Limits::default(),

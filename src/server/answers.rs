@@ -15,29 +15,30 @@ use crate::answers::{ANSWERS, Entry, Format, Rendered, query};
 
 /// One of the forms that an answer is served in.
 #[derive(Clone, Copy)]
-pub struct Form {
+pub struct Representation {
     pub format: Format,
     /// What follows the answer's name in the path.
     pub ending: &'static str,
     pub content_type: &'static str,
 }
 
-impl Form {
+impl Representation {
     pub fn output(self, answer: Rendered<'static>) -> Output {
         Output { content_type: self.content_type, body: answer.body, notes: answer.notes_left_out }
     }
 }
 
-pub const FORMS: [Form; 3] = [
-    Form { format: Format::Json, ending: "", content_type: JSON },
-    Form { format: Format::Svg, ending: ".svg", content_type: SVG },
-    Form { format: Format::Csv, ending: ".csv", content_type: "text/csv; charset=utf-8" },
+pub const REPRESENTATIONS: [Representation; 3] = [
+    Representation { format: Format::Json, ending: "", content_type: JSON },
+    Representation { format: Format::Svg, ending: ".svg", content_type: SVG },
+    Representation { format: Format::Csv, ending: ".csv", content_type: "text/csv; charset=utf-8" },
 ];
 
 /// Each answer in each form, with its path.
-pub fn all() -> impl Iterator<Item = (String, &'static Entry, Form)> {
+pub fn all() -> impl Iterator<Item = (String, &'static Entry, Representation)> {
     ANSWERS.iter().flat_map(|entry| {
-        FORMS.map(|form| (format!("/api/traces/{{id}}/{}{}", entry.name, form.ending), entry, form))
+        REPRESENTATIONS
+            .map(|form| (format!("/api/traces/{{id}}/{}{}", entry.name, form.ending), entry, form))
     })
 }
 
@@ -52,7 +53,7 @@ async fn answer(
     Path(id): Path<String>,
     uri: Uri,
     entry: &'static Entry,
-    form: Form,
+    form: Representation,
 ) -> Result<Response, Problem> {
     let question =
         Question { traces: vec![app.trace(&id).await?], kind: entry.name, text: uri.to_string() };

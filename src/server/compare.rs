@@ -9,7 +9,7 @@ use axum::response::Response;
 use axum::routing::get;
 use clap::Args;
 
-use super::answers::{FORMS, Form};
+use super::answers::{REPRESENTATIONS, Representation};
 use super::{App, Problem, Question};
 use crate::analysis::compare::{CompareQuery, Comparison, Run};
 use crate::analysis::{AnswerError, Source};
@@ -68,13 +68,17 @@ fn side(list: &str) -> Result<SideIds, String> {
 }
 
 pub fn routes() -> Router<Arc<App>> {
-    FORMS.into_iter().fold(Router::new(), |router, form| {
+    REPRESENTATIONS.into_iter().fold(Router::new(), |router, form| {
         let path = format!("/api/compare{}", form.ending);
         router.route(&path, get(move |app, uri| compare(app, uri, form)))
     })
 }
 
-async fn compare(State(app): State<Arc<App>>, uri: Uri, form: Form) -> Result<Response, Problem> {
+async fn compare(
+    State(app): State<Arc<App>>,
+    uri: Uri,
+    form: Representation,
+) -> Result<Response, Problem> {
     let query: SidesQuery = query::parse(uri.query().unwrap_or_default())?;
     let question =
         Question { traces: query.traces(&app).await?, kind: "compare", text: uri.to_string() };

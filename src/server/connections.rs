@@ -34,7 +34,7 @@ const FIRST_REQUEST_TIME: Duration = Duration::from_millis(250);
 /// The connections that are open.
 pub struct Connections {
     limit: u32,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl Connections {
@@ -43,11 +43,11 @@ impl Connections {
         let wanted = 2 * MAX_CONNECTIONS;
         let files = rlimit::increase_nofile_limit(wanted.into()).unwrap_or(1024);
         let limit = u32::try_from(files).map_or(wanted, |files| files.min(wanted)) / 2;
-        Self { limit, places: Arc::new(Semaphore::new(limit as usize)) }
+        Self { limit, permits: Arc::new(Semaphore::new(limit as usize)) }
     }
 
     pub fn count(&self) -> usize {
-        self.limit as usize - self.places.available_permits()
+        self.limit as usize - self.permits.available_permits()
     }
 
     pub async fn serve(
@@ -62,10 +62,10 @@ impl Connections {
             loop {
                 // This `accept` rides out a lack of file descriptors.
                 let (stream, _) = Listener::accept(&mut listener).await;
-                let Some(place) = self.make_room(&mut oldest_first).await else { return };
+                let Some(permit) = self.make_room(&mut oldest_first).await else { return };
                 let close = stopping.child_token();
                 oldest_first.push_back((Instant::now(), close.clone()));
-                tokio::spawn(serve_connection(stream, router.clone(), close, place));
+                tokio::spawn(serve_connection(stream, router.clone(), close, permit));
             }
         };
         tokio::select! {
@@ -75,7 +75,7 @@ impl Connections {
         drop(listener);
         tracing::info!("stopping once the requests under way are answered");
         stopping.cancel();
-        if timeout(SHUTDOWN_TIMEOUT, self.places.acquire_many(self.limit)).await.is_err() {
+        if timeout(SHUTDOWN_TIMEOUT, self.permits.acquire_many(self.limit)).await.is_err() {
             tracing::warn!("gave up waiting for the requests under way");
         }
     }
@@ -104,7 +104,7 @@ impl Connections {
         };
         tokio::select! {
             biased;
-            place = self.places.clone().acquire_owned() => place.ok(),
+            permit = self.permits.clone().acquire_owned() => permit.ok(),
             never = close_oldest => never,
         }
     }
@@ -114,7 +114,7 @@ async fn serve_connection(
     stream: TcpStream,
     router: Router,
     close: CancellationToken,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 ) {
     let _mark_closed = close.drop_guard_ref();
     stream.set_nodelay(true).ok();

@@ -7,12 +7,15 @@ mod body;
 mod cache;
 mod compare;
 mod connections;
+mod download;
 mod error_pages;
+mod forms;
 mod go_tool;
 mod labels;
 mod live;
 mod monitor;
 mod openapi;
+mod params;
 mod problem;
 mod public_url;
 mod questions;
@@ -33,11 +36,13 @@ use tokio::net::TcpListener;
 
 pub use access::{Access, Role, Token};
 pub use app::{App, Settings};
+use download::{attachment, download};
 pub use live::LiveLog;
+use params::{NoQuery, Params};
 use problem::Problem;
 pub use public_url::PublicUrl;
 use questions::Question;
-use reply::{Reply, attachment};
+use reply::Reply;
 use stream::Output;
 
 use crate::store::Store;
@@ -55,11 +60,8 @@ pub async fn serve(app: &Arc<App>, listener: TcpListener, stop: impl Future<Outp
 async fn sweep_regularly(store: Arc<Store>) {
     let pause = store.retention.map_or(SWEEP_INTERVAL, |age| (age / 10).min(SWEEP_INTERVAL));
     loop {
-        let round = async {
-            store.expire().await?;
-            store.sweep().await
-        };
-        if let Err(error) = round.await {
+        let (expired, swept) = (store.expire().await, store.sweep().await);
+        if let Err(error) = expired.and(swept) {
             tracing::warn!(%error, "the store was not swept");
         }
         tokio::time::sleep(pause).await;

@@ -1,4 +1,4 @@
-//! What an operator watches: health checks, Prometheus metrics and the request log.
+//! What an operator watches: health checks, Prometheus metrics and the access log.
 
 use std::sync::Arc;
 use std::time::Instant;

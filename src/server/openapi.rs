@@ -16,8 +16,9 @@ use utoipa::openapi::{
 };
 use utoipa::{PartialSchema, Path, ToSchema};
 
-use super::answers::{FORMS, Form};
+use super::answers::{REPRESENTATIONS, Representation};
 use super::compare::SidesQuery;
+use super::download::RAW;
 use super::problem::{Document, PROBLEM_JSON};
 use super::trend::LabelledQuery;
 use super::{App, Problem, Reply, answers, go_tool, labels, monitor, request_log, site, traces};
@@ -106,7 +107,7 @@ fn add_answers(api: &mut OpenApi) -> Schemas {
     ];
     Trend::schemas(&mut schemas);
     Comparison::schemas(&mut schemas);
-    let mut add = |path: String, about: &str, arguments, form: Form, schema: &str| {
+    let mut add = |path: String, about: &str, arguments, form: Representation, schema: &str| {
         let schema = Some(schema).filter(|_| form.format == Format::Json);
         let operation = OperationBuilder::new()
             .tag("answers")
@@ -119,7 +120,7 @@ fn add_answers(api: &mut OpenApi) -> Schemas {
     for (path, entry, form) in answers::all() {
         add(path, entry.about, entry.arguments, form, &(entry.schemas)(&mut schemas));
     }
-    for form in FORMS {
+    for form in REPRESENTATIONS {
         let path = format!("/api/compare{}", form.ending);
         let about = "Curves and key figures side by side, with differences from the first side";
         add(path, about, SidesQuery::augment_args, form, &Comparison::name());
@@ -143,11 +144,11 @@ fn add_query<Handler: Path>(api: &mut OpenApi, arguments: fn(Command) -> Command
 }
 
 fn add_upload_body<Handler: Path>(api: &mut OpenApi) {
-    let file = || ObjectBuilder::new().schema_type(Type::String).content_media_type(traces::RAW);
+    let file = || ObjectBuilder::new().schema_type(Type::String).content_media_type(RAW);
     let form = ObjectBuilder::new().property("file", ArrayBuilder::new().items(file()));
     let body = RequestBodyBuilder::new()
         .required(Some(Required::True))
-        .content(traces::RAW, Content::new(Some(file())))
+        .content(RAW, Content::new(Some(file())))
         .content("multipart/form-data", Content::new(Some(form)));
     if let Some(operation) = operation::<Handler>(api) {
         operation.request_body = Some(body.build().into());

@@ -19,6 +19,8 @@ pub const CHALLENGE: &str = "Bearer realm=\"mmuscope\"";
 pub struct Problem {
     pub status: StatusCode,
     pub detail: String,
+    /// Whether the same request may succeed later.
+    pub is_transient: bool,
 }
 
 /// Why a request was refused, or failed.
@@ -35,7 +37,9 @@ pub struct Document<'a> {
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
-        Self { status, detail: detail.into() }
+        let is_transient =
+            matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        Self { status, detail: detail.into(), is_transient }
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
@@ -68,10 +72,7 @@ impl IntoResponse for Problem {
             (self.status, [(CONTENT_TYPE, PROBLEM_JSON)], axum::Json(document)).into_response();
         let advice = match self.status {
             StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, CHALLENGE)),
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                Some((RETRY_AFTER, "5"))
-            }
-            _ => None,
+            _ => self.is_transient.then_some((RETRY_AFTER, "5")),
         };
         response
             .headers_mut()
@@ -97,7 +98,9 @@ impl From<StoreError> for Problem {
                 StatusCode::INTERNAL_SERVER_ERROR
             }
         };
-        Self::new(status, error.to_string())
+        let mut problem = Self::new(status, error.to_string());
+        problem.is_transient &= !matches!(error, StoreError::Refused(Refusal::TooLarge(_)));
+        problem
     }
 }
 

@@ -137,12 +137,3 @@ fn is_among(etag: &HeaderValue, held: &HeaderValue) -> bool {
     let same = |tag: &str| tag.trim().trim_start_matches("W/") == etag.trim_start_matches("W/");
     held == "*" || held.split(',').any(same)
 }
-
-/// A `Content-Disposition` that saves the response under `name`, whatever that holds (RFC 6266).
-pub fn attachment(name: &str) -> String {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
-    let plain = name.replace(|letter| !is_plain(letter), "_");
-    let encoded: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();
-    let encoded = encoded.replace('+', "%20").replace('*', "%2A");
-    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{encoded}")
-}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, RawQuery, Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::cache::Key;
-use super::traces::{NoQuery, download};
-use super::{App, Problem, Reply, Role};
+use super::{App, NoQuery, Params, Problem, Reply, Role, download};
 use crate::analysis::timestamp;
 use crate::answers::query;
 use crate::store::{LogOptions, Spooled, StoredLog, TraceId};
@@ -131,10 +130,9 @@ pub async fn get(
     State(app): State<Arc<App>>,
     Extension(role): Extension<Role>,
     Path(id): Path<String>,
-    RawQuery(query): RawQuery,
+    _: Params<NoQuery>,
 ) -> Result<Response, Problem> {
     role.require(Role::Writer)?;
-    query::parse::<NoQuery>(&query.unwrap_or_default())?;
     let trace = app.trace(&id).await?;
     let missing = || Problem::not_found(format!("trace {id} has no request log"));
     let log = trace.request_log.as_ref().ok_or_else(missing)?;
@@ -152,9 +150,8 @@ pub async fn get(
 pub async fn delete(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
-    RawQuery(query): RawQuery,
+    _: Params<NoQuery>,
 ) -> Result<StatusCode, Problem> {
-    query::parse::<NoQuery>(&query.unwrap_or_default())?;
     app.store.detach(app.stored_id(&id)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }

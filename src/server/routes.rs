@@ -13,9 +13,10 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::predicate::{NotForContentType, SizeAbove};
 use tower_http::compression::{CompressionLayer, Predicate};
 
+use super::download::RAW;
 use super::{
-    App, Problem, access, answers, body, compare, error_pages, go_tool, labels, monitor, openapi,
-    reply, request_log, sign_in, site, traces, trend,
+    App, Problem, access, answers, body, compare, error_pages, forms, go_tool, labels, monitor,
+    openapi, reply, request_log, sign_in, site, traces, trend,
 };
 use crate::answers::ANSWERS;
 
@@ -35,6 +36,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .merge(compare::routes())
         .merge(trend::routes())
         .merge(site::routes())
+        .merge(forms::routes())
         .route_layer(from_fn(access::require_role));
     let open = Router::new()
         .route("/static/{name}", get(site::asset))
@@ -55,7 +57,7 @@ pub fn router(app: &Arc<App>) -> Router {
 
 /// From the innermost layer to the outermost.
 fn layered(routes: Router<Arc<App>>, app: &Arc<App>) -> Router {
-    let worth_compressing = SizeAbove::new(512).and(NotForContentType::const_new(traces::RAW));
+    let worth_compressing = SizeAbove::new(512).and(NotForContentType::const_new(RAW));
     let compression = CompressionLayer::new().quality(CompressionLevel::Precise(2));
     routes
         .layer(CatchPanicLayer::custom(|_| Problem::internal("a handler panicked").into_response()))

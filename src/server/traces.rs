@@ -3,29 +3,22 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::body::Body;
-use axum::extract::{Path, RawQuery, Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
+use axum::http::header::LOCATION;
 use axum::response::{IntoResponse, Response};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use futures::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::request_log::AttachedLog;
 use super::upload::TRACE_FIELDS;
-use super::{App, Output, Problem, Question, Reply, Role, attachment};
+use super::{App, NoQuery, Output, Params, Problem, Question, Reply, Role, download};
 use crate::analysis::tracks::KeyFigures;
 use crate::analysis::{Scope, Source, Summary};
-use crate::answers::query;
 use crate::model::{Nanos, Runtime};
-use crate::store::{
-    Content, Cursor, Filter, Label, Labels, Page, Record, StoreError, StoredRuntime, StoredTrace,
-};
-
-pub(super) const RAW: &str = "application/octet-stream";
+use crate::store::{Cursor, Filter, Label, Labels, Page, Record, StoredRuntime, StoredTrace};
 
 #[derive(Args)]
 pub struct UploadQuery {
@@ -59,16 +52,14 @@ impl ListQuery {
         let filter =
             Filter { search: self.q.clone().unwrap_or_default(), labels: self.label.clone() };
         let mut page = app.store.list(&filter, self.cursor, self.limit).await?;
-        for log in app.live_logs.iter().rev().filter(|_| self.cursor.is_none()) {
-            let record = log.record(log.model().await.ok().as_deref());
-            page.records.splice(..0, filter.matches(&record).then_some(record));
+        for log in app.live_logs.iter().rev() {
+            if self.cursor.is_none() && filter.matches(&log.record(None)) {
+                page.records.insert(0, log.record(log.model().await.ok().as_deref()));
+            }
         }
         Ok(page)
     }
 }
-
-#[derive(Args)]
-pub struct NoQuery {}
 
 /// An upload that the server keeps.
 #[derive(Serialize, ToSchema)]
@@ -82,7 +73,7 @@ struct Stored {
     url: String,
     /// When it was first uploaded, in RFC 3339 form.
     uploaded_at: String,
-    /// When its earliest track starts, where the file gives dates and a release after 0.1.0 stored it.
+    /// When its earliest track starts, where the file gives dates and the trace was stored with them.
     recorded_at: Option<String>,
     size_bytes: u64,
     /// Whether it is a log that the server follows, whose `size_bytes` grows.
@@ -162,9 +153,9 @@ impl Stored {
 )]
 pub async fn upload(
     State(app): State<Arc<App>>,
+    Params(query): Params<UploadQuery>,
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
-    let query: UploadQuery = query::parse(request.uri().query().unwrap_or_default())?;
     let mut upload = app.receive(request, TRACE_FIELDS).await?;
     let name = query.name.or(upload.take_field("name"));
     let labels = [query.label, upload.labels()?].concat();
@@ -191,9 +182,8 @@ pub async fn upload(
 #[utoipa::path(get, path = "/api/traces", responses((status = 200, description = "A page of the list", body = TraceList)))]
 pub async fn list(
     State(app): State<Arc<App>>,
-    RawQuery(query): RawQuery,
+    Params(query): Params<ListQuery>,
 ) -> Result<Reply, Problem> {
-    let query: ListQuery = query::parse(&query.unwrap_or_default())?;
     let page = query.page(&app).await?;
     let listed = |record: &Arc<Record>| ListedTrace {
         stored: Stored::new(&app, record),
@@ -216,9 +206,8 @@ pub async fn list(
 pub async fn summary(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
-    RawQuery(query): RawQuery,
+    Params(scope): Params<Scope>,
 ) -> Result<Response, Problem> {
-    let scope: Scope = query::parse(&query.unwrap_or_default())?;
     summarise(&app, app.trace(&id).await?, scope.cpus).await
 }
 
@@ -250,25 +239,11 @@ pub async fn raw(
     State(app): State<Arc<App>>,
     Extension(role): Extension<Role>,
     Path(id): Path<String>,
-    RawQuery(query): RawQuery,
+    _: Params<Scope>, // every route under a trace accepts these
 ) -> Result<impl IntoResponse, Problem> {
     role.require(Role::Writer)?;
-    query::parse::<Scope>(&query.unwrap_or_default())?; // every route under a trace accepts these
     let (record, content) = app.store.upload(app.stored_id(&id)?).await?;
     download(&record.name, record.size, content).await
-}
-
-/// A stored file, to be saved under its name. Several files that were joined are a tar.
-pub async fn download(name: &str, size: u64, mut content: Content) -> Result<Response, Problem> {
-    let start = content.try_next().await.map_err(StoreError::from)?.unwrap_or_default();
-    let is_tar = start.get(257..262) == Some(b"ustar");
-    let ending = if is_tar && !name.ends_with(".tar") { ".tar" } else { "" };
-    let headers = [
-        (CONTENT_TYPE, RAW.to_owned()),
-        (CONTENT_LENGTH, size.to_string()),
-        (CONTENT_DISPOSITION, attachment(&format!("{name}{ending}"))),
-    ];
-    Ok((headers, Body::from_stream(stream::iter([Ok(start)]).chain(content))).into_response())
 }
 
 /// Delete a trace
@@ -276,9 +251,8 @@ pub async fn download(name: &str, size: u64, mut content: Content) -> Result<Res
 pub async fn delete(
     State(app): State<Arc<App>>,
     Path(id): Path<String>,
-    RawQuery(query): RawQuery,
+    _: Params<NoQuery>,
 ) -> Result<StatusCode, Problem> {
-    query::parse::<NoQuery>(&query.unwrap_or_default())?;
     app.store.delete(app.stored_id(&id)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{RawQuery, State};
-use axum::http::StatusCode;
+use axum::extract::State;
 use axum::routing::get;
 use clap::Args;
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::answers::{FORMS, Form};
-use super::{App, Problem, Question, Reply};
+use super::answers::{REPRESENTATIONS, Representation};
+use super::{App, Params, Problem, Question, Reply};
 use crate::analysis::Source;
 use crate::analysis::cache::Cacheable;
 use crate::analysis::trend::{MAX_POINTS, PointFigures, Trend, TrendPoint, TrendQuery};
-use crate::answers::{Rendered, query};
+use crate::answers::Rendered;
 use crate::store::{Filter, Label, Record, StoredRuntime, StoredTrace};
 
 const CONCURRENT_TRACES: usize = 2;
@@ -72,7 +71,7 @@ impl App {
         Ok(TrendPoint { id, name, labels: record.labels.clone(), figures })
     }
 
-    /// One trace that is damaged or has just been deleted has no figures, and hides no others.
+    /// One trace that is damaged, too large or has just been deleted has no figures, and hides no others.
     async fn figures(
         self: &Arc<Self>,
         record: Arc<Record>,
@@ -91,14 +90,14 @@ impl App {
                 self.cache.insert(key, Arc::new(figures.clone())).await;
                 Ok(figures)
             }
-            Err(problem) if problem.status == StatusCode::SERVICE_UNAVAILABLE => Err(problem),
+            Err(problem) if problem.is_transient => Err(problem),
             Err(_) => Ok(PointFigures::default()),
         }
     }
 }
 
 pub fn routes() -> Router<Arc<App>> {
-    FORMS.into_iter().fold(Router::new(), |router, form| {
+    REPRESENTATIONS.into_iter().fold(Router::new(), |router, form| {
         router.route(
             &format!("/api/trend{}", form.ending),
             get(move |app, query| trend(app, query, form)),
@@ -108,10 +107,10 @@ pub fn routes() -> Router<Arc<App>> {
 
 async fn trend(
     State(app): State<Arc<App>>,
-    RawQuery(query): RawQuery,
-    form: Form,
+    Params(query): Params<LabelledQuery>,
+    form: Representation,
 ) -> Result<Reply, Problem> {
-    let trend = app.trend(query::parse(&query.unwrap_or_default())?).await?;
+    let trend = app.trend(query).await?;
     let (answer, mut body) = (Rendered::new(form.format, &trend), Vec::new());
     answer.body.write_to(&mut body).map_err(Problem::internal)?;
     Ok(Reply::new(form.content_type, body).with_notes(&answer.notes_left_out))

@@ -36,7 +36,7 @@ pub struct Upload<'a> {
     pub files: Vec<Received>,
     /// The fields of a form that are no files.
     pub fields: Vec<(String, String)>,
-    _place: SemaphorePermit<'a>,
+    _permit: SemaphorePermit<'a>,
 }
 
 impl Upload<'_> {
@@ -67,11 +67,11 @@ impl App {
         if header(&request, CONTENT_LENGTH).and_then(|length| length.parse().ok()) > Some(longest) {
             return Err(self.upload_too_large());
         }
-        let place = self.uploads.try_acquire().map_err(|_| {
+        let permit = self.uploads.try_acquire().map_err(|_| {
             let detail = format!("{MAX_UPLOADS} uploads are under way already; try again shortly");
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail)
         })?;
-        let mut upload = Upload { files: Vec::new(), fields: Vec::new(), _place: place };
+        let mut upload = Upload { files: Vec::new(), fields: Vec::new(), _permit: permit };
         if is_form {
             self.receive_form(request, longest, fields, &mut upload).await?;
         } else {

@@ -93,6 +93,8 @@ fn nothing_is_loaded_for_a_bad_query_or_one_that_can_never_fit() {
         assert_eq!(server.get(&path).status(), 400, "{path}");
     }
     assert!(problem(server.get(&format!("{trace}/mmu")), 503).contains("--memory of 2.0 MB"));
+    assert_eq!(header(&server.get(&page), "retry-after"), "");
+    assert!(server.json("/api/trend?windows=1s")["points"][0]["figures"]["gc_share"].is_null());
     assert_eq!(server.metric("snapshots_read_total"), 0);
 
     // A record of the first release does not give the size.

@@ -18,7 +18,7 @@ use crate::model::{Category, Fidelity, Nanos, Placement};
 use sweep::Sweep;
 
 const DEFAULT_PERIOD: Nanos = Nanos::from_millis(125);
-const MOST_PERIODS_BY_DEFAULT: u64 = 1_000;
+const MAX_PERIODS_BY_DEFAULT: u64 = 1_000;
 const MAX_PERIODS: u64 = 20_000;
 
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -162,7 +162,7 @@ impl Overhead {
 
 fn choose_period(asked: Option<Nanos>, running: Nanos) -> Result<Nanos, AnswerError> {
     let Some(period) = asked else {
-        let times = running.0.div_ceil(DEFAULT_PERIOD.0 * MOST_PERIODS_BY_DEFAULT);
+        let times = running.0.div_ceil(DEFAULT_PERIOD.0 * MAX_PERIODS_BY_DEFAULT);
         return Ok(Nanos(DEFAULT_PERIOD.0 * times.next_power_of_two()));
     };
     match running.0.div_ceil(period.0.max(1)) {

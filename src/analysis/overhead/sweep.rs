@@ -12,7 +12,7 @@ use crate::analysis::{Selection, cancel};
 use crate::model::{Category, LaneId, NameId, Nanos};
 
 /// Beyond this many, the smallest groups are taken together.
-const MOST_GROUPS: usize = 40;
+const MAX_GROUPS: usize = 40;
 /// Lower readings are kept out of a thread's history.
 const LEAST_READING: f64 = 0.001;
 
@@ -58,11 +58,11 @@ impl<'a> Sweep<'a> {
         let labels = labels_by_time(&work);
         let mut names: Vec<String> =
             labels.iter().map(|&label| selection.track.names[label].clone()).collect();
-        if names.len() > MOST_GROUPS {
-            names.truncate(MOST_GROUPS - 1);
+        if names.len() > MAX_GROUPS {
+            names.truncate(MAX_GROUPS - 1);
             names.push("Other work".to_owned());
         }
-        let places = (0..).map(|place: usize| place.min(MOST_GROUPS - 1));
+        let places = (0..).map(|place: usize| place.min(MAX_GROUPS - 1));
         Self {
             selection,
             clock,

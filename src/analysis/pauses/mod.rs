@@ -12,7 +12,7 @@ use crate::model::{Category, Count, Fidelity, NameId, Nanos, Span, Track};
 
 const LONGEST_LISTED: usize = 10;
 /// With more pauses than this, `over_time` is thinned.
-const MOST_OVER_TIME: usize = 3_000;
+const MAX_OVER_TIME: usize = 3_000;
 const THINNED_COLUMNS: f64 = 500.0;
 /// The kinds that keep their own place in a thinned list, and their own colour in the plot.
 pub const KINDS_TOLD_APART: usize = 6;
@@ -99,7 +99,7 @@ impl Answer for Pauses {
         let paused_ns = inside.map(TimeRange::length).sum();
         let by_kind = group(track, pauses.iter().map(|pause| (pause.label, pause.length())));
         let causes = pauses.iter().filter_map(|pause| Some((cause(track, pause)?, pause.length())));
-        let thinned = pauses.len() > MOST_OVER_TIME;
+        let thinned = pauses.len() > MAX_OVER_TIME;
         let shown = if thinned { thin(selection, &pauses, &by_kind) } else { pauses.clone() };
 
         let stops = selection.within(&track.safepoints, |stop| stop.start);

@@ -17,7 +17,7 @@ use crate::model::{Category, Collection, CollectionKind, Copying, NameId, Nanos,
 
 /// Forecasts are given once this many pauses have been seen.
 pub const LEAST_HISTORY: usize = 3;
-const MOST_KINDS_AHEAD: usize = 8;
+const MAX_KINDS_AHEAD: usize = 8;
 
 /// What a replay found. It depends on no parameter but the pauses replayed.
 pub struct Forecasts {
@@ -154,7 +154,7 @@ impl Replay<'_> {
                 upper_ns: self.bound.above(predicted_ns),
             })
         };
-        kinds.into_iter().take(MOST_KINDS_AHEAD).filter_map(next).collect()
+        kinds.into_iter().take(MAX_KINDS_AHEAD).filter_map(next).collect()
     }
 }
 

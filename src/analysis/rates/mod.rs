@@ -20,7 +20,7 @@ pub use marking::{Marking, MarkingCycle, MarkingFigures};
 pub use speeds::SpeedFigures;
 
 /// Short intervals are joined, so that about this many periods cover them all.
-const MOST_PERIODS: u64 = 200;
+const MAX_PERIODS: u64 = 200;
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct RatesQuery {}
@@ -175,7 +175,7 @@ impl Flow {
 /// A rate over one very short interval is mostly the rounding of its sizes and timestamps.
 fn periods(mut intervals: &[Interval]) -> Vec<RatePeriod> {
     let Some((first, last)) = intervals.first().zip(intervals.last()) else { return Vec::new() };
-    let least = Nanos(((last.end - first.start).0 / MOST_PERIODS).max(1));
+    let least = Nanos(((last.end - first.start).0 / MAX_PERIODS).max(1));
     let mut periods = Vec::new();
     while let Some(first) = intervals.first() {
         // What would be left too short to stand alone is taken along.

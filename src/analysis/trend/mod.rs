@@ -113,16 +113,14 @@ impl TrendQuery {
 }
 
 impl PointFigures {
-    /// From what is stored with a trace, for a query with no parameters.
-    pub fn stored(key: KeyFigures, warnings: &[Warning]) -> Self {
-        Self { key, utilization: Vec::new(), incomplete: warnings.iter().any(Warning::hides_work) }
-    }
-
     /// A trace that lacks the track or the range has no figures.
     pub fn of(source: &Source, query: &TrendQuery) -> Self {
         let Ok(selection) = source.select(query.scope) else { return Self::default() };
-        let mut figures =
-            Self::stored(KeyFigures::of(&selection, &query.mmu.flags), &source.trace.warnings);
+        let mut figures = Self {
+            key: KeyFigures::of(&selection, &query.mmu.flags),
+            utilization: Vec::new(),
+            incomplete: source.trace.warnings.iter().any(Warning::hides_work),
+        };
         if !query.curve_labels().is_empty()
             && let Ok(curve) = Mmu::compute(
                 &selection,

@@ -45,7 +45,7 @@ fn marks(runs: &[Costs]) -> Vec<(usize, &'static str)> {
             mmu_100ms: Some(1.0 - lost),
         };
         let (id, name, labels) = Default::default();
-        TrendPoint { id, name, labels, figures: PointFigures::stored(key, &[]) }
+        TrendPoint { id, name, labels, figures: PointFigures { key, ..PointFigures::default() } }
     };
     let trend = Trend::of(runs.iter().map(point).collect(), 0, &TrendQuery::default());
     trend.changes.iter().map(|change| (change.index, change.code)).collect()

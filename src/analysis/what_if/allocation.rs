@@ -7,11 +7,11 @@ use crate::model::CollectionKind::{ConcurrentYoung, Young};
 use crate::model::{Collection, HeapChange};
 
 /// A longer run is sampled, so that a prediction takes a fixed time.
-const MOST_SAMPLES: usize = 4096;
+const MAX_SAMPLES: usize = 4096;
 /// A replay takes about this many steps at most. Past that, each stands for several collections.
-const MOST_STEPS: f64 = 2048.0;
+const MAX_STEPS: f64 = 2048.0;
 /// An upper bound on the memory of a fitted model.
-pub const MOST_BYTES: usize = MOST_SAMPLES * 256;
+pub const MAX_BYTES: usize = MAX_SAMPLES * 256;
 
 /// A collection, with the allocation that led to it.
 #[derive(Clone, Copy)]
@@ -29,13 +29,13 @@ pub struct Interval<'a> {
 pub fn sample(selection: &Selection<'_>) -> (impl Iterator<Item = usize> + use<>, f64) {
     let first = selection.track.collections.partition_point(|it| it.start < selection.range.from);
     let count = selection.collections().len();
-    let weight = (count as f64 / MOST_SAMPLES as f64).max(1.0);
+    let weight = (count as f64 / MAX_SAMPLES as f64).max(1.0);
     let index = move |sample: usize| {
         // A fixed stride could keep step with a pattern in the collections; the golden ratio cannot.
         let jitter = if weight > 1.0 { (sample as f64 * 0.618_033_988_75).fract() } else { 0.0 };
         first + (((sample as f64 + jitter) * weight) as usize).min(count - 1)
     };
-    ((0..count.min(MOST_SAMPLES)).map(index), weight)
+    ((0..count.min(MAX_SAMPLES)).map(index), weight)
 }
 
 /// Those of the [`sample`] that have sizes and are `wanted`.
@@ -130,7 +130,7 @@ impl Steps {
     /// for: a fraction at the end, and several in a long run.
     pub fn advance(&mut self, bytes: f64) -> f64 {
         let bytes = bytes.max(1.0);
-        let end = (self.position + bytes.max(self.total / MOST_STEPS)).min(self.total);
+        let end = (self.position + bytes.max(self.total / MAX_STEPS)).min(self.total);
         (end - std::mem::replace(&mut self.position, end)) / bytes
     }
 }

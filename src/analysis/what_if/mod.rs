@@ -98,7 +98,7 @@ struct Fitted(Result<HeapModel, Inapplicable>);
 
 impl Cacheable for Fitted {
     fn size_in_bytes(&self) -> usize {
-        allocation::MOST_BYTES
+        allocation::MAX_BYTES
     }
 }
 

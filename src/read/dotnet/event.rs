@@ -165,11 +165,11 @@ fn heap_stats(mut payload: Cursor<'_>) -> Option<HeapStats> {
 
 fn history(mut payload: Cursor<'_>) -> Option<History> {
     const CONCURRENT: u32 = 1;
-    const MOST_TIMES: u32 = 8;
+    const MAX_TIMES: u32 = 8;
     let heaps = payload.skip(8)?.u32()?;
     let is_background = payload.skip(12)?.u32()? & CONCURRENT != 0;
     let mut times = || -> Option<Vec<Nanos>> {
-        let count = payload.skip(INSTANCE + 16)?.u32().filter(|&count| count <= MOST_TIMES)?;
+        let count = payload.skip(INSTANCE + 16)?.u32().filter(|&count| count <= MAX_TIMES)?;
         (0..count).map(|_| Some(Nanos::from_micros(payload.u32()?.into()))).collect()
     };
     Some(History { heaps, is_background, times: times().unwrap_or_default() })

@@ -15,7 +15,7 @@ use crate::runtimes::{Case, Treatment};
 /// The largest heap whose references take 32 bits. One a little larger holds less.
 const COMPRESSED_HEAP: u64 = 31 * GIB;
 /// The share of the machine's memory that the heap may take.
-const MOST_OF_MEMORY: f64 = 0.8;
+const MAX_MEMORY_SHARE: f64 = 0.8;
 const LEAST_YOUNG: u64 = 2 * MIB;
 const DEFAULT_GOAL: Nanos = Nanos::from_millis(200);
 /// Below this, G1 keeps its young generation so small that it spends more time than it saves.
@@ -44,7 +44,7 @@ fn affordable(case: &Case<'_>, heap: u64, wanted: u64) -> u64 {
     let is_just_over = (COMPRESSED_HEAP..COMPRESSED_HEAP * 3 / 2).contains(&wanted);
     let stays_compressed =
         is_just_over && heap < COMPRESSED_HEAP * 2 / 3 && track.collector != Collector::Zgc;
-    let most = track.settings.memory.map(|all| (all as f64 * MOST_OF_MEMORY) as u64 / MIB * MIB);
+    let most = track.settings.memory.map(|all| (all as f64 * MAX_MEMORY_SHARE) as u64 / MIB * MIB);
     most.unwrap_or(u64::MAX).min(if stays_compressed { COMPRESSED_HEAP } else { wanted })
 }
 

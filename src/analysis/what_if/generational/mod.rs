@@ -40,7 +40,7 @@ pub enum Layout {
 }
 
 /// With more of the allocation than this going straight to the old generation, eden is beside the point.
-const MOST_DIRECT: f64 = 0.3;
+const MAX_DIRECT: f64 = 0.3;
 
 /// The allocation that led to one collection. Sizes are bytes.
 #[derive(Clone, Copy)]
@@ -107,7 +107,7 @@ pub fn fit(selection: &Selection<'_>, layout: Layout) -> Result<HeapModel, Inapp
     let overflows = survivors >= 0.92 * Eden::new(&young, &Limits::default()).survivor_space();
     let full = intervals.iter().zip(stretches.values()).filter(|it| !is_young(it.0.collection));
     let filled = mean(full.map(|(interval, it)| (interval.allocated / it.eden).min(1.0)));
-    let replacing = if direct > MOST_DIRECT { 0.0 } else { filled.unwrap_or(0.5) };
+    let replacing = if direct > MAX_DIRECT { 0.0 } else { filled.unwrap_or(0.5) };
 
     let settings = &selection.track.settings;
     let stated = Limits {

@@ -16,7 +16,7 @@ const GUESS_DEVIATION: f64 = 0.22;
 /// A collector that sizes eden by its own pauses biases a regression, however many there are.
 const LEAST_DEVIATION: f64 = 0.08;
 /// While a program builds its data up, more than this survives at any size.
-const MOST_SURVIVAL: f64 = 0.8;
+const MAX_SURVIVAL: f64 = 0.8;
 /// Deviations either way that hold 8 in 10.
 const DEVIATIONS: f64 = 1.28;
 /// The factor by which the mean pause differs between two runs with the same eden.
@@ -57,7 +57,7 @@ impl PauseFit {
             }
             let pause = (young.end - young.start).as_f64().max(1e3);
             let is_typical =
-                copying.copied.is_none_or(|copied| (copied as f64) < MOST_SURVIVAL * eden as f64);
+                copying.copied.is_none_or(|copied| (copied as f64) < MAX_SURVIVAL * eden as f64);
             (eden > 0).then_some(((eden as f64, pause), is_typical))
         };
         let (points, is_typical): (Vec<_>, Vec<_>) = sample(selection).0.filter_map(point).unzip();

@@ -2,7 +2,7 @@
 
 use super::eden::Eden;
 use super::groups::{Group, Groups};
-use super::{Generational, Layout, MOST_DIRECT};
+use super::{Generational, Layout, MAX_DIRECT};
 use crate::analysis::what_if::outcome::{Costs, scaled};
 use crate::analysis::what_if::statistics::largest;
 use crate::analysis::what_if::{Inapplicable, Limits, Replay};
@@ -65,7 +65,7 @@ impl Generational {
     }
 
     fn check(&self, limits: &Limits) -> Result<(), Inapplicable> {
-        if limits.young.is_some() && self.direct > MOST_DIRECT {
+        if limits.young.is_some() && self.direct > MAX_DIRECT {
             return Err(Inapplicable::AllocatesOld((self.direct * 100.0).round() as u32));
         }
         self.young.check(limits)?;

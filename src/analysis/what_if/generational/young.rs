@@ -12,7 +12,7 @@ pub const YOUNG_SHARE: f64 = 1.0 / 3.0;
 pub const EDEN_SHARE: f64 = 0.8;
 /// In a heap of regions: the young generation's least and greatest shares, and what is kept free.
 pub const LEAST_REGIONS: f64 = 0.05;
-const MOST_REGIONS: f64 = 0.6;
+const MAX_REGIONS: f64 = 0.6;
 const RESERVE: f64 = 0.1;
 const DEFAULT_PAUSE_GOAL: Nanos = Nanos::from_millis(200);
 /// The default initial heap, as a share of the machine's memory.
@@ -65,7 +65,7 @@ pub fn power_of_two(bytes: f64) -> f64 {
 
 /// The largest eden in a heap of regions.
 pub fn free_regions(heap: f64, occupancy: f64) -> f64 {
-    (MOST_REGIONS * heap).min((1.0 - RESERVE) * heap - occupancy).max(LEAST_REGIONS * heap)
+    (MAX_REGIONS * heap).min((1.0 - RESERVE) * heap - occupancy).max(LEAST_REGIONS * heap)
 }
 
 /// The largest eden that fits beside the live data, where the file gives the heap's limit.
@@ -171,7 +171,7 @@ impl YoungGeneration {
             quantile(pairs().map(|(before, it)| it.eden / room(before)), 0.75).unwrap_or(0.0);
         let share = size / median(pairs().map(|it| self.committed(it.0))).unwrap_or(self.max_heap);
         let is_default =
-            [LEAST_REGIONS, MOST_REGIONS].iter().any(|it| (share / it - 1.0).abs() < 0.04);
+            [LEAST_REGIONS, MAX_REGIONS].iter().any(|it| (share / it - 1.0).abs() < 0.04);
         // A size without its survivors varies as they do.
         let is_steady = high - low <= (0.1 * size).max(MIB);
         match filled {
