@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -9,9 +10,10 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::{ArgGroup, Args};
 
+use crate::analysis::findings::counted;
 use crate::analysis::verdict::{Judgement, VerdictQuery};
 use crate::analysis::{Scope, Source, parameters};
-use crate::model::{Count, Nanos, Trace};
+use crate::model::{Nanos, Trace};
 use crate::record::{self, Scratch};
 
 #[derive(Debug, Args)]
@@ -49,11 +51,11 @@ pub fn run(args: &RecordArgs) -> anyhow::Result<ExitCode> {
         (_, Some(url)) => record::fetch(url, duration(10), &mut scratch)?,
         _ => status = Some(record::run(&args.command, &scratch)?),
     }
-    let saved = scratch.save(&args.output).context("nothing was recorded");
+    let saved =
+        scratch.save(&args.output).and_then(|it| it.with_context(|| nothing_recorded(args)));
     match saved.and_then(|trace| summary(trace, args)) {
-        // Standard output is the program's.
-        Ok(summary) => eprintln!("{summary}"),
-        Err(error) if status.is_some() => eprintln!("mmuscope: {error:#}"),
+        Ok(summary) => _ = writeln!(io::stderr(), "{summary}"),
+        Err(error) if status.is_some() => record::say(format!("{error:#}")),
         Err(error) => return Err(error),
     }
     Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))
@@ -69,6 +71,18 @@ fn check_writable(path: &Path) -> anyhow::Result<()> {
     opened.with_context(|| format!("cannot write {}", path.display()))
 }
 
+fn nothing_recorded(args: &RecordArgs) -> String {
+    let why = match args.command.is_empty() {
+        true => "Record for longer.",
+        false => {
+            "Either no Go, Java, Node or .NET process collected garbage, or a script sent Go's \
+             output to a file, chose Java 8 by itself, or overrode the GC log's flags."
+        }
+    };
+    let old = format!(" {} is from an earlier run.", args.output.display());
+    format!("nothing was recorded. {why}{}", if args.output.is_file() { &old } else { "" })
+}
+
 fn summary(trace: Trace, args: &RecordArgs) -> anyhow::Result<String> {
     let file = args.output.display().to_string();
     let source = Source::local(&file, trace);
@@ -80,11 +94,14 @@ fn summary(trace: Trace, args: &RecordArgs) -> anyhow::Result<String> {
         count => (format!(" on {count} tracks"), format!("{}: ", selection.track.name)),
     };
     let mut lines = vec![
-        format!("\nRecorded {} collections{tracks} ({}).", Count::from(collections), trace.format),
-        format!("{about}{}. {}", judgement.headline, judgement.explanation),
+        format!("\nRecorded {}{tracks} ({}).", counted(collections, "collection"), trace.format),
+        match collections {
+            0 => "That gives no verdict. Record for longer, or under load.".to_owned(),
+            _ => format!("{about}{}. {}", judgement.headline, judgement.explanation),
+        },
     ];
     lines.extend(trace.warnings.iter().map(|warning| format!("Warning: {}", warning.message)));
-    if args.verdict.budget.is_none() {
+    if args.verdict.budget.is_none() && collections > 0 {
         lines.push("Give your own latency budget as --budget.".to_owned());
     }
     let is_plain = file.chars().all(|c| c.is_alphanumeric() || "./_-".contains(c));

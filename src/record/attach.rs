@@ -8,12 +8,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use super::Scratch;
 use super::signals::Signals;
+use super::{Scratch, say};
 use crate::runtimes::hotspot::{LOG_DECORATORS, LOG_TAGS};
 use crate::runtimes::launch::output_of;
 
 const POLL: Duration = Duration::from_millis(200);
+const JFR_MARGIN_SECS: u64 = 120;
+const RESTART: &str = "restart it under `mmuscope record`";
 
 /// Records until the duration is over, the JVM ends, or a signal comes.
 pub fn attach(pid: u32, duration: Duration, scratch: &mut Scratch) -> anyhow::Result<()> {
@@ -28,37 +30,48 @@ pub fn attach(pid: u32, duration: Duration, scratch: &mut Scratch) -> anyhow::Re
         scratch.cpus = None;
     }
 
+    let filename = format!("filename={path}");
     let (output, named) = (format!("output={path}"), format!("name={name}"));
     let (what, decorators) = (format!("what={LOG_TAGS}"), format!("decorators={LOG_DECORATORS}"));
     let reply = jvm.ask(&["VM.log", &output, &what, &decorators, "output_options=filecount=0"]);
     // JDK 8 cannot add a log while it runs.
     let by_jfr = reply.contains("Unknown diagnostic command");
+    let remove_log = || {
+        // An output that logs nothing is removed, which leaves the logging as it was.
+        jvm.ask(&["VM.log", &output, "what=all=off"]);
+        if jvm.ask(&["VM.log", "list"]).contains(&name) {
+            say(format!("process {pid} still logs; run: jcmd {pid} VM.log {output} what=all=off"));
+        }
+    };
     let log = if by_jfr {
-        let reply = jvm.ask(&["JFR.start", &named, "settings=profile"]);
+        // It ends by itself if this process is killed.
+        let limit = format!("duration={}s", duration.as_secs().saturating_add(JFR_MARGIN_SECS));
+        let reply = jvm.ask(&["JFR.start", &named, "settings=profile", &limit, &filename]);
         ensure!(
             reply.contains("Started recording"),
-            "process {pid} can start neither a log nor a flight recording; restart it under \
-             `mmuscope record`. jcmd said: {reply}"
+            "process {pid} can start neither a log nor a flight recording; {RESTART}. jcmd said: \
+             {reply}"
         );
         None
     } else {
         // Once open, it can be read even if the JVM and its container end.
-        let log = File::open(&seen);
-        Some(log.with_context(|| format!("process {pid} began no log. jcmd said: {reply}"))?)
+        let log = File::open(&seen).inspect_err(|_| remove_log());
+        let said = reply.lines().take(2).collect::<Vec<_>>().join(" ");
+        Some(log.ok().with_context(|| {
+            format!(
+                "process {pid} began no log; run this as its user, or {RESTART}. jcmd said: {said}"
+            )
+        })?)
     };
 
-    eprintln!("mmuscope: recording process {pid} for {duration:?}; Ctrl-C ends it sooner");
+    say(format!("recording process {pid} for {duration:?}; Ctrl-C ends it sooner"));
     let began = Instant::now();
     while began.elapsed() < duration && executable(pid).is_some() && signals.wait(POLL).is_none() {}
 
-    if executable(pid).is_some() {
-        let filename = format!("filename={path}");
-        // An output that logs nothing is removed, which leaves the logging as it was.
-        jvm.ask(&if by_jfr {
-            ["JFR.stop", &named, &filename]
-        } else {
-            ["VM.log", &output, "what=all=off"]
-        });
+    match executable(pid) {
+        Some(_) if by_jfr => _ = jvm.ask(&["JFR.stop", &named, &filename]),
+        Some(_) => remove_log(),
+        None => {}
     }
     let copied = log.map_or_else(|| File::open(&seen), Ok).and_then(|mut file| {
         io::copy(&mut file, &mut File::create(scratch.files().join(format!("java-{pid}")))?)

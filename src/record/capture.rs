@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
@@ -26,8 +26,8 @@ impl Capture {
     pub fn start(
         mut pipe: impl Read + Send + 'static,
         output: impl Write + Send + 'static,
-        lines: GcLines,
-        folder: PathBuf,
+        kinds: &[GcLines],
+        folder: &Path,
     ) -> Self {
         // A read has no timeout, so it gets a thread of its own.
         let (sender, chunks) = sync_channel(64);
@@ -41,8 +41,17 @@ impl Capture {
         });
         let program_ended = Arc::new(AtomicBool::new(false));
         let ended = program_ended.clone();
-        let files = Files { lines, folder, processes: Vec::new() };
-        Self { thread: thread::spawn(move || copy(&chunks, output, files, &ended)), program_ended }
+        let filter = |&lines| Filter {
+            lines,
+            folder: folder.to_owned(),
+            held: Vec::new(),
+            processes: Vec::new(),
+        };
+        let filters = kinds.iter().map(filter).collect();
+        Self {
+            thread: thread::spawn(move || copy(&chunks, output, filters, &ended)),
+            program_ended,
+        }
     }
 
     /// Waits for what is still in the pipe.
@@ -55,24 +64,29 @@ impl Capture {
 fn copy(
     chunks: &Receiver<(Timestamp, Vec<u8>)>,
     mut output: impl Write,
-    mut files: Files,
+    mut filters: Vec<Filter>,
     program_ended: &AtomicBool,
 ) -> io::Result<()> {
-    let (mut held, mut written) = (Vec::new(), Ok(()));
+    let mut written = Ok(());
     loop {
-        let (passed, is_last) = match chunks.recv_timeout(HOLD) {
-            Ok((at, chunk)) => {
-                held.extend(chunk);
-                let (passed, taken) = files.lines.split(&mut held);
-                written = written.and_then(|()| taken.iter().try_for_each(|it| files.add(at, it)));
-                (passed, false)
-            }
+        let (at, mut passed, is_last) = match chunks.recv_timeout(HOLD) {
+            Ok((at, chunk)) => (Some(at), chunk, false),
             // A process that was not found may hold the pipe open for good.
             Err(RecvTimeoutError::Timeout) => {
-                (std::mem::take(&mut held), program_ended.load(Ordering::Relaxed))
+                (None, Vec::new(), program_ended.load(Ordering::Relaxed))
             }
-            Err(RecvTimeoutError::Disconnected) => (std::mem::take(&mut held), true),
+            Err(RecvTimeoutError::Disconnected) => (None, Vec::new(), true),
         };
+        for filter in &mut filters {
+            filter.held.append(&mut passed);
+            let Some(at) = at else {
+                passed = std::mem::take(&mut filter.held);
+                continue;
+            };
+            let taken;
+            (passed, taken) = filter.lines.split(&mut filter.held);
+            written = written.and_then(|()| taken.iter().try_for_each(|it| filter.add(at, it)));
+        }
         // Returning closes the pipe, so the program too learns that nobody reads its output.
         if output.write_all(&passed).and_then(|()| output.flush()).is_err() || is_last {
             return written;
@@ -135,10 +149,12 @@ fn begins_with(mut text: &[u8], pattern: &str) -> Match {
     Match::Yes
 }
 
-/// A file of GC lines for each process, each line behind the date on which it came.
-struct Files {
+/// Writes one runtime's lines to a file for each process, each behind the date on which it came.
+struct Filter {
     lines: GcLines,
     folder: PathBuf,
+    /// Output that may yet turn out to be one.
+    held: Vec<u8>,
     processes: Vec<Process>,
 }
 
@@ -149,7 +165,7 @@ struct Process {
     started: f64,
 }
 
-impl Files {
+impl Filter {
     fn add(&mut self, at: Timestamp, line: &str) -> io::Result<()> {
         let (number, uptime) = (self.lines.position)(line).unwrap_or((u64::MAX, 0.0));
         let started = at.as_duration().as_secs_f64() - uptime;
@@ -166,13 +182,24 @@ impl Files {
         });
         let index = nearest.map_or(self.processes.len(), |(index, _)| index);
         if index == self.processes.len() {
-            let file =
-                File::create(self.folder.join(format!("{}-{}.log", self.lines.name, index + 1)))?;
+            let file = self.new_file()?;
             self.processes.push(Process { file, last_collection: number, started });
         }
         let process = &mut self.processes[index];
         (process.last_collection, process.started) = (number, process.started.min(started));
         process.file.write_all(format!("{at:.6} {line}\n").as_bytes())
+    }
+
+    /// Both outputs number their processes in one folder.
+    fn new_file(&self) -> io::Result<File> {
+        let mut number = self.processes.len();
+        loop {
+            number += 1;
+            match File::create_new(self.folder.join(format!("{}-{number}.log", self.lines.name))) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                file => return file,
+            }
+        }
     }
 }
 

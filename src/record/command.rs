@@ -1,19 +1,22 @@
 //! Runs a command as if nothing stood between it and its terminal.
 
 use std::ffi::OsString;
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Context;
 use sysinfo::Signal;
 
-use super::Scratch;
 use super::capture::Capture;
 use super::descendants::Descendants;
 use super::signals::Signals;
-use crate::runtimes::launch::Launch;
+use super::{Scratch, say};
+use crate::runtimes::launch::{Launch, PIPES};
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -22,18 +25,26 @@ pub fn run(words: &[OsString], scratch: &Scratch) -> anyhow::Result<u8> {
     let launch = Launch::prepare(words, scratch.folder.path(), &scratch.files())?;
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments).envs(launch.environment);
-    let stdio = |is_captured| if is_captured { Stdio::piped() } else { Stdio::inherit() };
-    command.stdout(stdio(launch.on_stdout.is_some())).stderr(stdio(launch.on_stderr.is_some()));
+    let (mut pipes, mut captures) = (Vec::new(), Vec::new());
+    let mut captured = |output: Box<dyn Write + Send>| {
+        let (reader, writer) = io::pipe()?;
+        let reader = File::from(OwnedFd::from(reader));
+        pipes.push(reader.metadata()?.ino().to_string());
+        captures.push(Capture::start(reader, output, &launch.gc_lines, &scratch.files()));
+        io::Result::Ok(writer)
+    };
+    if launch.captures_stdout {
+        command.stdout(captured(Box::new(io::stdout()))?);
+    }
+    if !launch.gc_lines.is_empty() {
+        command.stderr(captured(Box::new(io::stderr()))?);
+    }
+    command.env(PIPES, pipes.join(","));
     let mut descendants = Descendants::of(&mut command)?;
     let signals = Signals::catch()?;
     let mut child =
         command.spawn().with_context(|| format!("cannot run {}", launch.program.display()))?;
-    let captures = [
-        (child.stdout.take().zip(launch.on_stdout))
-            .map(|(pipe, lines)| Capture::start(pipe, io::stdout(), lines, scratch.files())),
-        (child.stderr.take().zip(launch.on_stderr))
-            .map(|(pipe, lines)| Capture::start(pipe, io::stderr(), lines, scratch.files())),
-    ];
+    drop(command); // it holds the pipes open
 
     let mut were_signalled = false;
     let status = loop {
@@ -50,13 +61,13 @@ pub fn run(words: &[OsString], scratch: &Scratch) -> anyhow::Result<u8> {
         }
     };
     let stopped = descendants.stop(were_signalled);
-    for capture in captures.into_iter().flatten() {
+    for capture in captures {
         if let Err(error) = capture.finish() {
-            eprintln!("mmuscope: the recording may be cut short: {error}");
+            say(format!("the recording may be cut short: {error}"));
         }
     }
     if stopped > 0 {
-        eprintln!("mmuscope: stopped what the command left running (processes: {stopped})");
+        say(format!("stopped what the command left running (processes: {stopped})"));
     }
     Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
 }

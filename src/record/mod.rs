@@ -11,10 +11,10 @@ mod pprof;
 mod signals;
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use tempfile::TempDir;
 
 pub use attach::attach;
@@ -22,7 +22,20 @@ pub use command::run;
 pub use pprof::fetch;
 
 use crate::model::{Trace, Track};
-use crate::read::{self, Limits, Manifest};
+use crate::read::{self, Limits, Manifest, ReadError};
+use crate::runtimes::launch::NOTE;
+
+/// One process's file: its name, its path and what it holds.
+type Recorded = (String, PathBuf, Trace);
+
+/// Standard output is the program's, and a closed standard error must not cost the recording.
+pub fn say(message: String) {
+    writeln!(io::stderr(), "mmuscope: {message}").ok();
+}
+
+fn has_dates_and_cpus(track: &Track) -> bool {
+    track.wall_clock_start.is_some() && !track.processors.is_empty()
+}
 
 /// The folder that the processes write into. It is removed when this is dropped.
 pub struct Scratch {
@@ -45,12 +58,44 @@ impl Scratch {
     }
 
     /// Writes one recording: the runtime's own file where that says it all, or else an archive.
-    pub fn save(self, output: &Path) -> anyhow::Result<Trace> {
-        let (mut usable, mut faults) = (Vec::new(), Vec::new());
+    /// `None` if no process was recorded. After an error, what was recorded is kept.
+    pub fn save(mut self, output: &Path) -> anyhow::Result<Option<Trace>> {
+        self.write(output).with_context(|| {
+            self.folder.disable_cleanup(true);
+            format!("the recording is left in {}", self.files().display())
+        })
+    }
+
+    fn write(&self, output: &Path) -> anyhow::Result<Option<Trace>> {
+        let (mut file, trace) = match <[_; 1]>::try_from(self.usable_files()?) {
+            Ok([(_, path, trace)]) if trace.tracks.iter().all(has_dates_and_cpus) => {
+                (File::open(path)?, Some(trace))
+            }
+            Ok(one) => (self.archive(one.into())?, None),
+            Err(none) if none.is_empty() => return Ok(None),
+            Err(several) => (self.archive(several)?, None),
+        };
+        // A build may have removed the folder, as `mvn clean` does.
+        output.parent().map(fs::create_dir_all);
+        File::create(output)
+            .and_then(|mut output| io::copy(&mut file, &mut output))
+            .with_context(|| format!("cannot write {}", output.display()))?;
+        file.rewind()?;
+        Ok(Some(trace.map_or_else(|| read::trace(file, Limits::default()), Ok)?))
+    }
+
+    /// Says which processes are left out, and why.
+    fn usable_files(&self) -> anyhow::Result<Vec<Recorded>> {
+        let mut usable = Vec::new();
         for (name, path) in read::folder_files(&self.files())? {
-            match read::trace(File::open(&path)?, Limits::default()) {
-                Ok(trace) => usable.push((name, path, trace)),
-                Err(fault) => faults.push(format!("{name}: {fault}")),
+            if path.extension().is_some_and(|it| it == NOTE) {
+                say(fs::read_to_string(path)?);
+            } else if path.metadata()?.len() > 0 {
+                match read::trace(File::open(&path)?, Limits::default()) {
+                    Ok(trace) => usable.push((name, path, trace)),
+                    Err(ReadError::Unusable(why)) => say(format!("{name} is left out: {why}")),
+                    Err(error) => return Err(error).context(name),
+                }
             }
         }
         // Wrapper scripts start short processes of their own, such as `java -version`.
@@ -58,21 +103,11 @@ impl Scratch {
         if usable.iter().any(|(.., trace)| collected(trace)) {
             usable.retain(|(.., trace)| collected(trace));
         }
-        let is_complete = |it: &Track| it.wall_clock_start.is_some() && !it.processors.is_empty();
-        let mut file = match &usable[..] {
-            [] if faults.is_empty() => bail!("no Go, Java, Node or .NET process collected garbage"),
-            [] => bail!("{}", faults.join("\n")),
-            [(_, path, trace)] if trace.tracks.iter().all(is_complete) => File::open(path)?,
-            _ => self.archive(usable.into_iter().map(|(name, path, _)| (name, path)).collect())?,
-        };
-        let unwritable = || format!("cannot write {}", output.display());
-        let mut output = File::create(output).with_context(unwritable)?;
-        io::copy(&mut file, &mut output).with_context(unwritable)?;
-        io::Seek::rewind(&mut file)?;
-        Ok(read::trace(file, Limits::default())?)
+        Ok(usable)
     }
 
-    fn archive(&self, mut files: Vec<(String, PathBuf)>) -> anyhow::Result<File> {
+    fn archive(&self, recorded: Vec<Recorded>) -> anyhow::Result<File> {
+        let mut files: Vec<_> = recorded.into_iter().map(|(name, path, _)| (name, path)).collect();
         let started = |(name, path): &(String, PathBuf)| {
             Some((name.clone(), path.metadata().and_then(|it| it.created()).ok()?.try_into().ok()?))
         };

@@ -8,8 +8,8 @@ use anyhow::{Context, bail};
 use reqwest::{Client, StatusCode};
 use url::Url;
 
-use super::Scratch;
 use super::signals::Signals;
+use super::{Scratch, say};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Beyond the duration, for the service to send the rest.
@@ -23,7 +23,7 @@ pub fn fetch(address: &str, duration: Duration, scratch: &mut Scratch) -> anyhow
     let mut file = File::create(scratch.files().join("go.trace"))?;
     let runtime = tokio::runtime::Runtime::new()?;
     let interrupted = runtime.spawn_blocking(move || signals.wait(Duration::MAX));
-    eprintln!("mmuscope: recording for {duration:?}; Ctrl-C ends it sooner");
+    say(format!("recording for {duration:?}; Ctrl-C ends it sooner"));
     let outcome = runtime.block_on(async {
         tokio::select! {
             outcome = download(url, duration, &mut file) => outcome,
@@ -69,7 +69,8 @@ async fn download(url: Url, duration: Duration, file: &mut File) -> anyhow::Resu
     match response.status() {
         StatusCode::OK => {}
         StatusCode::NOT_FOUND => {
-            bail!("the service has no {}; import _ \"net/http/pprof\" in it", response.url().path())
+            let path = response.url().path();
+            bail!("the service has no {path}; check the path, and that it imports net/http/pprof")
         }
         status => {
             let reply = response.chunk().await.ok().flatten().unwrap_or_default();

@@ -30,7 +30,9 @@ pub struct Caught {
 impl Signals {
     /// From now on they no longer end this process.
     pub fn catch() -> io::Result<Self> {
-        let mut signals = SignalsInfo::<WithOrigin>::new(CAUGHT.map(|(number, _)| number))?;
+        let numbers = CAUGHT.map(|(number, _)| number).into_iter();
+        let numbers = numbers.filter(|&number| number != SIGHUP || !is_under_nohup());
+        let mut signals = SignalsInfo::<WithOrigin>::new(numbers)?;
         let (sender, receiver) = channel();
         std::thread::spawn(move || {
             for origin in &mut signals {
@@ -45,4 +47,12 @@ impl Signals {
     pub fn wait(&self, timeout: Duration) -> Option<Caught> {
         self.0.recv_timeout(timeout).ok()
     }
+}
+
+/// A program inherits an ignored signal, but not one that is caught. Only Linux tells of it.
+fn is_under_nohup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
+    mask.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 1)
 }

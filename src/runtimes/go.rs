@@ -91,7 +91,7 @@ impl Profile for Go {
         if launch.writes_own_files() {
             return Ok(());
         }
-        launch.on_stderr = Some(GCTRACE);
+        launch.gc_lines.push(GCTRACE);
         // The toolchain is written in Go too, so only the program that it runs is recorded.
         let script =
             match launch.arguments.first().filter(|_| launch.runs("go")).and_then(|it| it.to_str())

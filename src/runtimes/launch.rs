@@ -25,13 +25,19 @@ pub struct GcLines {
     pub position: fn(&str) -> Option<(u64, f64)>,
 }
 
+/// Lists the inodes of the pipes that GC lines are taken out of, with commas.
+pub const PIPES: &str = "MMUSCOPE_PIPES";
+/// A process that is not recorded says why in a file with this extension.
+pub const NOTE: &str = "note";
+
 /// A command, with what makes it record itself.
 pub struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub environment: Vec<(&'static str, OsString)>,
-    pub on_stdout: Option<GcLines>,
-    pub on_stderr: Option<GcLines>,
+    /// A wrapper may send these to either output.
+    pub gc_lines: Vec<GcLines>,
+    pub captures_stdout: bool,
     /// For scripts that the runtime is to load.
     scripts: PathBuf,
     /// For a file from each process.
@@ -44,8 +50,8 @@ impl Launch {
             program: words.first().map(PathBuf::from).unwrap_or_default(),
             arguments: words.iter().skip(1).cloned().collect(),
             environment: Vec::new(),
-            on_stdout: None,
-            on_stderr: None,
+            gc_lines: Vec::new(),
+            captures_stdout: false,
             scripts: scripts.to_owned(),
             files: files.to_owned(),
         };
@@ -90,8 +96,11 @@ impl Launch {
 
 /// Both of a program's outputs; empty if it cannot be run.
 pub fn output_of(program: &Path, arguments: &[&str]) -> String {
-    let output = Command::new(program).args(arguments).output();
-    output.map_or(String::new(), |it| {
+    let mut command = Command::new(program);
+    // Ctrl-C must not end a jcmd that is putting a JVM's logging back.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.args(arguments).output().map_or(String::new(), |it| {
         String::from_utf8_lossy(&[it.stdout, it.stderr].concat()).into()
     })
 }

@@ -6,7 +6,7 @@ use bytesize::{GIB, MIB};
 
 use super::case::{MORE_ROOM, round_up};
 use super::knob::mebibytes;
-use super::launch::{GcLines, Launch};
+use super::launch::{GcLines, Launch, NOTE};
 use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
 use crate::analysis::findings::{Problem, Words};
 use crate::analysis::what_if::{HeapKind, Inapplicable, Layout};
@@ -84,14 +84,10 @@ impl Profile for V8 {
         if launch.writes_own_files() || launch.runs("go") {
             return Ok(());
         }
-        launch.on_stdout = Some(TRACE_GC);
-        // NODE_OPTIONS may not hold these flags. A package manager's own heap is of no interest.
-        let script = launch.script(
-        "trace-gc.cjs",
-        r#"if (!/\b(npm|npx|yarn|pnpm|corepack)(-cli|-prefix|-[\d.]+)?(\.c?js)?$/.test(process.argv[1]))
-  for (const flag of ["--trace-gc-nvp", "--trace-gc"]) require("v8").setFlagsFromString(flag);
-"#,
-    )?;
+        launch.gc_lines.push(TRACE_GC);
+        launch.captures_stdout = true;
+        launch.set("MMUSCOPE_NODE_NOTE", launch.file(&format!("node.{NOTE}")));
+        let script = launch.script("trace-gc.cjs", include_str!("trace-gc.cjs"))?;
         launch.append("NODE_OPTIONS", " ", &format!("--require \"{script}\""));
         Ok(())
     }

@@ -70,6 +70,42 @@ fn output_and_status_pass_through_and_gc_lines_do_not() {
 }
 
 #[test]
+fn a_wrapper_may_join_the_outputs() {
+    let shell = Shell::new();
+    shell.write("app", format!("{GO} collect 1; echo going >&2; collect 2"));
+    let ran = record(&shell, &["--", "sh", "-c", "sh app 2>&1"]).output().unwrap();
+    assert_eq!((&*ran.stdout, &tracks(&shell)[0]["pauses"]), (&b"going\n"[..], &4.into()));
+}
+
+#[test]
+fn a_recording_that_cannot_be_written_is_kept() {
+    let shell = Shell::new();
+    shell.write("app", format!("{GO} collect 1; mkdir out"));
+    let stderr = record(&shell, &["--", "sh", "app"]).output().unwrap().stderr;
+    let stderr = String::from_utf8(stderr).unwrap();
+    let (folder, _) = stderr.split_once("left in ").unwrap().1.split_once(": cannot").unwrap();
+    assert_eq!(shell.json(&format!("pauses {folder}"))["count"], 2);
+}
+
+#[test]
+fn a_closed_standard_error_costs_neither_the_recording_nor_the_status() {
+    let shell = Shell::new();
+    shell.write("app", format!("{GO} collect 1; sleep 600 & exit 7"));
+    let (_, closed) = std::io::pipe().unwrap();
+    let ran = record(&shell, &["--", "sh", "app"]).stderr(closed).output().unwrap();
+    assert_eq!((ran.status.code(), tracks(&shell).len()), (Some(7), 1));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nohup_still_protects_the_program() {
+    let shell = Shell::new();
+    let mut command = isolated("nohup");
+    command.args([BINARY, "record", "-o", "out", "--", "sh", "-c", "kill -HUP $$; exit 7"]);
+    assert_eq!(command.current_dir(shell.path("")).output().unwrap().status.code(), Some(7));
+}
+
+#[test]
 fn child_processes_become_tracks() {
     let shell = Shell::new();
     shell.write("child", format!("{GO} collect 1; collect 2; collect 3"));
@@ -145,6 +181,12 @@ fn node_workers_behind_npm_survive_a_signal_and_a_crash() {
     process.signal("TERM");
     process.wait();
     assert_eq!(tracks(&shell).len(), 3);
+    shell.write("quiet.js", "const kept = []; for (let i = 0; i < 5e5; i++) kept.push({ i });");
+    let ran = record(&shell, &["--", "sh", "-c", "node quiet.js | wc -c"]).output().unwrap();
+    let [count, said] = [ran.stdout, ran.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(count.trim() == "0" && said.contains("Node process was not recorded"), "{said}");
+    assert!(said.contains("out is from an earlier run"), "{said}");
+
     let crash = ["--", "node", "--max-old-space-size=64", "app.js", "leak"];
     assert_eq!(record(&shell, &crash).output().unwrap().status.code(), Some(134));
     assert_eq!(tracks(&shell).len(), 1);
