@@ -72,7 +72,8 @@ impl Followed {
         if let Some(model) = &state.model {
             return Ok(model.clone());
         }
-        let mut trace = state.log.trace()?;
+        let stopped = || state.fault.clone().map(ReadError::Unusable);
+        let mut trace = state.log.trace().map_err(|error| stopped().unwrap_or(error))?;
         trace.warnings.extend(state.fault.iter().map(|fault| {
             Warning::new(WarningCode::CutOff, format!("The log is no longer followed: {fault}."))
         }));

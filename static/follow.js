@@ -2,24 +2,32 @@
 
 import { refresh } from "./navigate.js";
 
-const POLL_MILLIS = 1000;
-/** A refresh is followed by a wait this many times as long, which bounds the server's load. */
-const WAIT_PER_REFRESH = 10;
+const POLL_MILLIS = 500;
+/** A refresh may take this long and be repeated at once. */
+const QUICK_MILLIS = 300;
+/** The rest of its time is followed by a wait this many times as long, to bound the server's load. */
+const WAIT_PER_REFRESH = 20;
 
-/** @returns {Promise<number>} how long the refresh took, in milliseconds */
+/** A refresh would cancel the user's own request, or take away what they are using. */
+function isInUse() {
+  const isSelecting = getSelection()?.type === "Range" && !(document.activeElement instanceof HTMLInputElement);
+  return document.hidden || isSelecting || document.querySelector("main[aria-busy], .popover[open], div.selection, figure:focus .readout");
+}
+
+/** @returns {Promise<string>} what the badge should say */
 async function refreshIfGrown() {
   const { api = "", size } = document.getElementById("live")?.dataset ?? {};
-  // A refresh would cancel the user's own request, or take away what they are using.
-  const isInUse = () => document.hidden || document.querySelector("main[aria-busy], .popover[open], div.selection, figure:focus .readout, #alert:not([hidden])");
-  if (isInUse()) return 0;
+  if (isInUse()) return "paused";
   const summary = await fetch(api).then((response) => response.json()).catch(() => ({}));
-  if (!summary.size_bytes || summary.size_bytes === Number(size) || isInUse()) return 0;
-  const started = performance.now();
-  await refresh();
-  return performance.now() - started;
+  if (!summary.size_bytes) return "not connected";
+  if (summary.size_bytes !== Number(size) && !isInUse()) await refresh({ isBackground: true });
+  return "live";
 }
 
 while (document.getElementById("live")) {
-  const took = await refreshIfGrown();
-  await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MILLIS, WAIT_PER_REFRESH * took)));
+  const started = performance.now();
+  const state = await refreshIfGrown();
+  document.getElementById("live")?.replaceChildren(state);
+  const wait = state === "live" ? WAIT_PER_REFRESH * (performance.now() - started - QUICK_MILLIS) : 0;
+  await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MILLIS, wait)));
 }

@@ -33,9 +33,13 @@ def share_of_a_core(server: Server, write: Callable[[], object], user: Callable[
 def watch(server: Server, page: str) -> None:
     """Refreshes a page as its script does."""
     script = (ROOT / "static/follow.js").read_text()
-    wait_per_refresh = int(re.findall(r"WAIT_PER_REFRESH = (\d+)", script)[0])
+    poll, quick, factor = (
+        int(re.findall(rf"{name} = (\d+)", script)[0])
+        for name in ["POLL_MILLIS", "QUICK_MILLIS", "WAIT_PER_REFRESH"]
+    )
     for _ in range(2):
-        time.sleep(max(1, wait_per_refresh * timed(partial(server.get, page))))
+        taken = sum(timed(partial(server.get, path)) for path in [f"/api{page}", page])
+        time.sleep(max(poll / 1000, factor * (taken - quick / 1000)))
 
 
 def follow(inputs: Inputs) -> Iterator[Figure]:

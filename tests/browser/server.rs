@@ -111,11 +111,15 @@ fn a_superseded_fetch_is_aborted() {
 #[ignore = "needs Chromium and chromedriver"]
 fn a_followed_log_refreshes_and_keeps_what_is_being_typed() {
     let mut log = tempfile::NamedTempFile::new().unwrap();
-    log.write_all(crate::gctrace(5, 1..10).as_bytes()).unwrap();
     let server = Server::with(&["--follow", log.path().to_str().unwrap()]);
     let browser = Browser::start();
     browser.open(&server.url);
     browser.click(".listing a");
+    browser.shows("h1", "Waiting");
+    log.write_all(crate::gctrace(5, 1..10).as_bytes()).unwrap();
+    browser.shows("#live", "live");
+    browser.enter("#go-to input:not([type=hidden])", "garbage");
+    browser.shows("#alert", "garbage");
     browser.press("#field-budget", "2");
     log.write_all(crate::gctrace(70, 10..11).as_bytes()).unwrap();
     browser.shows("#verdict h2", "70 ms");
@@ -123,4 +127,6 @@ fn a_followed_log_refreshes_and_keeps_what_is_being_typed() {
         (browser.value("#field-budget"), browser.focused()),
         ("2".into(), "field-budget".into())
     );
+    drop(server);
+    browser.shows("#live", "not connected");
 }

@@ -5,7 +5,7 @@ use super::chunks::Chunks;
 use super::dispatch::Dispatch;
 use super::lines::LineStream;
 use crate::model::Trace;
-use crate::read::{LOG_FORMATS, ReadError};
+use crate::read::{FILE_FORMATS, LOG_FORMATS, ReadError, unpack};
 
 /// Takes a log piece by piece, and gives its trace at any point without reading it again. The log
 /// must be UTF-8, made of lines, and oldest first.
@@ -13,16 +13,24 @@ pub struct GrowingLog {
     chunks: Chunks,
     stream: LineStream<'static>,
     dispatch: Dispatch<'static>,
+    has_begun: bool,
 }
 
 impl GrowingLog {
     pub fn new() -> Self {
         let (stream, dispatch) = (LineStream::new(LOG_FORMATS), Dispatch::new(LOG_FORMATS));
-        Self { chunks: Chunks::default(), stream, dispatch }
+        Self { chunks: Chunks::default(), stream, dispatch, has_begun: false }
     }
 
     /// Takes the next bytes. An unfinished last line waits for its end.
     pub fn feed(&mut self, mut bytes: &[u8]) -> Result<(), ReadError> {
+        if !std::mem::replace(&mut self.has_begun, true)
+            && (unpack::is_packed(bytes) || FILE_FORMATS.iter().any(|it| (it.recognises)(bytes)))
+        {
+            let why =
+                "only an uncompressed text log can be followed; open this file without --follow";
+            return Err(ReadError::Unusable(why.to_owned()));
+        }
         let sink = &mut |block| self.dispatch.feed(block).map(Block::into_spare);
         let (mut spare, size) = (String::new(), bytes.len().clamp(1, BLOCK_SIZE));
         while !bytes.is_empty()
@@ -49,7 +57,15 @@ impl GrowingLog {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::read::testing::{fixture, read};
+    use crate::read::testing::{TESTDATA, fixture, read};
+
+    #[test]
+    fn refuses_what_is_not_made_of_lines() {
+        let compressed = std::fs::read(format!("{TESTDATA}/jvm/cms-8-failures.log.gz")).unwrap();
+        for bytes in [compressed, fixture("go/sample.trace.gz")] {
+            assert!(GrowingLog::new().feed(&bytes).unwrap_err().to_string().contains("--follow"));
+        }
+    }
 
     #[test]
     fn gives_at_any_point_the_trace_of_the_whole_lines_so_far() {

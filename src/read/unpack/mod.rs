@@ -102,13 +102,10 @@ fn decompress<'a>(
 ) -> Result<(Option<ArchiveKind>, Stream<'a>), ReadError> {
     loop {
         let (head, whole) = peek(stream, TAR_BLOCK)?;
-        let decoder: Stream = match *head {
-            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
-            // A frame of data, or a skippable one such as pzstd puts first.
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                Box::new(unzstd(whole, context)?)
-            }
-            _ => return Ok((archive_kind(&head), whole)),
+        let decoder: Stream = match compression(&head) {
+            Some(Compression::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(whole)),
+            Some(Compression::Zstd) => Box::new(unzstd(whole, context)?),
+            None => return Ok((archive_kind(&head), whole)),
         };
         location.descend()?;
         stream = Box::new(context.until_damage(location.name.clone(), context.counted(decoder)));
@@ -131,6 +128,27 @@ fn unzstd<'a>(stream: Stream<'a>, context: &'a UnpackContext) -> io::Result<impl
             )))
         })
     }))
+}
+
+/// Whether a file that begins so is compressed or an archive.
+pub fn is_packed(head: &[u8]) -> bool {
+    compression(head).is_some() || archive_kind(head).is_some()
+}
+
+enum Compression {
+    Gzip,
+    Zstd,
+}
+
+fn compression(head: &[u8]) -> Option<Compression> {
+    match head {
+        [0x1f, 0x8b, ..] => Some(Compression::Gzip),
+        // A frame of data, or a skippable one such as pzstd puts first.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            Some(Compression::Zstd)
+        }
+        _ => None,
+    }
 }
 
 fn archive_kind(head: &[u8]) -> Option<ArchiveKind> {
