@@ -1,40 +1,60 @@
-// Keeps the list of traces current, and its ticks through searching and paging.
+// Keeps the list's ticks through searching, paging and a look at other pages.
 
-import { refresh, showAlert } from "./navigate.js";
+import { showAlert } from "./navigate.js";
 
-/** @type {Record<string, Set<string>>} the ids under Before and under After */
-const ticked = { before: new Set(), after: new Set() };
+const KEY = "mmuscope-ticked";
+
+/** @returns {Record<string, string[]>} the ids under Before and under After */
+function ticked() {
+  return JSON.parse(sessionStorage.getItem(KEY) ?? '{"before": [], "after": []}');
+}
 
 /** Ticks the boxes on show, and sends the ticks of other pages as hidden fields. */
 function showTicks() {
   const form = document.getElementById("pick");
-  if (!form) return;
+  if (!(form instanceof HTMLFormElement)) return;
   form.querySelectorAll("input[type=hidden]").forEach((field) => field.remove());
-  for (const [name, ids] of Object.entries(ticked)) {
+  form.reset();
+  const { before, after } = ticked();
+  for (const [name, ids] of Object.entries({ before, after })) {
     for (const value of ids) {
       const box = form.querySelector(`[name=${name}][value="${value}"]`);
       if (box instanceof HTMLInputElement) box.checked = true;
       else form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
     }
   }
-  const [before, after] = [ticked.before.size, ticked.after.size];
-  if (before + after > 0) document.getElementById("ticked")?.replaceChildren(`${before} under Before, ${after} under After.`);
+  const isEmpty = before.length + after.length === 0;
+  document.getElementById("ticked")?.replaceChildren(isEmpty ? "" : `${before.length} under Before, ${after.length} under After.`);
+  document.getElementById("tick-hint")?.toggleAttribute("hidden", !isEmpty);
+  document.getElementById("untick")?.toggleAttribute("hidden", isEmpty);
 }
 
 document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement && target.form?.id === "pick")) return;
-  ticked[target.name][target.checked ? "add" : "delete"](target.value);
+  const others = ticked()[target.name].filter((id) => id !== target.value);
+  sessionStorage.setItem(KEY, JSON.stringify({ ...ticked(), [target.name]: target.checked ? [...others, target.value] : others }));
   showTicks();
 });
 
+document.addEventListener("click", ({ target }) => {
+  if (target !== document.getElementById("untick")) return;
+  sessionStorage.removeItem(KEY);
+  showTicks();
+});
+
+document.addEventListener("submit", (event) => {
+  if (event.target !== document.getElementById("pick")) return;
+  if (Object.values(ticked()).some((ids) => ids.length === 0)) {
+    event.preventDefault();
+    showAlert("Tick at least one trace under Before, and one under After.");
+  } else {
+    // The next comparison starts afresh, or it would take in these runs unseen.
+    sessionStorage.removeItem(KEY);
+  }
+});
+
 document.addEventListener("swapped", showTicks);
+addEventListener("pageshow", showTicks);
 
-// Back shows a stored copy without asking the server.
-const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-if (navigation?.type === "back_forward" && document.getElementById("traces")) refresh();
-
-const deleted = new URLSearchParams(location.search).get("deleted");
-if (deleted && document.getElementById("traces")) {
-  showAlert(`Deleted ${deleted}.`);
-  history.replaceState(null, "", location.pathname);
-}
+// The message of a delete is for once.
+if (document.getElementById("deleted")) history.replaceState(null, "", location.pathname);

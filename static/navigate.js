@@ -13,10 +13,10 @@ let shown = location.search;
 /**
  * Shows another state of this page. A hash names the part that should be in view.
  * @param {URL} url
- * @param {{entry?: "push" | "keep", form?: HTMLFormElement}} options whether the history gets a
- *   new entry, and the form that asked
+ * @param {{entry?: "push" | "keep", form?: HTMLFormElement, isBackground?: boolean}} options whether
+ *   the history gets a new entry, the form that asked, and whether the user asked for nothing
  */
-export async function go(url, { entry = "push", form } = {}) {
+export async function go(url, { entry = "push", form, isBackground } = {}) {
   pending?.abort();
   const { signal } = (pending = new AbortController());
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -33,21 +33,24 @@ export async function go(url, { entry = "push", form } = {}) {
       if (entry === "push") history.pushState(null, "", canonical);
       shown = location.search;
       swap(main, content, url.hash.slice(1), sent);
-      showAlert("");
+      if (!isBackground) showAlert("");
     } else if (response.status === 401) {
       location.assign(url);
-    } else {
+    } else if (!isBackground) {
       fail(page.getElementById("problem")?.textContent ?? `The server answered ${response.status}.`);
     }
   } catch {
-    if (!signal.aborted) fail("The server cannot be reached.");
+    if (!signal.aborted && !isBackground) fail("The server cannot be reached.");
   }
   if (!signal.aborted) main.ariaBusy = null;
 }
 
-/** Fetches this state of the page again. */
-export function refresh() {
-  return go(new URL(location.pathname + location.search, location.href), { entry: "keep" });
+/**
+ * Fetches this state of the page again.
+ * @param {{isBackground?: boolean}} options
+ */
+export function refresh(options = {}) {
+  return go(new URL(location.pathname + location.search, location.href), { ...options, entry: "keep" });
 }
 
 /**
@@ -57,7 +60,8 @@ export function refresh() {
  */
 async function fetchWithRetries(url, signal) {
   for (let attempt = 1; ; attempt++) {
-    const response = await fetch(url, { signal, headers: { accept: "text/html" } });
+    // After Back, a browser would answer from its cache without asking.
+    const response = await fetch(url, { signal, cache: "no-cache", headers: { accept: "text/html" } });
     const seconds = Number(response.headers.get("retry-after"));
     if (!seconds || attempt === ATTEMPTS) return response;
     showAlert(`The server is busy or unavailable. Trying again in ${seconds} s.`);
@@ -84,6 +88,7 @@ export function showAlert(message) {
 }
 
 document.addEventListener("click", (event) => {
+  if (event.target === document.getElementById("alert") && getSelection()?.type !== "Range") showAlert("");
   const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
   const plain = event.button === 0 && !(event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
   if (plain && href?.startsWith("?") && !event.defaultPrevented) {
@@ -116,3 +121,7 @@ addEventListener("pageshow", ({ persisted }) => {
   document.querySelector("main")?.replaceChildren();
   location.reload();
 });
+
+// So may a page from the HTTP cache.
+const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+if (navigation?.type === "back_forward" && navigation.transferSize === 0) location.reload();

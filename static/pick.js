@@ -33,6 +33,7 @@ function open(event) {
   const figure = figureOf(event);
   const [link, reading] = [figure?.dataset.click, figure && readingAt(figure)];
   if (!link || !reading || /** @type {Element} */ (event.target).closest("a")) return;
+  if (reading.href) return location.assign(reading.href);
   const { start_ns = Math.round(reading.x), end_ns = start_ns } = reading.opens ?? {};
   follow(link, { x: duration(reading.x), from: start_ns, to: end_ns });
 }

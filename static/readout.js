@@ -2,7 +2,7 @@
 // It imports nothing, so that a report can hold it inline.
 
 /**
- * @typedef {{x: number, y?: number, lines: string[], opens?: {start_ns: number, end_ns: number}}} Reading
+ * @typedef {{x: number, y?: number, lines: string[], href?: string, opens?: {start_ns: number, end_ns: number}}} Reading
  * @typedef {{low: number, high: number, log: boolean}} Axis
  * @typedef {{box: DOMRect, x: Axis, y: Axis, readings: Reading[]}} Panel
  */

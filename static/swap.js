@@ -12,7 +12,7 @@ export function swap(main, content, target, sent) {
   const anchor = active?.closest("section[id]")?.id || target;
   const top = () => document.getElementById(anchor)?.getBoundingClientRect().top ?? 0;
   const before = top();
-  const caret = active instanceof HTMLInputElement && active.type === "text" ? active : undefined;
+  const caret = active instanceof HTMLInputElement && isTyped(active) ? active : undefined;
   // A parser without scripting makes the content of <noscript> real.
   content.querySelectorAll("noscript").forEach((element) => element.remove());
   copyState(main, content, sent);
@@ -22,6 +22,11 @@ export function swap(main, content, target, sent) {
   const field = document.activeElement;
   if (caret && field instanceof HTMLInputElement && field.value === caret.value) field.setSelectionRange(caret.selectionStart, caret.selectionEnd);
   document.dispatchEvent(new Event("swapped"));
+}
+
+/** @param {HTMLInputElement} field */
+function isTyped(field) {
+  return field.type === "text" || field.type === "search";
 }
 
 /**
@@ -37,7 +42,7 @@ function copyState(main, content, sent) {
       fresh?.replaceWith(old);
     } else if (old instanceof HTMLDetailsElement) {
       fresh?.toggleAttribute("open", old.open);
-    } else if (old instanceof HTMLInputElement && fresh instanceof HTMLInputElement && old.type === "text") {
+    } else if (old instanceof HTMLInputElement && fresh instanceof HTMLInputElement && isTyped(old)) {
       if (old.value !== old.defaultValue && old.value !== sent?.get(old.name)) fresh.value = old.value;
     }
   }

@@ -3,8 +3,8 @@
 import { refresh } from "./navigate.js";
 import { onDrop, send } from "./send.js";
 
-/** What rotation adds to a log's name: `.3`, `.0.current`, `.1.gz`, `-20260301`. */
-const ROTATION_SUFFIX = /(?<=\.[a-z]+)[.-]\d[\d-]*(\.current)?(\.(gz|zst))?$/i;
+/** What rotation adds to a log's name: `.3`, `.0.current`, `.1.gz`, `-20260301`, or the `.3` of `gc.3.log`. */
+const ROTATION_SUFFIX = /(?<=\.[a-z]+)[.-]\d[\d-]*(\.current)?(\.(gz|zst))?$|\.\d+(?=\.log$)/i;
 
 let queue = Promise.resolve();
 let unfinished = 0;
@@ -34,7 +34,7 @@ function enqueue(api, parts) {
     const link = refusal ? "" : Object.assign(document.createElement("a"), { href: answer.url, textContent: answer.name });
     status.replaceChildren(refusal ?? (code === 201 ? "Added as " : "Already stored as "), link);
     // A trace opens by itself only where that hides nothing.
-    if ((code === 201 || answer?.name === parts[0].name) && line.parentElement?.children.length === 1) location.assign(answer.url);
+    if ((code === 201 || answer?.name === parts[0].name) && line.parentElement?.children.length === 1 && !document.querySelector("dialog[open]")) location.assign(answer.url);
     else if (unfinished === 0) await refresh();
   });
 }

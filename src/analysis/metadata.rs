@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::utilization::SpanWeights;
-use super::{Selection, View};
+use super::{Selection, View, with_build};
 use crate::model::{
     Affects, Category, Coverage, Fidelity, Nanos, PerCategory, Placement, Span, WallClock, Warning,
 };
@@ -73,8 +73,8 @@ impl AnswerMetadata {
         let (source, track) = (selection.source, selection.track);
         Self {
             subject: match source.trace.tracks.len() {
-                1 => source.name.clone(),
-                _ => format!("{}, {}", source.name, track.name),
+                1 => with_build(&source.name, &source.labels),
+                _ => format!("{}, {}", with_build(&source.name, &source.labels), track.name),
             },
             track: selection.index,
             from_ns: selection.range.from,

@@ -47,7 +47,7 @@ pub use lengths::Lengths;
 pub use metadata::AnswerMetadata;
 pub use parameters::{IncludeFlags, Scope, View};
 pub use selection::{Selection, TimeRange};
-pub use source::Source;
+pub use source::{Source, with_build};
 pub use summary::Summary;
 pub use time_point::{TimePoint, timestamp};
 pub use utilization::Utilization;

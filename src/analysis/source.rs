@@ -24,6 +24,11 @@ pub struct Source {
     pub cache: Arc<dyn Cache>,
 }
 
+/// A trace's name and its `build` label, since a CI job gives every build's file one name.
+pub fn with_build(name: &str, labels: &BTreeMap<String, String>) -> String {
+    labels.get("build").map_or(name.to_owned(), |build| format!("{name} (build {build})"))
+}
+
 impl Source {
     /// A trace that no server holds.
     pub fn local(name: impl Into<String>, trace: impl Into<Arc<Trace>>) -> Self {

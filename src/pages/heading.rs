@@ -102,6 +102,12 @@ impl<'a> Controls<'a> {
 }
 
 impl Controls<'_> {
+    /// The list of the traces that have a label.
+    fn listing(&self, label: &str) -> String {
+        let filter = Address::default().with("label", label);
+        format!("{}/{}", self.site.prefix, filter.link_with("#traces"))
+    }
+
     /// A followed log is not in the store, so nothing of it can be changed.
     fn may_write(&self) -> bool {
         self.site.may_write && self.live_size.is_none()

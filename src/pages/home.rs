@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use super::Site;
 use super::address::Address;
 use crate::analysis::tracks::KeyFigures;
-use crate::model::{Nanos, Size};
+use crate::analysis::with_build;
+use crate::model::{Nanos, Size, clean_name};
 use crate::runtimes::{self, Recipe};
 use crate::table::Cell;
 
@@ -16,12 +17,13 @@ use crate::table::Cell;
 #[derive(Debug, Default)]
 pub struct Listing {
     pub traces: Vec<Listed>,
-    /// What their names were searched for.
+    /// What their names and labels were searched for.
     pub search: String,
     /// The labels that they were filtered by, as `KEY=VALUE`.
     pub labels: Vec<String>,
     /// The cursor of the page after.
     pub next: Option<String>,
+    pub is_first_page: bool,
 }
 
 #[derive(Debug, Default)]
@@ -46,15 +48,28 @@ struct Home<'a> {
     site: &'a Site,
     listing: &'a Listing,
     recipes: Vec<Recipe>,
+    /// The name of the trace that has just been deleted.
+    deleted: Option<&'a str>,
 }
 
-pub fn home(site: &Site, listing: &Listing) -> String {
-    Home { site, listing, recipes: runtimes::recipes() }.to_string()
+/// `query` is the page's query string.
+pub fn home(site: &Site, listing: &Listing, query: &str) -> String {
+    let deleted = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "deleted");
+    let deleted = deleted.map(|(_, name)| clean_name(&name));
+    Home { site, listing, recipes: runtimes::recipes(), deleted: deleted.as_deref() }.to_string()
 }
 
 impl Listing {
     pub(super) fn older(&self) -> Option<String> {
-        Some(self.filter().with("q", &self.search).with("cursor", self.next.as_ref()?).link())
+        Some(self.link(self.filter().with("cursor", self.next.as_ref()?)))
+    }
+
+    pub(super) fn newest(&self) -> Option<String> {
+        (!self.is_first_page).then(|| self.link(self.filter()))
+    }
+
+    fn link(&self, address: Address) -> String {
+        address.with("q", &self.search).link_with("#traces")
     }
 
     pub(super) fn filter(&self) -> Address {
@@ -65,11 +80,22 @@ impl Listing {
     pub(super) fn toggling(&self, label: &str) -> String {
         let others = self.labels.iter().filter(|known| *known != label).cloned();
         let added = self.labels.iter().all(|known| known != label).then(|| label.to_owned());
-        Address::default().with_all("label", others.chain(added)).link()
+        self.link(Address::default().with_all("label", others.chain(added)))
     }
 }
 
 impl Listed {
+    pub(super) fn title(&self) -> String {
+        with_build(&self.name, &self.labels)
+    }
+
+    pub(super) fn date(&self) -> String {
+        match self.recorded_at {
+            Some(date) => date.strftime("%F %R").to_string(),
+            None => self.uploaded_at.strftime("added %F %R").to_string(),
+        }
+    }
+
     pub(super) fn about(&self) -> String {
         format!(
             "{}, {}, added {}",

@@ -49,7 +49,7 @@ pub struct Axis {
     log: bool,
     pub(super) low: Option<f64>,
     high: Option<f64>,
-    /// From the top down, on an axis of rows.
+    /// From the high end, on an axis of rows or columns.
     pub(super) row_names: Vec<String>,
 }
 
@@ -80,6 +80,12 @@ impl Axis {
     pub fn rows(label: impl Into<String>, row_names: Vec<String>) -> Self {
         let axis = Self::linear(label, Unit::Number).between(0.0, row_names.len() as f64);
         Self { row_names, ..axis }
+    }
+
+    /// Named columns, each 1 wide. The first lies between 0 and 1.
+    pub fn columns(label: impl Into<String>, mut names: Vec<String>) -> Self {
+        names.reverse();
+        Self::rows(label, names)
     }
 
     /// This axis with fixed ends.

@@ -126,7 +126,7 @@ impl<'a> Canvas<'a> {
             .x_label_area_size(enlarge(below))
             .build_cartesian_2d(x.clone(), y.clone())?;
         let x_text = |value: &f64| {
-            let label = x.label_at(*value);
+            let label = text::xml_safe(&x.label_at(*value));
             let to_edge = RIGHT_MARGIN + f64::from(x.map(value, (width as i32, 0)));
             if text::width(&label, TICK_SIZE) / 2.0 <= to_edge { label } else { String::new() }
         };
@@ -160,7 +160,11 @@ fn ticks_across(scale: &Scale, width: f64) -> Vec<ticks::Tick> {
         let [first, second] = [0, 1].map(|index| text::width(&pair[index].1, TICK_SIZE));
         f64::from(to - from) >= first.midpoint(second) + 12.0
     };
-    let mut choices = (1..=12).rev().map(|most| ticks::of(scale, most));
+    let named = |most: usize| {
+        scale.ticks.iter().rev().step_by(scale.ticks.len().div_ceil(most)).cloned().collect()
+    };
+    let of = |most| if scale.ticks.is_empty() { ticks::of(scale, most) } else { named(most) };
+    let mut choices = (1..=12).rev().map(of);
     choices.find(|ticks| ticks.windows(2).all(apart)).unwrap_or_default()
 }
 

@@ -137,7 +137,7 @@ impl Figure {
         let mark = |(at, reading): (Point, Reading)| Mark {
             at,
             name: text::xml_safe(&reading.lines.join(", ")),
-            link: link.zip(reading.opens).map(|(link, moment)| link(&moment)),
+            link: link.zip(reading.opens).map(|(link, moment)| link(&moment)).or(reading.href),
         };
         let marks = canvas.marks.drain(..).map(mark).collect();
         let (height, frames) = (canvas.y.ceil(), std::mem::take(&mut canvas.frames));

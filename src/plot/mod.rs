@@ -38,6 +38,7 @@ pub use chart::{Chart, Extent, Series, Shape};
 pub use colour::Colour;
 pub use figure::{Figure, Panel};
 pub use readout::{Moment, Reading};
+pub use trend::TrendLinks;
 
 /// An answer that can be drawn.
 pub trait Plot {

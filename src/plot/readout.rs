@@ -20,6 +20,9 @@ pub struct Reading {
     /// What a click opens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opens: Option<Moment>,
+    /// Or the page that it goes to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
 }
 
 /// A pause, a stall or a request that a plot shows.
@@ -31,7 +34,7 @@ pub struct Moment {
 
 impl Reading {
     pub fn new(x: f64, lines: impl IntoIterator<Item = String>) -> Self {
-        Self { x, y: None, lines: lines.into_iter().collect(), opens: None }
+        Self { x, y: None, lines: lines.into_iter().collect(), opens: None, href: None }
     }
 }
 

@@ -29,7 +29,12 @@ pub async fn present(State(app): State<Arc<App>>, request: Request, next: Next) 
         let asked = uri.path_and_query().filter(|_| can_be_repeated).map_or("/", |to| to.as_str());
         pages::sign_in(&site, &format!("{}{asked}", site.prefix), None)
     } else {
-        pages::error(&site, problem.status.canonical_reason().unwrap_or_default(), &problem.detail)
+        let title = match problem.status {
+            _ if problem.retry_after.is_some() && can_be_repeated => "Waiting",
+            StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY => "That did not work",
+            status => status.canonical_reason().unwrap_or_default(),
+        };
+        pages::error(&site, title, &problem.detail)
     };
     if let Some(seconds) = response.headers().get(RETRY_AFTER).filter(|_| can_be_repeated).cloned()
     {

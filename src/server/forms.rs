@@ -57,7 +57,14 @@ async fn upload(State(app): State<Arc<App>>, request: Request) -> Result<Redirec
     let mut upload = app.receive(request, TRACE_FIELDS).await?;
     let (files, labels) = (std::mem::take(&mut upload.files), upload.labels()?);
     if upload.take_field("join").is_some() || files.len() == 1 {
-        let added = app.add_files(upload.take_field("name").as_deref(), labels, files).await?;
+        let names: Vec<_> = files.iter().map(|file| clean_name(&file.name)).collect();
+        let added = app.add_files(upload.take_field("name").as_deref(), labels, files).await;
+        let added = added.map_err(|problem| match &names[..] {
+            [name] if !name.is_empty() => {
+                Problem { detail: format!("{name}: {}", problem.detail), ..problem }
+            }
+            _ => problem,
+        })?;
         return Ok(Redirect::to(&app.page_path(&added.record)));
     }
     // One bad file must not keep the others out.

@@ -92,7 +92,8 @@ pub fn parse_list(list: &str) -> Result<Vec<Label>, Problem> {
 }
 
 fn parse<'a>(labels: impl IntoIterator<Item = &'a String>) -> Result<Vec<Label>, Problem> {
-    let labels = labels.into_iter().map(|label| label.parse());
+    let labels =
+        labels.into_iter().map(|label| label.parse().map_err(|why| format!("`{label}`: {why}")));
     labels.collect::<Result<_, _>>().map_err(Problem::bad_request)
 }
 

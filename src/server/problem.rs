@@ -19,8 +19,8 @@ pub const CHALLENGE: &str = "Bearer realm=\"mmuscope\"";
 pub struct Problem {
     pub status: StatusCode,
     pub detail: String,
-    /// Whether the same request may succeed later.
-    pub is_transient: bool,
+    /// In how many seconds the same request may succeed, if it ever can.
+    pub retry_after: Option<u16>,
 }
 
 /// Why a request was refused, or failed.
@@ -39,7 +39,7 @@ impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let is_transient =
             matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
-        Self { status, detail: detail.into(), is_transient }
+        Self { status, detail: detail.into(), retry_after: is_transient.then_some(5) }
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
@@ -70,13 +70,11 @@ impl IntoResponse for Problem {
         };
         let mut response =
             (self.status, [(CONTENT_TYPE, PROBLEM_JSON)], axum::Json(document)).into_response();
-        let advice = match self.status {
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, CHALLENGE)),
-            _ => self.is_transient.then_some((RETRY_AFTER, "5")),
-        };
-        response
-            .headers_mut()
-            .extend(advice.map(|(name, to)| (name, HeaderValue::from_static(to))));
+        let headers = response.headers_mut();
+        headers.extend(self.retry_after.map(|seconds| (RETRY_AFTER, seconds.into())));
+        if self.status == StatusCode::UNAUTHORIZED {
+            headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static(CHALLENGE));
+        }
         response.extensions_mut().insert(self);
         response
     }
@@ -99,7 +97,9 @@ impl From<StoreError> for Problem {
             }
         };
         let mut problem = Self::new(status, error.to_string());
-        problem.is_transient &= !matches!(error, StoreError::Refused(Refusal::TooLarge(_)));
+        if let StoreError::Refused(Refusal::TooLarge(_)) = error {
+            problem.retry_after = None;
+        }
         problem
     }
 }

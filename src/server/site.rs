@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Path, RawQuery, State};
+use axum::http::StatusCode;
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
@@ -66,6 +67,7 @@ impl App {
         };
         Ok(Listing {
             traces: page.records.iter().map(listed).collect(),
+            is_first_page: query.cursor.is_none(),
             search: query.q.unwrap_or_default(),
             next: page.next.map(|cursor| cursor.to_string()),
             labels: query.label.iter().map(ToString::to_string).collect(),
@@ -86,7 +88,8 @@ async fn home(
     site: Site,
     RawQuery(query): RawQuery,
 ) -> Result<Reply, Problem> {
-    Ok(Reply::new(HTML, pages::home(&site, &app.listing(&query.unwrap_or_default()).await?)))
+    let query = query.unwrap_or_default();
+    Ok(Reply::new(HTML, pages::home(&site, &app.listing(&query).await?, &query)))
 }
 
 async fn trace(
@@ -96,7 +99,7 @@ async fn trace(
     RawQuery(query): RawQuery,
 ) -> Result<Response, Problem> {
     let (trace, query) = (app.trace(&id).await?, query.unwrap_or_default());
-    let api = format!("{}/api/traces/{id}", app.prefix());
+    let (api, is_live) = (format!("{}/api/traces/{id}", app.prefix()), trace.record.is_live);
     let question =
         Question { traces: vec![trace], kind: "page", text: format!("{site:?} {query}") };
     app.answer(question, || {
@@ -106,6 +109,11 @@ async fn trace(
         })
     })
     .await
+    .map_err(|problem| match problem.status {
+        // The log has too little in it yet, so its page tries again by itself.
+        StatusCode::UNPROCESSABLE_ENTITY if is_live => Problem { retry_after: Some(1), ..problem },
+        _ => problem,
+    })
 }
 
 /// The trace's page as one file that needs no server

@@ -32,7 +32,7 @@ pub struct UploadQuery {
 
 #[derive(Args)]
 pub struct ListQuery {
-    /// Only the traces whose names hold this, in either case
+    /// Only the traces whose name or one of whose labels holds this, in either case
     #[arg(long)]
     pub q: Option<String>,
     /// Only the traces with this label; repeat it to require several

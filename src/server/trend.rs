@@ -90,7 +90,7 @@ impl App {
                 self.cache.insert(key, Arc::new(figures.clone())).await;
                 Ok(figures)
             }
-            Err(problem) if problem.is_transient => Err(problem),
+            Err(problem) if problem.retry_after.is_some() => Err(problem),
             Err(_) => Ok(PointFigures::default()),
         }
     }

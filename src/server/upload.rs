@@ -94,10 +94,13 @@ impl App {
             .await
     }
 
-    /// Several files are one rotated log, which is named after the first that is not empty.
+    /// Several files are one rotated log, which is named after the first. That may be empty only
+    /// if it has just been rotated, and others begin with its name.
     pub async fn bundle(&self, mut files: Vec<Received>) -> Result<(String, Spooled), Problem> {
-        let first = files.iter().map(|file| (file.content.size == 0, base_name(&file.name))).min();
-        let name = first.unwrap_or_default().1.to_owned();
+        let names = || files.iter().map(|file| (file.content.size == 0, base_name(&file.name)));
+        let first = names().min().unwrap_or_default().1;
+        let is_stem = |name: &&str| first.strip_prefix(name).is_some_and(|it| it.starts_with('.'));
+        let name = names().map(|(_, name)| name).filter(is_stem).max().unwrap_or(first).to_owned();
         if files.len() == 1 {
             return Ok((name, files.remove(0).content));
         }

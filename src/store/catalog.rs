@@ -26,7 +26,7 @@ const MAX_FAILED_READS: usize = 8;
 
 /// Which traces to list.
 pub struct Filter {
-    /// Part of the name, in either case.
+    /// Part of the name or of a label, in either case.
     pub search: String,
     /// It must have all of these.
     pub labels: Vec<Label>,
@@ -34,9 +34,12 @@ pub struct Filter {
 
 impl Filter {
     pub fn matches(&self, record: &Record) -> bool {
-        let search = self.search.trim();
+        let search = self.search.trim().to_lowercase();
+        let holds_it = |text: &str| text.to_lowercase().contains(&search);
         self.labels.iter().all(|label| label.is_among(&record.labels))
-            && (search.is_empty() || record.name.to_lowercase().contains(&search.to_lowercase()))
+            && (search.is_empty()
+                || holds_it(&record.name)
+                || record.labels.iter().any(|(key, value)| holds_it(&format!("{key}={value}"))))
     }
 }
 

@@ -26,11 +26,15 @@ pub struct Browser {
 
 impl Browser {
     pub fn start() -> Self {
-        Self::chromium(&json!({}))
+        Self::chromium(&json!({}), &[])
+    }
+
+    pub fn without_back_forward_cache() -> Self {
+        Self::chromium(&json!({}), &["--disable-back-forward-cache"])
     }
 
     pub fn without_javascript() -> Self {
-        Self::chromium(&json!({"profile.managed_default_content_settings.javascript": 2}))
+        Self::chromium(&json!({"profile.managed_default_content_settings.javascript": 2}), &[])
     }
 
     /// Chromium, and when that is done with, Firefox.
@@ -38,7 +42,7 @@ impl Browser {
         [Self::start, Self::firefox].into_iter().map(|start| start())
     }
 
-    fn chromium(preferences: &Value) -> Self {
+    fn chromium(preferences: &Value, more_flags: &[&str]) -> Self {
         let mut flags = vec![
             "--headless",
             "--disable-gpu",
@@ -48,6 +52,7 @@ impl Browser {
             "--disable-component-update",
             "--disable-sync",
         ];
+        flags.extend(more_flags);
         // Chromium will not start as root with its sandbox on.
         flags.extend((output("id -u") == "0").then_some("--no-sandbox"));
         let capabilities = json!({

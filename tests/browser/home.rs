@@ -63,6 +63,13 @@ fn ticks_survive_searching_and_compare_stays_in_view() {
     browser.click("[name=before]");
     let button = "document.getElementById('compare').getBoundingClientRect().bottom";
     assert_eq!(browser.run(&format!("return {button} <= innerHeight")), true);
+    browser.click(".listing a");
+    browser.shows("h1", "run-39");
+    browser.back();
+    browser.shows("#ticked", "1 under Before");
+    browser.click("#compare");
+    browser.shows("#alert", "one under After");
+    browser.click("#alert");
     browser.enter("#search", "run-1.log");
     browser.reaches("q=run-1");
     browser.click("[name=after]");
@@ -73,20 +80,22 @@ fn ticks_survive_searching_and_compare_stays_in_view() {
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
 fn the_list_tells_of_repeats_and_deletions() {
-    let (server, browser) = (Server::start(), Browser::start());
-    let log = gctrace(1, 1..5);
-    server.upload_bytes("first.log", log.clone());
-    browser.open(&server.url);
-    browser.drop_files(&[("again.log", &log)]);
-    browser.shows("#uploads", "Already stored as first.log");
+    for start in [Browser::start, Browser::without_back_forward_cache] {
+        let (server, browser) = (Server::start(), start());
+        let log = gctrace(1, 1..5);
+        server.upload_bytes("first.log", log.clone());
+        browser.open(&server.url);
+        browser.drop_files(&[("again.log", &log)]);
+        browser.shows("#uploads", "Already stored as first.log");
 
-    browser.click(".listing a");
-    browser.click("#more");
-    browser.click("#delete");
-    browser.shows("#alert", "Deleted first.log");
-    browser.back();
-    browser.back();
-    browser.shows("#traces", "No traces yet");
+        browser.click(".listing a");
+        browser.click("#more");
+        browser.click("#delete");
+        browser.shows("#deleted", "Deleted first.log");
+        browser.back();
+        browser.back();
+        browser.shows("#traces", "No traces yet");
+    }
 }
 
 #[test]
@@ -98,6 +107,19 @@ fn the_parts_of_a_rotated_log_can_be_joined() {
     browser.click("#join");
     browser.shows(".summary .figures", "In 16 pauses");
     eventually("there is one trace", || stored(&server) == 1);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_offer_to_join_outlasts_another_upload() {
+    let (server, browser) = (Server::start(), Browser::start());
+    browser.open(&server.url);
+    browser.delay_requests(500);
+    browser.drop_files(&[("other.log", &gctrace(2, 1..5))]);
+    browser.drop_files(&[("gc.log", &gctrace(1, 5..9)), ("gc.1.log", &gctrace(1, 1..5))]);
+    browser.shows(".listing", "other.log");
+    browser.click("#join");
+    eventually("both are stored", || stored(&server) == 2);
 }
 
 #[test]
@@ -128,12 +150,13 @@ fn from_a_label_to_its_trend_and_the_comparison_of_a_change() {
     browser.shows("h1", "service=search");
 
     browser.open(&server.url);
-    browser.click(".label[href$=shop]");
+    browser.click(".label[href*=shop]");
     browser.reaches("label=");
     assert_eq!(browser.count(".listing tbody tr"), 16);
     browser.click("#trend");
     browser.shows(".compare", "build 9");
-    browser.click(".compare");
+    browser.click("figure a.mark");
+    browser.shows(".facts", "gc.log (build 8)");
     browser.shows(".differences", "After against Before");
     browser.shows(".change.bad", "worse");
 }

@@ -27,6 +27,7 @@ fn uploads_set_labels_and_the_list_filters_by_them() {
     server.request(Method::POST, "/api/traces").multipart(form).send().unwrap();
     assert_eq!(listed(&server, "label=service=shop", "name"), ["c", "a"]);
     assert_eq!(listed(&server, "label=service=shop&label=env=ci", "name"), ["c"]);
+    assert_eq!(listed(&server, "q=SEARCH", "name"), ["b"]);
     assert_eq!(files_in(&server.store()).len(), 9);
 
     upload(&server, "name=again&label=service=cart", gc_log(3));

@@ -75,6 +75,8 @@ fn the_files_of_a_form_are_one_rotated_log_in_any_order() {
     let with_empty = json(post_form(&server, &[("a", ""), ("gc.log", new), ("gc.log.0", old)]));
     let raw = server.get(&format!("/api/traces/{}/raw", with_empty["id"].as_str().unwrap()));
     assert!(header(&raw, "content-disposition").contains("\"gc.log.tar\""));
+    let rotated = post_form(&server, &[("gc.log", ""), ("gc.log.1", new), ("gc.log.0", old)]);
+    assert_eq!(json(rotated)["name"], "gc.log");
 }
 
 #[test]

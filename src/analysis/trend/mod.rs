@@ -220,7 +220,7 @@ fn notes(points: &[TrendPoint], left_out: usize) -> Vec<String> {
     let incomplete = points.iter().filter(|point| point.figures.incomplete).count();
     let mut notes = vec![format!(
         "A change is marked once {} traces or more keep the new level, and their order is unlikely \
-         to be chance. That takes eight traces or more.",
+         to be chance. That takes 8 traces or more in all.",
         changes::MIN_RUNS
     )];
     notes.extend((incomplete > 0).then(|| {
