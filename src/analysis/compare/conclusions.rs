@@ -4,6 +4,9 @@ use super::figures::MEAN_HEAP;
 use super::{FigureUnit, KeyFigure, Outcome, Side};
 use crate::model::Size;
 
+/// A smaller change of the heap, as a share of it, would not show in the rounded sizes.
+const NOTABLE_HEAP: f64 = 0.05;
+
 /// For each side after the first: what it gains, what it loses, and the heap that it pays.
 pub fn of(figures: &[KeyFigure], sides: &[Side]) -> Vec<String> {
     let conclude = |(index, side): (usize, &Side)| {
@@ -49,9 +52,10 @@ fn listed(figures: &[&KeyFigure]) -> Option<String> {
 fn heap_paid(figures: &[KeyFigure], side: usize) -> Option<String> {
     let heap = figures.iter().find(|figure| figure.code == MEAN_HEAP)?;
     let (first, this) = (heap.values[0]?, heap.values[side]?);
+    let is_notable = this.difference?.abs() >= NOTABLE_HEAP * first.spread.median;
     let more = match this.outcome? {
-        Outcome::Worse => "more",
-        Outcome::Better => "less",
+        Outcome::Worse if is_notable => "more",
+        Outcome::Better if is_notable => "less",
         _ => return Some(" It uses about as much heap.".to_owned()),
     };
     let [difference, this, first] =

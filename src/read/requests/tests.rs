@@ -157,10 +157,10 @@ fn what_is_ambiguous_is_asked_for() {
         ("start,duration\n1772373800.25,120", "line 2: the duration `120` has no unit"),
         ("start,duration_ms\n12.5,120", "the time `12.5` has no unit"),
         ("start,duration_ms\n01/03/2026 14:03:20,120", "`01/03/2026 14:03:20` is no time"),
+        (&String::from_utf8(file("nginx.log")).unwrap(), "log_format"),
         (&spans, "cart, shop"),
         ("start,duration_ms\n", "holds no requests"),
         ("", "empty"),
-        (r#"[{"start":1772373800,"ms":1},{"start":1772373801,"ms":1}]"#, "jq -c"),
         (r#"[2026-03-01T14:03:20.250Z] "GET / HTTP/2" 200 - more 0 135 120 "-""#, "found no time"),
     ] {
         let message = try_read(text, "").unwrap_err();
