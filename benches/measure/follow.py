@@ -16,6 +16,7 @@ from .processes import Server, serving, timed
 WRITE_BYTES = 20_000
 HELD_BACK = 1_000 * WRITE_BYTES
 INTERVAL = 0.5
+LEAST_SECONDS = 20
 
 
 def share_of_a_core(server: Server, write: Callable[[], object], user: Callable[[], None]) -> float:
@@ -37,7 +38,8 @@ def watch(server: Server, page: str) -> None:
         int(re.findall(rf"{name} = (\d+)", script)[0])
         for name in ["POLL_MILLIS", "QUICK_MILLIS", "WAIT_PER_REFRESH"]
     )
-    for _ in range(2):
+    end = time.perf_counter() + LEAST_SECONDS
+    while time.perf_counter() < end:
         taken = sum(timed(partial(server.get, path)) for path in [f"/api{page}", page])
         time.sleep(max(poll / 1000, factor * (taken - quick / 1000)))
 
@@ -55,13 +57,15 @@ def follow(inputs: Inputs) -> Iterator[Figure]:
 
         with serving(inputs.mmuscope, "--follow", path) as server:
             page = "/traces/" + json.loads(server.get("/api/traces"))["traces"][0]["id"]
-            alone = share_of_a_core(server, write, partial(time.sleep, 20))
+            alone = share_of_a_core(server, write, partial(time.sleep, LEAST_SECONDS))
             watched = share_of_a_core(server, write, partial(watch, server, page))
 
             def pauses() -> int:
                 return int(json.loads(server.get(f"/api{page}/pauses"))["count"])
 
-            time.sleep(INTERVAL)
+            # An earlier write that is still unread would pass for the timed one.
+            while json.loads(server.get(f"/api{page}"))["size_bytes"] < log.tell():
+                time.sleep(INTERVAL)
             known = pauses()
             write()
             began = time.perf_counter()
