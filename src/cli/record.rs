@@ -49,7 +49,7 @@ pub fn run(args: &RecordArgs) -> anyhow::Result<ExitCode> {
     match (args.pid, &args.url) {
         (Some(pid), _) => record::attach(pid, duration(30), &mut scratch)?,
         (_, Some(url)) => record::fetch(url, duration(10), &mut scratch)?,
-        _ => status = Some(record::run(&args.command, &scratch)?),
+        _ => status = Some(record::run(&args.command, &mut scratch)?),
     }
     let saved =
         scratch.save(&args.output).and_then(|it| it.with_context(|| nothing_recorded(args)));

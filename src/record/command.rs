@@ -21,7 +21,7 @@ use crate::runtimes::launch::{Launch, PIPES};
 const POLL: Duration = Duration::from_millis(20);
 
 /// Gives the command's exit status, or 128 plus the signal that ended it, as a shell does.
-pub fn run(words: &[OsString], scratch: &Scratch) -> anyhow::Result<u8> {
+pub fn run(words: &[OsString], scratch: &mut Scratch) -> anyhow::Result<u8> {
     let launch = Launch::prepare(words, scratch.folder.path(), &scratch.files())?;
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments).envs(launch.environment);
@@ -49,6 +49,7 @@ pub fn run(words: &[OsString], scratch: &Scratch) -> anyhow::Result<u8> {
     let mut were_signalled = false;
     let status = loop {
         let status = child.try_wait()?;
+        scratch.build_tools.look_up(&scratch.files(), &launch.gc_lines, &mut descendants);
         if let Some(caught) = signals.wait(POLL) {
             were_signalled |= !matches!(caught.signal, Signal::User1 | Signal::User2);
             // All get it, as from a terminal: a wrapper script would pass nothing on.

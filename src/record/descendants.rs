@@ -41,6 +41,13 @@ impl Descendants {
         ours.inspect(|process| _ = signal.map(|signal| process.kill_with(signal))).count()
     }
 
+    pub fn command_line(&mut self, pid: u32) -> Option<Vec<String>> {
+        let pid = Pid::from_u32(pid);
+        let wanted = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+        self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
+        Some(self.system.process(pid)?.cmd().iter().map(|it| it.to_string_lossy().into()).collect())
+    }
+
     /// Ends those that outlive the command, and counts them.
     pub fn stop(&mut self, were_signalled: bool) -> usize {
         // A second signal would cut short a shutdown that is under way.

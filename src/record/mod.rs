@@ -4,12 +4,14 @@
 //! recording of them. Only the command uses this: no route starts a program or fetches a URL.
 
 mod attach;
+mod build_tools;
 mod capture;
 mod command;
 mod descendants;
 mod pprof;
 mod signals;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -21,6 +23,7 @@ pub use attach::attach;
 pub use command::run;
 pub use pprof::fetch;
 
+use self::build_tools::BuildTools;
 use crate::model::{Trace, Track};
 use crate::read::{self, Limits, Manifest, ReadError};
 use crate::runtimes::launch::NOTE;
@@ -42,6 +45,7 @@ pub struct Scratch {
     folder: TempDir,
     /// Of the machine that they run on.
     cpus: Option<u32>,
+    build_tools: BuildTools,
 }
 
 impl Scratch {
@@ -49,7 +53,8 @@ impl Scratch {
         let folder = tempfile::Builder::new().prefix("mmuscope-").tempdir()?;
         fs::create_dir(folder.path().join("files"))?;
         let cpus = std::thread::available_parallelism().ok();
-        Ok(Self { folder, cpus: cpus.and_then(|count| count.get().try_into().ok()) })
+        let cpus = cpus.and_then(|count| count.get().try_into().ok());
+        Ok(Self { folder, cpus, build_tools: BuildTools::default() })
     }
 
     /// Where the recordings go.
@@ -103,7 +108,24 @@ impl Scratch {
         if usable.iter().any(|(.., trace)| collected(trace)) {
             usable.retain(|(.., trace)| collected(trace));
         }
-        Ok(usable)
+        Ok(self.without_build_tools(usable))
+    }
+
+    /// They stay if nothing else collected, since a build may be what the user wants to measure.
+    fn without_build_tools(&self, mut recorded: Vec<Recorded>) -> Vec<Recorded> {
+        let tool = |(name, ..): &Recorded| self.build_tools.writer_of(name);
+        let tools =
+            Vec::from_iter(BTreeSet::from_iter(recorded.iter().filter_map(tool))).join(", ");
+        if tools.is_empty() {
+            return recorded;
+        }
+        if recorded.iter().all(|it| tool(it).is_some()) {
+            say(format!("this recording is of build tools, since nothing else collected: {tools}"));
+        } else {
+            say(format!("build tools are left out: {tools}"));
+            recorded.retain(|it| tool(it).is_none());
+        }
+        recorded
     }
 
     fn archive(&self, recorded: Vec<Recorded>) -> anyhow::Result<File> {

@@ -5,7 +5,7 @@ use std::io;
 use bytesize::MIB;
 
 use super::case::round_up;
-use super::launch::{Launch, output_of};
+use super::launch::{Launch, operands, output_of};
 use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
 use crate::analysis::findings::{Problem, Words};
 use crate::analysis::what_if::{HeapKind, Layout};
@@ -79,6 +79,16 @@ impl Profile for Dotnet {
         launch.set("DOTNET_EventPipeOutputStreaming", "1");
         launch.set("DOTNET_EventPipeConfig", providers);
         Ok(())
+    }
+
+    fn build_tool(&self, command: &[String]) -> Option<&'static str> {
+        const SDK_COMMANDS: [&str; 6] = ["build", "publish", "restore", "run", "test", "watch"];
+        const SDK_PROGRAMS: [&str; 4] =
+            ["MSBuild", "VBCSCompiler", "dotnet-watch", "vstest.console"];
+        let words: Vec<_> = operands(command).collect();
+        let is_sdk = matches!(words[..], ["dotnet", verb, ..] if SDK_COMMANDS.contains(&verb))
+            || words.iter().any(|word| SDK_PROGRAMS.contains(&word.trim_end_matches(".dll")));
+        is_sdk.then_some("the .NET SDK")
     }
 
     fn recipes(&self) -> &'static [Recipe] {

@@ -94,6 +94,11 @@ impl Launch {
     }
 }
 
+/// The words of a command line that are not options, without their folders.
+pub fn operands(command: &[String]) -> impl Iterator<Item = &str> {
+    command.iter().filter(|word| !word.starts_with('-')).filter_map(|word| word.rsplit('/').next())
+}
+
 /// Both of a program's outputs; empty if it cannot be run.
 pub fn output_of(program: &Path, arguments: &[&str]) -> String {
     let mut command = Command::new(program);

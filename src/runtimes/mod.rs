@@ -57,6 +57,11 @@ pub trait Profile: Sync {
         Ok(())
     }
 
+    /// The name of the build tool that a process with this command line is.
+    fn build_tool(&self, _: &[String]) -> Option<&'static str> {
+        None
+    }
+
     /// The best ways to record it by hand.
     fn recipes(&self) -> &'static [Recipe] {
         &[]
@@ -93,6 +98,10 @@ impl Profile for Unknown {
 
 pub fn of(track: &Track) -> &'static dyn Profile {
     PROFILES.iter().copied().find(|profile| profile.covers(track)).unwrap_or(&Unknown)
+}
+
+pub fn build_tool(command: &[String]) -> Option<&'static str> {
+    PROFILES.iter().find_map(|profile| profile.build_tool(command))
 }
 
 pub fn recipes() -> Vec<Recipe> {

@@ -114,6 +114,34 @@ fn child_processes_become_tracks() {
 }
 
 #[test]
+fn build_tools_are_left_out_unless_nothing_else_collected() {
+    let shell = Shell::new();
+    shell.write("tool.log", fixture("jvm/g1-17-restart.log.gz"));
+    shell.write("app.log", fixture("jvm/zgc-17-stalls.log.gz"));
+    shell.write(
+        "java",
+        r#"log=${JDK_JAVA_OPTIONS#*file=}; gzip -dcf "$1" >"${log%%java-%p*}java-$$.log"; sleep 1"#,
+    );
+    let daemon = "sh java tool.log org.gradle.launcher.daemon.bootstrap.GradleDaemon";
+    // A build that hands its own properties on.
+    let app =
+        "sh java app.log -Dsun.java.command=org.gradle.launcher.daemon.bootstrap.GradleDaemon";
+    for (script, said, kept) in [
+        (format!("{daemon} & {app}; wait"), "build tools are left out: Gradle", "app.log"),
+        (daemon.to_owned(), "this recording is of build tools", "tool.log"),
+    ] {
+        let stderr = record(&shell, &["--", "sh", "-c", &script]).output().unwrap().stderr;
+        let stderr = String::from_utf8(stderr).unwrap();
+        assert!(stderr.contains(said), "{stderr}");
+        let pauses = |file| {
+            let tracks = shell.json(&format!("tracks {file}"))["tracks"].take();
+            Vec::from_iter(tracks.as_array().unwrap().iter().map(|it| it["pauses"].clone()))
+        };
+        assert_eq!(pauses("out"), pauses(kept));
+    }
+}
+
+#[test]
 fn a_signal_reaches_the_program_behind_its_wrapper_and_the_recording_survives() {
     for (signal, status) in [("TERM", 143), ("INT", 130)] {
         let shell = Shell::new();
@@ -245,7 +273,7 @@ fn go_run_and_go_test_record_the_program_and_not_the_toolchain() {
 
 #[test]
 #[ignore = "needs the .NET SDK"]
-fn a_killed_dotnet_program_keeps_its_recording() {
+fn dotnet_is_recorded_when_killed_and_without_its_sdk() {
     let (shell, source) =
         (Shell::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("workloads/dotnet"));
     for name in ["Churn.cs", "Churn.csproj"] {
@@ -260,5 +288,11 @@ fn a_killed_dotnet_program_keeps_its_recording() {
         ["--", "timeout", "-s", "KILL", "4", "dotnet", "app/Churn.dll", "induced", "seconds=60"];
     let mut process = Process(record(&shell, &program).spawn().unwrap());
     eventually("the recording", || process.0.try_wait().unwrap().is_some());
+    assert_eq!(tracks(&shell).len(), 1);
+
+    let run = ["--", "dotnet", "run", "--no-restore", "--", "induced", "seconds=1"];
+    shell.write("Changed.cs", "class Changed {}");
+    let ran = record(&shell, &run).envs(quiet).output().unwrap();
+    assert!(String::from_utf8_lossy(&ran.stderr).contains("left out: the .NET SDK"), "{ran:?}");
     assert_eq!(tracks(&shell).len(), 1);
 }

@@ -11,7 +11,7 @@ use super::{Case, Knob, Limit, Profile, Recipe, Setting, Treatment};
 use crate::analysis::findings::{Problem, Words};
 use crate::analysis::what_if::{HeapKind, Layout};
 use crate::model::{Collector, Runtime, Track, Trigger};
-use crate::runtimes::launch::{Launch, output_of};
+use crate::runtimes::launch::{Launch, operands, output_of};
 
 pub struct HotSpot;
 
@@ -137,6 +137,20 @@ impl Profile for HotSpot {
             launch.append("JAVA_TOOL_OPTIONS", " ", &legacy);
         }
         Ok(())
+    }
+
+    fn build_tool(&self, command: &[String]) -> Option<&'static str> {
+        operands(command).find_map(|word| match word {
+            "org.gradle.launcher.daemon.bootstrap.GradleDaemon"
+            | "org.gradle.launcher.GradleMain"
+            | "org.gradle.wrapper.GradleWrapperMain"
+            | "gradle-wrapper.jar" => Some("Gradle"),
+            _ if word.starts_with("gradle-gradle-cli-main-") => Some("Gradle"),
+            "org.codehaus.plexus.classworlds.launcher.Launcher"
+            | "org.apache.maven.wrapper.MavenWrapperMain" => Some("Maven"),
+            "org.jetbrains.kotlin.daemon.KotlinCompileDaemon" => Some("the Kotlin compiler"),
+            _ => None,
+        })
     }
 
     fn recipes(&self) -> &'static [Recipe] {
