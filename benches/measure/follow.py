@@ -31,8 +31,8 @@ def share_of_a_core(server: Server, write: Callable[[], object], user: Callable[
     return (server.cpu_seconds() - before) / (time.perf_counter() - began)
 
 
-def watch(server: Server, page: str) -> None:
-    """Refreshes a page as its script does."""
+def watch(server: Server, page: str, rounds: list[float]) -> None:
+    """Refreshes a page as its script does, and notes the seconds from each redraw to the next."""
     script = (ROOT / "static/follow.js").read_text()
     poll, quick, factor = (
         int(re.findall(rf"{name} = (\d+)", script)[0])
@@ -41,7 +41,9 @@ def watch(server: Server, page: str) -> None:
     end = time.perf_counter() + LEAST_SECONDS
     while time.perf_counter() < end:
         taken = sum(timed(partial(server.get, path)) for path in [f"/api{page}", page])
-        time.sleep(max(poll / 1000, factor * (taken - quick / 1000)))
+        wait = max(poll / 1000, factor * (taken - quick / 1000))
+        rounds.append(taken + wait)
+        time.sleep(wait)
 
 
 def follow(inputs: Inputs) -> Iterator[Figure]:
@@ -58,7 +60,8 @@ def follow(inputs: Inputs) -> Iterator[Figure]:
         with serving(inputs.mmuscope, "--follow", path) as server:
             page = "/traces/" + json.loads(server.get("/api/traces"))["traces"][0]["id"]
             alone = share_of_a_core(server, write, partial(time.sleep, LEAST_SECONDS))
-            watched = share_of_a_core(server, write, partial(watch, server, page))
+            rounds: list[float] = []
+            watched = share_of_a_core(server, write, partial(watch, server, page, rounds))
 
             def pauses() -> int:
                 return int(json.loads(server.get(f"/api{page}/pauses"))["count"])
@@ -77,3 +80,4 @@ def follow(inputs: Inputs) -> Iterator[Figure]:
     yield Figure(work, "two writes a second", alone, 0.1, " of a core")
     yield Figure(f"{work}, with its page open", "the same", watched, 0.1, " of a core")
     yield Figure(f"{work}, from a write to its answer", seconds(delay), delay, 2, " s")
+    yield Figure(f"{work}, between redraws of its page", seconds(max(rounds)), max(rounds), 2, " s")
