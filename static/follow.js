@@ -7,6 +7,8 @@ const POLL_MILLIS = 500;
 const QUICK_MILLIS = 300;
 /** The rest of its time is followed by a wait this many times as long, to bound the server's load. */
 const WAIT_PER_REFRESH = 20;
+/** A longer wait is shown, so that an old page does not pass for a current one. */
+const UNSTATED_WAIT_MILLIS = 2000;
 
 /** A refresh would cancel the user's own request, or take away what they are using. */
 function isInUse() {
@@ -27,7 +29,8 @@ async function refreshIfGrown() {
 while (document.getElementById("live")) {
   const started = performance.now();
   const state = await refreshIfGrown();
-  document.getElementById("live")?.replaceChildren(state);
   const wait = state === "live" ? WAIT_PER_REFRESH * (performance.now() - started - QUICK_MILLIS) : 0;
+  const badge = wait > UNSTATED_WAIT_MILLIS ? `redrawn every ${Math.round(wait / 1000)} s` : state;
+  document.getElementById("live")?.replaceChildren(badge);
   await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MILLIS, wait)));
 }

@@ -130,3 +130,17 @@ fn a_followed_log_refreshes_and_keeps_what_is_being_typed() {
     drop(server);
     browser.shows("#live", "not connected");
 }
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_followed_log_that_is_slow_to_redraw_says_how_long_it_waits() {
+    let mut log = tempfile::NamedTempFile::new().unwrap();
+    log.write_all(crate::gctrace(5, 1..10).as_bytes()).unwrap();
+    let server = Server::with(&["--follow", log.path().to_str().unwrap()]);
+    let browser = Browser::start();
+    browser.open(&server.url);
+    browser.click(".listing a");
+    browser.shows("#live", "live");
+    browser.delay_requests(500);
+    browser.shows("#live", "redrawn every");
+}
