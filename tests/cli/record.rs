@@ -44,6 +44,10 @@ fn tracks(shell: &Shell) -> Vec<Value> {
     tracks
 }
 
+fn pause_counts(tracks: &[Value]) -> Vec<Value> {
+    tracks.iter().map(|it| it["pauses"].clone()).collect()
+}
+
 /// Starts it, and waits for the program's first line.
 fn ready(command: &mut Command) -> (Process, String) {
     let mut process = Process(command.spawn().unwrap());
@@ -110,7 +114,7 @@ fn child_processes_become_tracks() {
     let shell = Shell::new();
     shell.write("child", format!("{GO} collect 1; collect 2; collect 3"));
     record(&shell, &["--", "sh", "-c", "sh child & sh child; wait"]).output().unwrap();
-    assert_eq!(Vec::from_iter(tracks(&shell).iter().map(|it| it["pauses"].clone())), [6, 6]);
+    assert_eq!(pause_counts(&tracks(&shell)), [6, 6]);
 }
 
 #[test]
@@ -135,7 +139,7 @@ fn build_tools_are_left_out_unless_nothing_else_collected() {
         assert!(stderr.contains(said), "{stderr}");
         let pauses = |file| {
             let tracks = shell.json(&format!("tracks {file}"))["tracks"].take();
-            Vec::from_iter(tracks.as_array().unwrap().iter().map(|it| it["pauses"].clone()))
+            pause_counts(tracks.as_array().unwrap())
         };
         assert_eq!(pauses("out"), pauses(kept));
     }
